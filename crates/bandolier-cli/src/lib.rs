@@ -1,0 +1,1 @@
+//! The bandolier command: scenarios, a server, and a bench for item files.

@@ -1,0 +1,1 @@
+//! Sans-IO replication and prediction for Bandolier, with a QUIC transport.

@@ -1,0 +1,1 @@
+//! A ready-made world for Bandolier: ground, boxes, characters, zombies and maps.

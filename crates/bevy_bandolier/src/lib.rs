@@ -1,0 +1,1 @@
+//! Bandolier's held items as a Bevy plugin.

@@ -1,0 +1,1 @@
+//! A playable game built on bevy_bandolier.
