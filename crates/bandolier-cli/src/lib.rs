@@ -1,1 +1,0 @@
-//! The bandolier command: scenarios, a server, and a bench for item files.
