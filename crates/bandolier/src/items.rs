@@ -1,15 +1,44 @@
 //! Item definitions, and loading them from `.dat` files.
+//!
+//! A [`Catalog`] holds the [`ItemDef`]s of one game. Take the built-in [`Catalog::starter`], [`Catalog::load`] folders
+//! of item files, or define items in code:
+//!
+//! ```
+//! use bandolier::items::{Catalog, ItemSource};
+//!
+//! let text = "Type Throwable\nUseable Throwable\nExplosive\nRange 6\nPlayer_Damage 120\nFuse_Length 1,5";
+//! let (catalog, diagnostics) = Catalog::from_sources([ItemSource::new("Pipe_Bomb/Pipe_Bomb.dat", text)]);
+//!
+//! let bomb = &catalog[catalog.find("Pipe_Bomb")?];
+//! assert_eq!(bomb.blast().map(|blast| blast.range), Some(6.0));
+//!
+//! // A value means what it means in Unturned, which makes this a fuse of 15 seconds. Such slips are reported.
+//! assert_eq!((diagnostics[0].line, diagnostics[0].code), (6, "decimal-comma"));
+//! # Ok::<(), bandolier::items::FindError>(())
+//! ```
 
 mod blast;
 mod buildable;
+mod catalog;
 mod def;
+mod diagnostic;
+mod folders;
 mod garment;
 mod id;
+mod load;
+mod raw;
+mod source;
+mod starter;
+mod suggest;
 mod throwable;
 
 pub use blast::{BlastDef, Effect};
 pub use buildable::{ArmorTier, BuildableDef, Pickup, Role};
+pub use catalog::{Catalog, FindError};
 pub use def::{GridSize, ItemDef, ItemKind, Rgb, UseableKind};
+pub use diagnostic::{Diagnostic, Excerpt, Severity};
 pub use garment::{GarmentDef, Slot};
 pub use id::{Guid, ItemId};
+pub use load::{Setting, SettingValue};
+pub use source::ItemSource;
 pub use throwable::{Ballistics, Payload, ThrowableDef};

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::raw::RawKeys;
 use super::{BuildableDef, GarmentDef, Guid, ThrowableDef};
 use crate::Millis;
 
@@ -43,6 +44,9 @@ pub struct ItemDef {
     pub skin_lookup_id: Option<u16>,
     /// Its colour, and that of its smoke, for games that draw items without art.
     pub color: Rgb,
+    /// `Pro`: a cosmetic, which is only for show and has no armour, storage or other effect.
+    pub cosmetic: bool,
+    pub(super) raw: RawKeys,
 }
 
 impl ItemDef {
@@ -124,3 +128,10 @@ pub struct GridSize {
 /// An sRGB colour: red, green and blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rgb(pub [u8; 3]);
+
+/// As `#rrggbb`.
+impl std::fmt::Display for Rgb {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "#{}", hex::encode(self.0))
+    }
+}

@@ -1,0 +1,154 @@
+//! The keys that say what an item is: `Type`, `GUID`, `ID` and `Useable`.
+
+use bandolier_dat::{Dict, Entry, Node, printable};
+use uuid::Uuid;
+
+use super::reader::Reader;
+use super::report::fault;
+use super::{SettingValue, keys, leftovers, names, values};
+use crate::items::diagnostic::quoted;
+use crate::items::{Guid, UseableKind, suggest};
+
+/// Saved worlds hold the GUIDs derived under this, so it can never change.
+const GUID_NAMESPACE: Uuid = Uuid::from_u128(0x6f1d_52c8_93ab_4e07_b5c4_0a7e_d2b9_3168);
+
+/// The identities that earlier files have claimed.
+pub(in crate::items) trait Taken {
+    fn path_with_guid(&self, guid: Guid) -> Option<&str>;
+    fn path_with_legacy_id(&self, legacy_id: u16) -> Option<&str>;
+}
+
+/// The item's `Type` in its usual spelling. `None` if it has no valid one, or is some other sort of asset.
+pub(super) fn item_type(metadata: Option<&Dict<'_>>, reader: &mut Reader<'_>) -> Option<&'static str> {
+    let entry = reader.entry(&keys::TYPE);
+    let written = entry.as_ref().and_then(|entry| entry.node.text()).unwrap_or_default();
+    let class = metadata.and_then(|metadata| metadata.get("Type")).and_then(Node::text).unwrap_or(written);
+    let class = class.split(',').next().and_then(|path| path.trim().rsplit_once('.')).map(|(_, class)| class);
+    let is_other_class = class.is_some_and(|class| class.ends_with("Asset") && !class.starts_with("Item"));
+    if is_other_class || names::usual(written, names::NON_ITEM_TYPES.iter().copied()).is_some() {
+        return None;
+    }
+    let by_class = || names::usual(class?.strip_prefix("Item")?.strip_suffix("Asset")?, names::item_types());
+    let type_name = names::usual(written, names::item_types()).or_else(by_class);
+    match (type_name, entry) {
+        // With a header the game reads `Type` as an enum, which forgives case and padding.
+        (Some(usual), _) if written == usual || (metadata.is_some() && usual.eq_ignore_ascii_case(written.trim())) => {}
+        (Some(usual), Some(entry)) => warn_of_spelling(&entry, usual, "rejects the item", reader),
+        (Some(usual), None) => {
+            let cause = "the game rejects an item that has a class in `Metadata` but no `Type` among its own keys";
+            reader.report.warn_of_file("missing-key", cause.into(), format!("add `Type {usual}`"));
+        }
+        (None, Some(entry)) => {
+            let near = suggest::nearest(written.trim(), names::item_types());
+            let fix = near
+                .map_or("use a type such as `Throwable`, `Vest` or `Supply`".into(), |near| format!("write `{near}`"));
+            let fault = values::malformed(&entry, "an item type", fix);
+            reader.report.reject(Some(entry.node.span.clone()), fault);
+        }
+        (None, None) => {
+            reader
+                .report
+                .reject(None, fault("missing-key", "there is no `Type`", "add a line such as `Type Throwable`"));
+        }
+    }
+    match type_name {
+        Some(name) => reader.record(&keys::TYPE, SettingValue::Text(name.to_owned())),
+        None => leftovers::check_without_type(reader),
+    }
+    type_name
+}
+
+fn warn_of_spelling(entry: &Entry<'_>, usual: &str, outcome: &str, reader: &mut Reader<'_>) {
+    let written = entry.node.text().unwrap_or_default();
+    let difference = match written.trim() {
+        trimmed if trimmed == usual => "has a trailing space or tab",
+        trimmed if trimmed.eq_ignore_ascii_case(usual) => "has the wrong letter case",
+        _ => "is not the short name",
+    };
+    let cause = format!("{} {difference}: it is read as `{usual}` here, but the game {outcome}", quoted(written));
+    reader.report.warn(entry.node.span.clone(), fault("inexact-name", cause, format!("write exactly `{usual}`")));
+}
+
+/// `header` is the `Metadata` block, or else the top level.
+pub(super) fn guid(name: &str, header: &Dict<'_>, taken: &impl Taken, reader: &mut Reader<'_>) -> Guid {
+    let entry = header.entry(keys::GUID.name).or_else(|| reader.entry(&keys::GUID));
+    let span = entry.as_ref().map(|entry| entry.node.span.clone());
+    let written = entry.as_ref().and_then(|entry| entry.node.guid()).filter(|guid| *guid != [0; 16]);
+    let guid = Guid(written.unwrap_or_else(|| Uuid::new_v5(&GUID_NAMESPACE, name.as_bytes()).into_bytes()));
+    if let Some(entry) = entry.as_ref().filter(|_| written.is_none()) {
+        let fix = "write 32 hex digits that are not all zero, or remove the line";
+        reader.report.reject(span, values::malformed(entry, "a valid GUID", fix));
+    } else if let Some(other) = taken.path_with_guid(guid) {
+        let which = if written.is_some() { "this GUID" } else { "the GUID derived from this file's name" };
+        let cause = format!("{which} is a duplicate of the one in {}", printable(other));
+        reader.report.reject(span, fault("duplicate-guid", cause, "give each item a GUID of its own"));
+    }
+    reader.record_from(&keys::GUID, SettingValue::Text(guid.to_string()), entry.is_some());
+    guid
+}
+
+pub(super) fn legacy_id(taken: &impl Taken, reader: &mut Reader<'_>) -> Option<u16> {
+    let id = Some(reader.whole(&keys::ID)).filter(|&id| id != 0)?;
+    if let Some(other) = taken.path_with_legacy_id(id) {
+        let cause = format!("the ID {id} is a duplicate of the one in {}", printable(other));
+        let span = reader.entry(&keys::ID).map(|entry| entry.node.span.clone());
+        reader.report.reject(span, fault("duplicate-id", cause, "give each item an ID of its own"));
+    }
+    Some(id)
+}
+
+pub(super) fn useable(type_name: &str, reader: &mut Reader<'_>) -> Option<UseableKind> {
+    reader.record(&keys::USEABLE, SettingValue::None);
+    let entry = reader.entry(&keys::USEABLE)?;
+    let expected = useable_of_type(type_name);
+    let written = entry.node.text().unwrap_or_default();
+    let span = entry.node.span.clone();
+    let name = match names::usual(written, names::USEABLES.iter().copied()) {
+        Some(usual) => {
+            if written != usual {
+                warn_of_spelling(&entry, usual, "won't let players hold the item", reader);
+            }
+            if let Some(fault) = disagreement(type_name, expected, usual) {
+                reader.report.warn(span, fault);
+            }
+            usual
+        }
+        None => {
+            // Any other name may be a useable that a game adds, unless it looks like a slip.
+            let meant = suggest::nearest(written.trim(), names::USEABLES.iter().copied()).or(expected);
+            if let Some(meant) = meant.filter(|_| reader.report.mistake_in(&span).is_none()) {
+                reader.report.warn(span, values::malformed(&entry, "a built-in useable", format!("write `{meant}`")));
+            }
+            Some(written.trim()).filter(|name| !name.is_empty())?
+        }
+    };
+    reader.record(&keys::USEABLE, SettingValue::Text(name.to_owned()));
+    Some(match name {
+        "Clothing" => UseableKind::Clothing,
+        "Throwable" => UseableKind::Throwable,
+        "Detonator" => UseableKind::Detonator,
+        "Barricade" | "Structure" => UseableKind::Buildable,
+        other => UseableKind::Other(other.to_owned()),
+    })
+}
+
+fn useable_of_type(type_name: &str) -> Option<&'static str> {
+    match type_name {
+        _ if names::CLOTHING_TYPES.contains(&type_name) => Some("Clothing"),
+        _ if names::BARRICADE_TYPES.contains(&type_name) => Some("Barricade"),
+        _ => ["Throwable", "Detonator", "Structure"].into_iter().find(|&name| name == type_name),
+    }
+}
+
+fn disagreement(type_name: &str, expected: Option<&str>, useable: &str) -> Option<super::report::Fault> {
+    let outcome = match useable {
+        _ if expected == Some(useable) => return None,
+        "Clothing" => ": using it consumes it, and nothing is worn",
+        "Throwable" | "Barricade" | "Structure" | "Detonator" => "",
+        _ => expected.map(|_| "")?,
+    };
+    let cause = format!("`Useable {useable}` disagrees with `Type {type_name}`{outcome}");
+    let fix =
+        expected.map_or("change one of the two".into(), |usual| format!("write `Useable {usual}`, or change the type"));
+    Some(fault("useable-mismatch", cause, fix))
+}
