@@ -1,0 +1,5 @@
+//! One module for each subcommand. Each has clap `Args`, whose doc comment is its help, and a `run` function.
+
+pub(crate) mod check;
+pub(crate) mod dat;
+pub(crate) mod items;

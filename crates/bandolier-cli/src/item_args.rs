@@ -1,0 +1,51 @@
+//! `--items DIR`, which every command that uses items takes.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use bandolier::items::{Catalog, ItemId};
+
+use crate::diagnostics;
+
+/// Add it to a command with `#[command(flatten)]`.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct ItemArgs {
+    /// Load the item files in this folder in place of the starter pack (repeatable)
+    #[arg(long = "items", value_name = "DIR")]
+    folders: Vec<PathBuf>,
+}
+
+impl ItemArgs {
+    /// Loads the catalog, and says which files were left out of it. The faults of the items that did load wait for
+    /// [`warn_about`], so that a command shows only those that bear on its result.
+    pub(crate) fn load(&self) -> Result<Arc<Catalog>> {
+        if self.folders.is_empty() {
+            return Ok(Arc::new(Catalog::starter()));
+        }
+        for folder in &self.folders {
+            if let Err(error) = folder.metadata() {
+                bail!("can't read the items in {}: {error}", folder.display());
+            }
+        }
+        let (catalog, faults) = Catalog::load(&self.folders);
+        let explains_absence = |code: &str| matches!(code, "misnamed-file" | "encoding");
+        diagnostics::print(
+            faults.iter().filter(|it| it.item.is_none() && (it.is_error() || explains_absence(it.code))),
+        );
+        if catalog.is_empty() {
+            let folders: Vec<_> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
+            bail!("no items were loaded from {}: an item is a file like Frag/Frag.dat", folders.join(", "));
+        }
+        Ok(Arc::new(catalog))
+    }
+}
+
+/// Prints the warnings of the items that a command uses, once each.
+pub(crate) fn warn_about(catalog: &Catalog, items: impl IntoIterator<Item = ItemId>) {
+    for item in BTreeSet::from_iter(items) {
+        diagnostics::print(&catalog.warnings(item));
+    }
+}

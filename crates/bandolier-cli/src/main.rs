@@ -1,0 +1,41 @@
+//! The bandolier command: scenarios, a server, and a bench for item files.
+
+mod commands;
+mod diagnostics;
+mod exit;
+mod item_args;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Clothing, throwables and remote charges for multiplayer survival games.
+#[derive(Parser)]
+#[command(name = "bandolier", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  bandolier items Frag
+  bandolier check MyMod/Items
+
+Exit status: 0 done, 1 the input has errors, 2 bad usage.";
+
+#[derive(Subcommand)]
+enum Command {
+    Check(commands::check::Args),
+    Items(commands::items::Args),
+    Dat(commands::dat::Args),
+}
+
+fn main() -> ExitCode {
+    exit::status(match Cli::parse().command {
+        Command::Check(args) => commands::check::run(&args),
+        Command::Items(args) => commands::items::run(&args),
+        Command::Dat(args) => commands::dat::run(&args),
+    })
+}
