@@ -18,12 +18,15 @@ pub struct Document<'a> {
 impl Document<'_> {
     /// Finds the file's errors and slips, in file order: at most [`MAX_MISTAKES`](crate::MAX_MISTAKES) of each.
     pub fn mistakes(&self) -> Vec<Mistake> {
-        if let Some(mistake) = slips::nul_bytes(self.source) {
-            // Everything else that is wrong follows from this.
-            return [mistake].into_iter().chain(self.log.errors.first().cloned()).collect();
-        }
         let mut log = self.log.clone();
-        slips::find(self.source, &self.root, &mut log);
+        match slips::nul_bytes(self.source) {
+            // Whatever else is wrong follows from this. One error stays, to show that the game logs some.
+            Some(mistake) => {
+                log.slips = vec![mistake];
+                log.errors.truncate(1);
+            }
+            None => slips::find(self.source, &self.root, &mut log),
+        }
         let mut mistakes = [log.errors, log.slips].concat();
         mistakes.sort_by_key(|mistake| mistake.span.start);
         mistakes

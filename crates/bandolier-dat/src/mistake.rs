@@ -48,7 +48,7 @@ pub enum MistakeKind {
     #[error("the file is not valid UTF-8: it was probably saved in a legacy code page such as Windows-1251 or 1252")]
     LegacyEncoding,
     /// NUL characters.
-    #[error("the file is full of NUL bytes: it was probably saved as UTF-16 without a byte order mark (BOM)")]
+    #[error("the file has NUL bytes: it was probably saved as UTF-16 without a byte order mark (BOM)")]
     NulBytes,
     /// A block that belongs to no key.
     #[error("a blank or comment line before this `{0}` detaches the block from its key")]

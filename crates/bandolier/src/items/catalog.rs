@@ -6,7 +6,7 @@ use std::ops::Index;
 use bandolier_dat::{keys_match, parse_guid};
 
 use super::diagnostic::{quoted, shortened};
-use super::load::{self, Taken};
+use super::load;
 use super::{Diagnostic, Guid, ItemDef, ItemId, ItemSource, Setting, suggest};
 
 /// Every item definition of one game. It never changes once built, so share it in an `Arc`.
@@ -167,17 +167,27 @@ impl Catalog {
     }
 
     fn reload(&self, id: ItemId) -> Option<load::Loaded> {
-        Some(load::item(self.source(id)?, &Self::default(), load::Detail::Everything))
+        Some(load::item(self.source(id)?, &Taken { catalog: self, before: id }, load::Detail::Everything))
     }
 }
 
-impl Taken for Catalog {
-    fn path_with_guid(&self, guid: Guid) -> Option<&str> {
-        self.by_guid(guid).map(|id| self.sources[id.0 as usize].path())
+/// The identities that the items loaded `before` one have claimed.
+pub(super) struct Taken<'c> {
+    catalog: &'c Catalog,
+    before: ItemId,
+}
+
+impl Taken<'_> {
+    pub(super) fn path_with_guid(&self, guid: Guid) -> Option<&str> {
+        self.path_of(self.catalog.by_guid(guid)?)
     }
 
-    fn path_with_legacy_id(&self, legacy_id: u16) -> Option<&str> {
-        self.by_legacy_id(legacy_id).map(|id| self.sources[id.0 as usize].path())
+    pub(super) fn path_with_legacy_id(&self, legacy_id: u16) -> Option<&str> {
+        self.path_of(self.catalog.by_legacy_id(legacy_id)?)
+    }
+
+    fn path_of(&self, id: ItemId) -> Option<&str> {
+        self.catalog.source(id).filter(|_| id < self.before).map(ItemSource::path)
     }
 }
 
@@ -223,8 +233,8 @@ impl Builder {
     }
 
     pub(super) fn add(&mut self, source: ItemSource) {
-        let loaded = load::item(&source, &self.catalog, self.detail());
         let id = ItemId(self.catalog.defs.len() as u32);
+        let loaded = load::item(&source, &Taken { catalog: &self.catalog, before: id }, self.detail());
         let item = loaded.def.is_some().then_some(id);
         self.report(loaded.diagnostics.into_iter().map(|diagnostic| Diagnostic { item, ..diagnostic }));
         if let Some(def) = loaded.def {
@@ -235,7 +245,13 @@ impl Builder {
         }
     }
 
-    pub(super) fn detail(&self) -> load::Detail {
+    /// Reports on a file that is not loaded because of its name.
+    pub(super) fn add_stray(&mut self, source: &ItemSource, folder: &str) {
+        let nothing = Taken { catalog: &self.catalog, before: ItemId(0) };
+        self.report(load::stray_file(&source.file, folder, &nothing, self.detail()));
+    }
+
+    fn detail(&self) -> load::Detail {
         if self.diagnostics.len() < Self::MAX_DIAGNOSTICS { load::Detail::Everything } else { load::Detail::FirstError }
     }
 

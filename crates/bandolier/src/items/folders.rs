@@ -47,6 +47,7 @@ impl Search {
             return self.named_file(path);
         }
         let mut pending = vec![path.to_owned()];
+        let mut has_files = false;
         while let Some(folder) = pending.pop() {
             if self.seen_folders.len() == MAX_FOLDERS {
                 let cause = format!("the search stopped at its limit of {MAX_FOLDERS} folders");
@@ -56,12 +57,18 @@ impl Search {
             }
             match Listing::read(&folder) {
                 Ok(listing) if self.seen_folders.insert(listing.real_path.clone()) => {
+                    has_files |= listing.dat_files().chain(listing.with_extension("asset")).next().is_some();
                     self.folder(&listing)?;
                     pending.extend(listing.folders.into_iter().rev());
                 }
-                Ok(_) => {}
+                Ok(_) => has_files |= folder == path,
                 Err(error) => self.builder.report([unreadable(&folder, &error)]),
             }
+        }
+        if !has_files {
+            let (cause, fix) =
+                ("there are no item files here", "put each item in its own folder, like `Frag/Frag.dat`");
+            self.builder.report([Diagnostic::warning(&path.display().to_string(), "no-items", cause, fix)]);
         }
         Continue(())
     }
@@ -74,9 +81,9 @@ impl Search {
             }
         }
         if items.is_empty() {
-            for path in listing.with_extension("dat") {
+            for path in listing.dat_files() {
                 if let Some(source) = self.read(path, &listing.real_path, None)? {
-                    self.builder.report(load::stray_file(&source.file, listing.name(), self.builder.detail()));
+                    self.builder.add_stray(&source, &listing.name());
                 }
             }
         }
@@ -149,6 +156,12 @@ impl Listing {
     fn with_extension(&self, wanted: &str) -> impl Iterator<Item = &Path> {
         let matches = move |file: &&Path| file.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
         self.files.iter().map(PathBuf::as_path).filter(matches)
+    }
+
+    /// Includes `Frag.dat.txt`: Notepad adds `.txt` to a name, and Explorer then hides it.
+    fn dat_files(&self) -> impl Iterator<Item = &Path> {
+        let is_hidden_dat = |path: &&Path| path.with_extension("").extension().is_some_and(|inner| inner == "dat");
+        self.with_extension("dat").chain(self.with_extension("txt").filter(is_hidden_dat))
     }
 
     fn item_files(&self) -> Vec<&Path> {

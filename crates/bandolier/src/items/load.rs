@@ -16,16 +16,16 @@ mod values;
 
 use bandolier_dat::{Dict, Node, keys_match};
 
-pub(super) use identity::Taken;
 use reader::Reader;
 pub(super) use report::Detail;
 use report::Report;
 pub use setting::{Setting, SettingValue};
 
+use super::catalog::Taken;
 use super::diagnostic::quoted;
 use super::raw::RawKeys;
 use super::source::{ENGLISH, SourceFile};
-use super::{Diagnostic, GridSize, ItemDef, ItemSource};
+use super::{Diagnostic, GridSize, ItemDef, ItemSource, Severity};
 
 pub(super) struct Loaded {
     /// `None` after an error that rejects the item, and for assets that are not items.
@@ -34,7 +34,7 @@ pub(super) struct Loaded {
     pub(super) settings: Vec<Setting>,
 }
 
-pub(super) fn item(source: &ItemSource, taken: &impl Taken, detail: Detail) -> Loaded {
+pub(super) fn item(source: &ItemSource, taken: &Taken<'_>, detail: Detail) -> Loaded {
     let mut report = Report::new(&source.file, detail);
     let Some(root) = report.parse() else {
         return Loaded { def: None, diagnostics: report.finish(), settings: Vec::new() };
@@ -64,19 +64,19 @@ pub(super) fn is_display_text(file: &SourceFile) -> bool {
 }
 
 /// Checks a `.dat` file in a folder that has no item file. It may be an item under the wrong name.
-pub(super) fn stray_file(file: &SourceFile, folder: String, detail: Detail) -> Vec<Diagnostic> {
+pub(super) fn stray_file(file: &SourceFile, folder: &str, taken: &Taken<'_>, detail: Detail) -> Vec<Diagnostic> {
     let mut report = Report::new(file, detail);
     let Some(root) = report.parse() else { return report.finish() };
     let mut reader = Reader::new(ordinary_keys(&root), report);
     if reader.dict.contains("Type") {
-        let cause = format!("this is not loaded, because its name is not that of its folder, {}", quoted(&folder));
-        let (renamed, moved) = (quoted(&format!("{folder}.dat")), quoted(file.stem()));
+        let cause = format!("this is not loaded, because an item file is named after its folder, {}", quoted(folder));
+        let (renamed, moved) = (quoted(&format!("{folder}.dat")), quoted(file.stem().trim_end_matches(".dat")));
         reader.report.warn_of_file(
             "misnamed-file",
             cause,
             format!("rename it {renamed}, or move it to a folder {moved}"),
         );
-        definition(file.stem(), &root, &super::Catalog::default(), &mut reader);
+        definition(file.stem(), &root, taken, &mut reader);
     } else {
         leftovers::check_without_type(&mut reader);
     }
@@ -87,11 +87,11 @@ fn ordinary_keys<'d>(root: &'d Dict<'d>) -> &'d Dict<'d> {
     root.get("Asset").and_then(Node::dict).unwrap_or(root)
 }
 
-fn definition(name: &str, root: &Dict<'_>, taken: &impl Taken, reader: &mut Reader<'_>) -> Option<ItemDef> {
+fn definition(name: &str, root: &Dict<'_>, taken: &Taken<'_>, reader: &mut Reader<'_>) -> Option<ItemDef> {
     let metadata = root.get("Metadata").and_then(Node::dict);
     let type_name = identity::item_type(metadata, reader)?;
-    let guid = identity::guid(name, metadata.unwrap_or(root), taken, reader);
     let legacy_id = identity::legacy_id(taken, reader);
+    let guid = identity::guid(name, legacy_id, metadata.unwrap_or(root), taken, reader);
     let useable = identity::useable(type_name, reader);
     let cosmetic = reader.flag(&keys::PRO);
     reader.choice(&keys::RARITY);
@@ -131,11 +131,7 @@ fn display_text(file: &SourceFile, def: Option<&mut ItemDef>, detail: Detail) ->
         def.description = text("Description").unwrap_or_default().to_owned();
     }
     // Nothing in display text stops an item from working, and the game logs none of it.
-    report
-        .finish()
-        .into_iter()
-        .map(|diagnostic| Diagnostic { severity: super::Severity::Warning, ..diagnostic })
-        .collect()
+    report.finish().into_iter().map(|diagnostic| Diagnostic { severity: Severity::Warning, ..diagnostic }).collect()
 }
 
 fn check_letter_case(file: &SourceFile, report: &mut Report<'_>) {

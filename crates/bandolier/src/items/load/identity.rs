@@ -4,19 +4,14 @@ use bandolier_dat::{Dict, Entry, Node, printable};
 use uuid::Uuid;
 
 use super::reader::Reader;
-use super::report::fault;
+use super::report::{Fault, fault};
 use super::{SettingValue, keys, leftovers, names, values};
+use crate::items::catalog::Taken;
 use crate::items::diagnostic::quoted;
 use crate::items::{Guid, UseableKind, suggest};
 
 /// Saved worlds hold the GUIDs derived under this, so it can never change.
 const GUID_NAMESPACE: Uuid = Uuid::from_u128(0x6f1d_52c8_93ab_4e07_b5c4_0a7e_d2b9_3168);
-
-/// The identities that earlier files have claimed.
-pub(in crate::items) trait Taken {
-    fn path_with_guid(&self, guid: Guid) -> Option<&str>;
-    fn path_with_legacy_id(&self, legacy_id: u16) -> Option<&str>;
-}
 
 /// The item's `Type` in its usual spelling. `None` if it has no valid one, or is some other sort of asset.
 pub(super) fn item_type(metadata: Option<&Dict<'_>>, reader: &mut Reader<'_>) -> Option<&'static str> {
@@ -70,11 +65,17 @@ fn warn_of_spelling(entry: &Entry<'_>, usual: &str, outcome: &str, reader: &mut 
 }
 
 /// `header` is the `Metadata` block, or else the top level.
-pub(super) fn guid(name: &str, header: &Dict<'_>, taken: &impl Taken, reader: &mut Reader<'_>) -> Guid {
+pub(super) fn guid(
+    name: &str,
+    legacy_id: Option<u16>,
+    header: &Dict<'_>,
+    taken: &Taken<'_>,
+    reader: &mut Reader<'_>,
+) -> Guid {
     let entry = header.entry(keys::GUID.name).or_else(|| reader.entry(&keys::GUID));
     let span = entry.as_ref().map(|entry| entry.node.span.clone());
     let written = entry.as_ref().and_then(|entry| entry.node.guid()).filter(|guid| *guid != [0; 16]);
-    let guid = Guid(written.unwrap_or_else(|| Uuid::new_v5(&GUID_NAMESPACE, name.as_bytes()).into_bytes()));
+    let guid = written.map_or_else(|| derived_guid(name, legacy_id, taken, reader), Guid);
     if let Some(entry) = entry.as_ref().filter(|_| written.is_none()) {
         let fix = "write 32 hex digits that are not all zero, or remove the line";
         reader.report.reject(span, values::malformed(entry, "a valid GUID", fix));
@@ -87,7 +88,19 @@ pub(super) fn guid(name: &str, header: &Dict<'_>, taken: &impl Taken, reader: &m
     guid
 }
 
-pub(super) fn legacy_id(taken: &impl Taken, reader: &mut Reader<'_>) -> Option<u16> {
+/// From the name alone, so that it survives a change of ID. Only a second item of one name needs its ID as well.
+fn derived_guid(name: &str, legacy_id: Option<u16>, taken: &Taken<'_>, reader: &mut Reader<'_>) -> Guid {
+    let derive = |text: &str| Guid(Uuid::new_v5(&GUID_NAMESPACE, text.as_bytes()).into_bytes());
+    let (Some(other), Some(id)) = (taken.path_with_guid(derive(name)), legacy_id) else { return derive(name) };
+    let cause = format!(
+        "neither this nor {}, which has the same name, has a GUID, so saved items depend on which loads first",
+        printable(other)
+    );
+    reader.report.warn_of_file("duplicate-guid", cause, "give each item a GUID of its own".into());
+    derive(&format!("{name}/{id}"))
+}
+
+pub(super) fn legacy_id(taken: &Taken<'_>, reader: &mut Reader<'_>) -> Option<u16> {
     let id = Some(reader.whole(&keys::ID)).filter(|&id| id != 0)?;
     if let Some(other) = taken.path_with_legacy_id(id) {
         let cause = format!("the ID {id} is a duplicate of the one in {}", printable(other));
@@ -140,7 +153,7 @@ fn useable_of_type(type_name: &str) -> Option<&'static str> {
     }
 }
 
-fn disagreement(type_name: &str, expected: Option<&str>, useable: &str) -> Option<super::report::Fault> {
+fn disagreement(type_name: &str, expected: Option<&str>, useable: &str) -> Option<Fault> {
     let outcome = match useable {
         _ if expected == Some(useable) => return None,
         "Clothing" => ": using it consumes it, and nothing is worn",

@@ -139,3 +139,34 @@ pub(super) const GROUPS: [&[Key]; 6] = [OF_ANY_ITEM, OF_CLOTHING, OF_THROWABLES,
 pub(super) fn all() -> impl Iterator<Item = &'static Key> {
     GROUPS.into_iter().flatten()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(kind: Kind) -> String {
+        match kind {
+            Flag => "flag".into(),
+            Bool => "bool".into(),
+            Number(min, max) | NumberOrZero(min, max) if min.is_finite() => format!("{min} to {max}"),
+            Number(_, max) | NumberOrZero(_, max) => format!("up to {max}"),
+            Whole(min, max) => format!("whole, {min} to {max}"),
+            Choice(_) | Name => "name".into(),
+            Guid => "GUID".into(),
+            Effect => "ID or GUID".into(),
+            Vector(min, max) => format!("vector, {min} to {max}"),
+            Color => "`#rrggbb`".into(),
+        }
+    }
+
+    #[test]
+    fn the_manual_lists_every_key_and_name_as_the_loader_has_them() {
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/items.md")).unwrap();
+        let rows =
+            all().map(|key| format!("| `{}` | {} | {} | {} |", key.name, values(key.kind), key.default, key.meaning));
+        let choices = all().flat_map(|key| if let Choice(choices) = key.kind { choices } else { &[] }).copied();
+        let names = choices.chain(names::item_types()).map(|name| format!("`{name}`"));
+        let missing: Vec<_> = rows.chain(names).filter(|text| !manual.contains(text)).collect();
+        assert!(missing.is_empty(), "docs/items.md lacks:\n{}", missing.join("\n"));
+    }
+}

@@ -74,13 +74,24 @@ fn throwable(name: &str, reader: &mut Reader<'_>) -> ThrowableDef {
     };
     let goes_off = !matches!(payload, Payload::Distraction { .. });
     let fuse = reader.number_or(&keys::FUSE, if goes_off { 2.5 } else { 180.0 });
+    let impact = reader.flag(&keys::IMPACT);
+    if goes_off && fuse < 0.0 && !impact {
+        let cause = "a negative fuse never ends, so the item never goes off";
+        reader.warn_at(
+            &[&keys::FUSE],
+            fault("out-of-range", cause, "write a positive length, or add `Explode_On_Impact`"),
+        );
+    } else if impact && !goes_off {
+        let cause = "`Explode_On_Impact` has nothing to set off";
+        reader.warn_at(&[&keys::IMPACT], fault("no-effect", cause, "add `Explosive` or `Flash`"));
+    }
     let mass = reader.number(&keys::MASS);
     let boost_multiplier = reader.number(&keys::BOOST);
     let most_force = MAX_SPEED * mass / (TICK_SECONDS * boost_multiplier.max(1.0));
     ThrowableDef {
         payload,
         sticky: reader.flag(&keys::STICKY),
-        impact: reader.flag(&keys::IMPACT),
+        impact,
         fuse: (fuse >= 0.0).then(|| Millis::from_seconds(fuse)),
         strong_force: force(&keys::STRONG_FORCE, most_force, reader),
         weak_force: force(&keys::WEAK_FORCE, most_force, reader),

@@ -70,7 +70,9 @@ pub(super) fn check(def: &ItemDef, root: &Dict<'_>, reader: &mut Reader<'_>) {
 /// With no `Type` there is no telling which keys belong, but their values can still be checked.
 pub(super) fn check_without_type(reader: &mut Reader<'_>) {
     for key in keys::all() {
-        if reader.entry(key).is_none() || reader.keys_read().any(|name| name == key.name) {
+        // Other sorts of asset give some of the same keys vectors and blocks.
+        let is_simple = |entry: Entry<'_>| entry.node.vector().is_none();
+        if !reader.entry(key).is_some_and(is_simple) || reader.keys_read().any(|name| name == key.name) {
             continue;
         }
         match key.kind {
@@ -98,7 +100,8 @@ fn unread_value(entry: &Entry<'_>) -> Option<Fault> {
         Some(fault("bad-escape", r"`\t` and `\n` in this path are read as a tab and a line end", "use `/` in a path"))
     } else {
         // With two commas it may be a vector.
-        values::decimal_comma(entry).filter(|_| text.matches(',').count() == 1)
+        let fault = values::decimal_comma(entry).filter(|_| text.matches(',').count() == 1)?;
+        Some(Fault { cause: format!("{}, so {} is {}", fault.cause, quoted(entry.key), entry.node.number()?), ..fault })
     }
 }
 

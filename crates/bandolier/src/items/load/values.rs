@@ -70,7 +70,7 @@ pub(super) fn decimal_comma(entry: &Entry<'_>) -> Option<Fault> {
     let text = entry.node.text()?.trim();
     let (before, after) = text.split_once(',').filter(|(_, after)| !after.is_empty())?;
     let number = parse_number(text)?;
-    let cause = format!("a comma in a number is skipped, and is no decimal point: {} means {number}", quoted(text));
+    let cause = format!("{} is read without its comma, as there are no decimal commas", quoted(text));
     let with_point = quoted(&format!("{before}.{after}"));
     let fix = match (after.contains([',', '.']), after.len() == 3 && before != "0") {
         (true, _) => format!("write `{number}`"),
