@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use bandolier::items::{Catalog, ItemId};
+use bandolier::items::{Catalog, Diagnostic, ItemId};
 
 use crate::diagnostics;
 
@@ -31,10 +31,11 @@ impl ItemArgs {
             }
         }
         let (catalog, faults) = Catalog::load(&self.folders);
-        let explains_absence = |code: &str| matches!(code, "misnamed-file" | "encoding");
-        diagnostics::print(
-            faults.iter().filter(|it| it.item.is_none() && (it.is_error() || explains_absence(it.code))),
-        );
+        // A warning about a file that was left out is often the reason why.
+        let is_left_out =
+            |fault: &&Diagnostic| fault.item.is_none() && (fault.is_error() || fault.code == "misnamed-file");
+        let left_out: BTreeSet<_> = faults.iter().filter(is_left_out).map(|fault| &fault.path).collect();
+        diagnostics::print(faults.iter().filter(|fault| left_out.contains(&fault.path)));
         if catalog.is_empty() {
             let folders: Vec<_> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
             bail!("no items were loaded from {}: an item is a file like Frag/Frag.dat", folders.join(", "));

@@ -8,7 +8,7 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Clothing, throwables and remote charges for multiplayer survival games.
 #[derive(Parser)]
@@ -30,6 +30,7 @@ enum Command {
     Check(commands::check::Args),
     Items(commands::items::Args),
     Dat(commands::dat::Args),
+    Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -37,5 +38,6 @@ fn main() -> ExitCode {
         Command::Check(args) => commands::check::run(&args),
         Command::Items(args) => commands::items::run(&args),
         Command::Dat(args) => commands::dat::run(&args),
+        Command::Completions(args) => commands::completions::run(&args, Cli::command()),
     })
 }

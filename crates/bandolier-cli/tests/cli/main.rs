@@ -1,0 +1,3 @@
+//! The `bandolier` binary, run as a user would run it.
+
+mod item_files;

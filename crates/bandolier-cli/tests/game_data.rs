@@ -1,0 +1,109 @@
+//! Holds the parser and the loader to real item files, and to the trees that the game's own parser builds for them:
+//! `BANDOLIER_GAME_DATA=FOLDER cargo test --test game_data`.
+//!
+//! The folder has `game-items/` with its trees in `game-items.jsonl`, and `dat-cases/`, where each `NAME.dat` has its
+//! tree in `NAME.json` and `errors.tsv` names those in which the game reports an error.
+#![cfg(test)]
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::Value;
+
+fn data(path: &str) -> PathBuf {
+    PathBuf::from(env::var_os("BANDOLIER_GAME_DATA").expect("BANDOLIER_GAME_DATA should name the folder")).join(path)
+}
+
+fn json_lines(text: &[u8]) -> Vec<Value> {
+    serde_json::Deserializer::from_slice(text).into_iter().map(Result::unwrap).collect()
+}
+
+/// Whether the command succeeded, and what it printed.
+fn bandolier(folder: &str, args: &[&str]) -> (bool, Vec<Value>) {
+    let output = cargo_bin_cmd!("bandolier").current_dir(data(folder)).args(args).output().unwrap();
+    (output.status.success(), json_lines(&output.stdout))
+}
+
+fn diagnostics(summary: &Value) -> impl Iterator<Item = (u64, &str)> {
+    summary["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| (it["line"].as_u64().unwrap(), it["code"].as_str().unwrap()))
+}
+
+#[test]
+fn every_real_file_has_the_games_tree() {
+    let expected = json_lines(&fs::read(data("game-items.jsonl")).unwrap());
+    let paths = expected.iter().map(|line| line["path"].as_str().unwrap());
+    let (succeeded, found) = bandolier("game-items", &["dat"].into_iter().chain(paths).collect::<Vec<_>>());
+    assert_eq!((succeeded, expected.len(), found.len()), (true, 1857, 1857));
+    for (found, expected) in found.iter().zip(&expected) {
+        // As text, so that the order of keys counts.
+        assert_eq!(found.to_string(), expected.to_string());
+    }
+}
+
+#[test]
+fn every_real_item_loads_with_only_the_known_warnings() {
+    let (succeeded, summary) = bandolier("game-items", &["check", "--json", "."]);
+    let mut counts = BTreeMap::new();
+    diagnostics(&summary[0]).for_each(|(_, code)| *counts.entry(code).or_insert(0) += 1);
+    assert_eq!((succeeded, &summary[0]["items"]), (true, &Value::from(1160)));
+    // Eight balaclavas have armour, and four cosmetic vests have a width and a height.
+    assert_eq!(counts, BTreeMap::from([("armor-ignored", 8), ("no-effect", 8)]));
+}
+
+#[test]
+fn every_case_has_the_games_tree_and_fails_where_the_game_reports_an_error() {
+    let errors = fs::read_to_string(data("dat-cases/errors.tsv")).unwrap();
+    let mut compared = 0;
+    for path in fs::read_dir(data("dat-cases")).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.extension().is_some_and(|extension| extension == "json") {
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            let (succeeded, found) = bandolier("dat-cases", &["dat", &format!("{name}.dat")]);
+            assert_eq!(found[0]["tree"].to_string(), json_lines(&fs::read(&path).unwrap())[0].to_string(), "{name}");
+            assert_eq!(succeeded, !errors.lines().any(|line| line.split('\t').next() == Some(name)), "{name}");
+            compared += 1;
+        }
+    }
+    assert_eq!(compared, 38);
+}
+
+#[test]
+fn each_slip_in_the_cases_is_named_on_its_line() {
+    let slips: &[(&str, &[u64], &str)] = &[
+        ("backslash_at_line_end", &[1], "bad-escape"),
+        ("backslash_paths", &[2], "bad-escape"),
+        ("blank_line_before_bracket", &[3], "detached-block"),
+        ("bom_in_middle", &[2], "invisible-character"),
+        ("brace_on_key_line", &[2], "bracket-as-text"),
+        ("duplicate_keys", &[4], "duplicate-key"),
+        ("extra_closing_brackets", &[5, 7], "stray-bracket"),
+        ("foreign_comment_styles", &[1, 3, 6], "not-a-comment"),
+        ("inline_comments", &[1, 3, 4], "comment-in-value"),
+        ("json_habit_commas", &[4, 5, 10], "stray-comma"),
+        ("non_breaking_space", &[2, 3], "invisible-character"),
+        ("number_spellings", &[1, 2], "decimal-comma"),
+        ("number_spellings", &[3], "bad-value"),
+        ("number_spellings", &[6, 7], "separator"),
+        ("number_spellings", &[8], "flag-with-false"),
+        ("one_line_blocks", &[5, 7], "bracket-as-text"),
+        ("text_after_closing_quote", &[1, 2], "text-after-quote"),
+        ("trailing_spaces", &[1], "inexact-name"),
+        ("unclosed_brace", &[3], "unclosed-block"),
+        ("unclosed_list", &[2], "unclosed-block"),
+        ("unclosed_quote", &[2], "unclosed-quote"),
+        ("utf16_without_bom", &[1], "encoding"),
+        ("value_replaced_by_list", &[1, 7], "replaced-value"),
+        ("windows_1251_bytes", &[1], "encoding"),
+        ("windows_1252_bytes", &[1], "encoding"),
+    ];
+    for &(name, lines, code) in slips {
+        let (_, summary) = bandolier("dat-cases", &["check", "--json", &format!("{name}.dat")]);
+        let found: Vec<_> = diagnostics(&summary[0]).filter(|found| found.1 == code).map(|found| found.0).collect();
+        assert_eq!(found, lines, "{code} in {name}");
+    }
+}
