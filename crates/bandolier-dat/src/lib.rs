@@ -32,7 +32,7 @@ pub use key::keys_match;
 pub use mistake::{Mistake, MistakeKind};
 pub use text::{Lines, Span, decode, printable};
 pub use tree::{Dict, Entry, Node, Value};
-pub use value::{parse_bool, parse_guid, parse_number};
+pub use value::{parse_bool, parse_color, parse_guid, parse_number};
 
 /// The longest text that [`parse`] accepts, in bytes: 4 MiB.
 pub const MAX_BYTES: usize = 4 << 20;

@@ -32,6 +32,16 @@ pub fn parse_guid(text: &str) -> Option<[u8; 16]> {
     (!text.starts_with("urn")).then(|| guid.into_bytes())
 }
 
+/// Reads red, green and blue from six hex digits after an optional `#`, with no padding.
+pub fn parse_color(text: &str) -> Option<[u8; 3]> {
+    let digits = text.strip_prefix('#').unwrap_or(text);
+    if digits.len() != 6 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return None;
+    }
+    let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some(rgb)
+}
+
 fn parse_float(text: &str) -> Option<f32> {
     let wide = parse_number(text)?;
     let narrow = wide as f32;
@@ -75,18 +85,11 @@ impl Node<'_> {
         Some([parts.next()??, parts.next()??, parts.next()??])
     }
 
-    /// As red, green and blue: six hex digits after an optional `#`, or a dictionary of `R`, `G` and `B` in which a
-    /// bad or absent part is 0.
+    /// As a colour, by [`parse_color`], or a dictionary of `R`, `G` and `B` in which a bad or absent part is 0.
     pub fn color(&self) -> Option<[u8; 3]> {
         if let Value::Dict(dict) = &self.value {
             return Some(["R", "G", "B"].map(|part| dict.get(part).and_then(Node::integer).unwrap_or(0)));
         }
-        let text = self.text()?;
-        let digits = text.strip_prefix('#').unwrap_or(text);
-        if digits.len() != 6 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return None;
-        }
-        let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-        Some(rgb)
+        parse_color(self.text()?)
     }
 }

@@ -100,6 +100,7 @@ fn row(catalog: &Catalog, item: ItemId) -> Row<'_> {
 }
 
 fn list(catalog: &Catalog, items: &[ItemId], args: &Args, out: &mut Stdout) -> io::Result<()> {
+    warn_about(catalog, items.iter().copied());
     if args.json {
         return items.iter().try_for_each(|&item| out.json_line(&row(catalog, item)));
     }

@@ -1,4 +1,4 @@
-use bandolier::items::Catalog;
+use bandolier::items::{Catalog, ItemSource};
 
 use crate::folders::folder;
 
@@ -58,4 +58,15 @@ fn a_legacy_code_page_is_named_and_the_item_loads() {
     let (catalog, diagnostics) = Catalog::load([root.path()]);
     assert_eq!((catalog.len(), diagnostics.len()), (1, 1));
     assert!(diagnostics[0].path.ends_with("English.dat") && diagnostics[0].cause.contains("code page"));
+}
+
+#[test]
+fn trailing_spaces_change_no_value_of_any_starter_item() {
+    let starter = Catalog::starter();
+    let padded = starter.sources().iter().map(|it| ItemSource::new(it.path(), it.text().replace('\n', " \t\n")));
+    let (padded, diagnostics) = Catalog::from_sources(padded);
+    assert!(diagnostics.iter().all(|it| it.code == "inexact-name"), "{diagnostics:?}");
+    for (id, _) in starter.iter() {
+        assert_eq!(padded.settings(id), starter.settings(id));
+    }
 }

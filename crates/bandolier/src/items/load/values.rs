@@ -2,7 +2,7 @@
 //!
 //! Each function gives the value, or `None` for the default, with at most one fault. The reader adds what came of it.
 
-use bandolier_dat::{Entry, Value, parse_number};
+use bandolier_dat::{Entry, Value, parse_color, parse_number};
 
 use super::report::{Fault, fault};
 use crate::items::diagnostic::quoted;
@@ -56,7 +56,9 @@ pub(super) fn vector(entry: &Entry<'_>, min: f32, max: f32) -> Reading<[f32; 3]>
 }
 
 pub(super) fn color(entry: &Entry<'_>) -> Reading<Rgb> {
-    or_malformed(entry.node.color().map(Rgb), entry, "a colour", "write six hex digits, like `#5b6b3a`, and no more")
+    // The game has no `Color` key, so there is no reason to share its intolerance of padding.
+    let color = entry.node.color().or_else(|| parse_color(entry.node.text()?.trim()));
+    or_malformed(color.map(Rgb), entry, "a colour", "write six hex digits, like `#5b6b3a`")
 }
 
 pub(super) fn effect(entry: &Entry<'_>) -> Reading<Option<Effect>> {
