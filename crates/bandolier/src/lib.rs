@@ -1,10 +1,57 @@
 //! Held items for multiplayer survival games: clothing, throwables and remote charges.
 
+pub mod blast;
 pub mod items;
+pub mod predict;
+pub mod skins;
+pub mod spatial;
 
+mod command;
+mod damage;
+mod engine;
+mod event;
+mod flight;
 mod hex_bytes;
+mod hooks;
+mod host;
+mod ids;
+mod inventory;
+mod item;
+mod journal;
+mod outfit;
+mod placed;
+mod player;
+mod profile;
+mod projectile;
+mod rules;
+mod sight;
+mod state;
 mod target;
 mod time;
+mod useable;
 
+pub use command::{Button, Command, Refusal, Which};
+pub use damage::{Cause, Damage, Death, Explosion, Protection};
+pub use engine::Engine;
+pub use event::{DestroyReason, DropReason, Event, GoneReason, PutAwayReason};
+pub use flight::{Contact, Flight};
+pub use glam::{Quat, Vec3};
+pub use hooks::{Attempt, Hooks, Verdict};
+pub use host::{EYE_HEIGHT, Geometry, Hit, Host, Outcome, Pose, Sweep, Target};
+pub use ids::{Account, BodyId, GroupId, ParseKeyError, PlayerId, ProjectileId, StackId};
+pub use inventory::{Carried, Cell, Inventory, Page};
+pub use item::{GroundStack, Item, Quality, QualityTooHigh, Stack};
+pub use journal::Change;
+pub use outfit::{Garment, Outfit, Slots};
+pub use placed::{Mannequin, MannequinAction, MannequinPose, Placed};
+pub use player::{Dazzle, Player};
+pub use profile::{Profile, RagdollEffect, ThrowModifiers};
+pub use projectile::Projectile;
+pub use rules::{Falloff, Rules, RulesError};
+pub use sight::{ChargeSight, ChargeState};
+pub use state::{ItemState, StateTooLarge};
 pub use target::{DamageTable, TargetKind};
 pub use time::{Millis, TICK, TICK_SECONDS, Tick, Ticks};
+pub use useable::custom::{UseContext, Useable};
+pub use useable::throwable::Swing;
+pub use useable::{Action, Hand, Holding, Phase};

@@ -1,0 +1,158 @@
+//! What a player can ask for, and why they can be refused.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::items::{ItemId, Slot};
+use crate::{BodyId, Cell, MannequinAction, StackId};
+
+/// A player's request. It holds presses, aim and ids, and never a position or a force, so any value is safe to submit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Command {
+    /// Look along a direction, of any length. Players start along +X.
+    Aim(Vec3),
+    /// Take a carried item in hand. Asking for what is already held changes nothing.
+    Equip(Which),
+    /// Empty the hands.
+    PutAway,
+    /// Wear, throw hard, place or plunge, by what is held.
+    Primary,
+    /// Throw softly, or toggle the charge that a detonator is aimed at.
+    Secondary,
+    /// Add a charge to the held detonator's selection. Asking twice changes nothing.
+    Select(BodyId),
+    /// Take a charge out of the held detonator's selection.
+    Deselect(BodyId),
+    /// Take off a garment, at once.
+    TakeOff(Slot),
+    /// Move a stack within the inventory, or onto an equal stack.
+    Move(Which, Cell),
+    /// Drop a whole stack.
+    Drop(Which),
+    /// Pick up as much of a stack on the ground as fits.
+    PickUp(StackId),
+    /// Take a placed buildable into the inventory.
+    Salvage(BodyId),
+    /// Change a mannequin.
+    Mannequin(BodyId, MannequinAction),
+}
+
+/// Names a carried stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Which {
+    /// This one.
+    Stack(StackId),
+    /// The held stack if it is of this item, or else the first that is.
+    Item(ItemId),
+}
+
+impl From<StackId> for Which {
+    fn from(stack: StackId) -> Self {
+        Self::Stack(stack)
+    }
+}
+
+impl From<ItemId> for Which {
+    fn from(item: ItemId) -> Self {
+        Self::Item(item)
+    }
+}
+
+/// One of the two use buttons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Button {
+    /// [`Command::Primary`].
+    Primary,
+    /// [`Command::Secondary`].
+    Secondary,
+}
+
+/// Why a request was refused. A refusal changes nothing. It prints as a sentence for the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The player is unknown or offline, or the host doesn't know their body.
+    #[error("the player is not in the game")]
+    Absent,
+    /// The player is dead.
+    #[error("the player is dead")]
+    Dead,
+    /// The aim was zero, infinite or not a number.
+    #[error("the aim is not a direction")]
+    BadAim,
+    /// No such stack or item is in the inventory.
+    #[error("that item is not carried")]
+    NotCarried,
+    /// The item has no useable.
+    #[error("that item can't be held")]
+    NotEquippable,
+    /// Nothing is held.
+    #[error("the hands are empty")]
+    EmptyHands,
+    /// The equip phase has not finished.
+    #[error("the item is still being equipped")]
+    Equipping,
+    /// A use is under way.
+    #[error("the hands are busy")]
+    Busy,
+    /// The held item has no such action.
+    #[error("the held item doesn't do that")]
+    NoSuchAction,
+    /// The player, or the place to build, is in a safe zone.
+    #[error("that isn't allowed in a safe zone")]
+    SafeZone,
+    /// A hook or a game's own useable said no.
+    #[error("the game doesn't allow that")]
+    Vetoed,
+    /// The inventory has no room there, or anywhere.
+    #[error("there is no room for that")]
+    NoRoom,
+    /// Nothing is worn in that slot.
+    #[error("nothing is worn there")]
+    EmptySlot,
+    /// Something is worn in that slot.
+    #[error("something is already worn there")]
+    SlotTaken,
+    /// The item is not one of the seven clothing types.
+    #[error("that is not clothing")]
+    NotClothing,
+    /// The item has `Allow_Manual_Drop false`.
+    #[error("that item can't be dropped")]
+    NotDroppable,
+    /// The stack, charge, mannequin or other buildable does not exist.
+    #[error("that is no longer there")]
+    Gone,
+    /// It is too far away.
+    #[error("that is out of reach")]
+    OutOfReach,
+    /// Something solid is in between, or a character is in the way.
+    #[error("something is in the way")]
+    Obstructed,
+    /// It belongs to another player and group.
+    #[error("that belongs to someone else")]
+    NotOwned,
+    /// The buildable is `Unpickupable`.
+    #[error("that can't be picked up")]
+    Fixed,
+    /// No surface lies along the aim within the buildable's reach.
+    #[error("there is nothing within reach to place it on")]
+    NoSurface,
+    /// No owned charge lies along the aim.
+    #[error("no charge is targeted")]
+    NoTarget,
+    /// The buildable is not a charge.
+    #[error("that is not a charge")]
+    NotACharge,
+    /// The charge has no `Range2`.
+    #[error("that charge has no blast radius")]
+    NoBlastRadius,
+    /// The buildable is not a mannequin.
+    #[error("that is not a mannequin")]
+    NotAMannequin,
+    /// A mannequin changed a moment ago, or a server's rate limit was passed.
+    #[error("that was too soon after the last time")]
+    TooSoon,
+}

@@ -1,0 +1,259 @@
+//! The engine: commands go in, a tick runs, events come out.
+
+mod belongings;
+mod bodies;
+mod explosion;
+mod flying;
+mod harm;
+mod mannequin;
+mod players;
+mod projectiles;
+mod roster;
+mod scene;
+mod supply;
+mod turn;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub(crate) use self::roster::Roster;
+pub(crate) use self::scene::{Detonation, Scene};
+pub(crate) use self::turn::Turn;
+use crate::items::Catalog;
+use crate::journal::Journal;
+use crate::skins::EconomyKey;
+use crate::{
+    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Placed, PlayerId, Projectile, ProjectileId,
+    Refusal, Rules, StackId, Tick, Useable,
+};
+
+/// The authority on every item: who has it, what it is doing and what it does to the world.
+///
+/// It does no I/O and holds no clock. Given the same calls and a deterministic [`Host`], it gives the same events.
+/// See the [crate page](crate) for a tour.
+pub struct Engine {
+    pub(crate) setup: Setup,
+    pub(crate) roster: Roster,
+    pub(crate) scene: Scene,
+    pub(crate) now: Tick,
+    inputs: Vec<Input>,
+    finished: Journal,
+}
+
+/// What stays the same from tick to tick.
+pub(crate) struct Setup {
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) rules: Rules,
+    pub(crate) economy: Option<EconomyKey>,
+    pub(crate) useables: BTreeMap<String, Box<dyn Useable>>,
+}
+
+enum Input {
+    Command(PlayerId, Command),
+    Hurt(Damage),
+    Destroyed(BodyId, Vec3),
+}
+
+/// One tick in progress.
+pub(crate) struct Pass<'a> {
+    setup: &'a Setup,
+    roster: &'a mut Roster,
+    scene: &'a mut Scene,
+    host: &'a mut dyn Host,
+    hooks: &'a mut dyn Hooks,
+    now: Tick,
+}
+
+impl Engine {
+    /// An engine with no players, at tick 0.
+    pub fn new(catalog: impl Into<Arc<Catalog>>, rules: Rules) -> Self {
+        Self {
+            setup: Setup { catalog: catalog.into(), rules, economy: None, useables: BTreeMap::new() },
+            roster: Roster::default(),
+            scene: Scene::default(),
+            now: Tick::default(),
+            inputs: Vec::new(),
+            finished: Journal::default(),
+        }
+    }
+
+    /// The same engine with its clock set, to go on from a save.
+    #[must_use]
+    pub fn starting_at(self, now: Tick) -> Self {
+        Self { now, ..self }
+    }
+
+    /// Sets the key against which skin proofs are checked. Without one, every garment is plain.
+    pub fn set_economy_key(&mut self, key: Option<EconomyKey>) {
+        self.setup.economy = key;
+    }
+
+    /// Gives behaviour to the items whose `Useable` is `name`.
+    pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) {
+        self.setup.useables.insert(name.to_owned(), Box::new(useable));
+    }
+
+    /// The items that exist.
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.setup.catalog
+    }
+
+    /// The rules in force.
+    pub fn rules(&self) -> &Rules {
+        &self.setup.rules
+    }
+
+    /// The tick that runs next.
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    /// Queues a player's request for the next tick. Requests run in the order in which they were submitted.
+    pub fn submit(&mut self, player: PlayerId, command: Command) {
+        self.inputs.push(Input::Command(player, command));
+    }
+
+    /// Queues damage from the rest of the game, so that it passes safe zones and hooks and can end in a death.
+    pub fn hurt(&mut self, damage: Damage) {
+        self.inputs.push(Input::Hurt(damage));
+    }
+
+    /// Tells the next tick that the game itself killed or removed a body, last seen `at`.
+    ///
+    /// A player dies, a buildable breaks, and whatever rested on the body falls.
+    pub fn report_destroyed(&mut self, body: BodyId, at: Vec3) {
+        self.inputs.push(Input::Destroyed(body, at));
+    }
+
+    /// Runs one tick and returns its number. Call it every [`TICK`](crate::TICK) of real time.
+    pub fn tick(&mut self, host: &mut dyn Host) -> Tick {
+        self.tick_with(host, &mut ())
+    }
+
+    /// Runs one tick under a game's hooks: commands, then useable timers, then flight, then blasts.
+    pub fn tick_with(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks) -> Tick {
+        self.run(host, hooks, |pass| {
+            pass.fly();
+            pass.ring_alarms();
+            pass.detonate();
+        })
+    }
+
+    /// What happened in the last tick, and through calls such as [`give`](Self::give) just before it.
+    pub fn events(&self) -> &[Event] {
+        &self.finished.events
+    }
+
+    /// The state that those events touched, sorted and listed once each.
+    pub fn changes(&self) -> &[Change] {
+        &self.finished.changes
+    }
+
+    /// One buildable.
+    pub fn placed(&self, body: BodyId) -> Option<&Placed> {
+        self.scene.bodies.placed(body)
+    }
+
+    /// Every buildable, in no promised order.
+    pub fn all_placed(&self) -> impl Iterator<Item = (BodyId, &Placed)> {
+        self.scene.bodies.all_placed()
+    }
+
+    /// One stack on the ground.
+    pub fn ground_stack(&self, id: StackId) -> Option<&GroundStack> {
+        self.scene.ground.get(&id)
+    }
+
+    /// Every stack on the ground, oldest first.
+    pub fn ground(&self) -> impl ExactSizeIterator<Item = &GroundStack> {
+        self.scene.ground.values()
+    }
+
+    /// One projectile.
+    pub fn projectile(&self, id: ProjectileId) -> Option<&Projectile> {
+        self.scene.projectiles.get(id)
+    }
+
+    /// Every projectile, in no promised order.
+    pub fn projectiles(&self) -> impl ExactSizeIterator<Item = &Projectile> {
+        self.scene.projectiles.all()
+    }
+
+    /// The projectiles that are not at rest: those that can move without a [`Change`].
+    pub fn moving_projectiles(&self) -> impl ExactSizeIterator<Item = &Projectile> {
+        self.scene.projectiles.awake()
+    }
+
+    /// Runs the players' part of a tick, which is all that a client predicts, and then `rest`.
+    pub(crate) fn run(
+        &mut self,
+        host: &mut dyn Host,
+        hooks: &mut dyn Hooks,
+        rest: impl FnOnce(&mut Pass<'_>),
+    ) -> Tick {
+        let now = self.now;
+        self.scene.bodies.forget_removed(host);
+        let mut pass = Pass { setup: &self.setup, roster: &mut self.roster, scene: &mut self.scene, host, hooks, now };
+        for input in self.inputs.drain(..) {
+            match input {
+                Input::Command(player, command) => pass.obey(player, command),
+                Input::Hurt(damage) => pass.hurt(damage),
+                Input::Destroyed(body, at) => pass.note_destroyed(body, at),
+            }
+        }
+        pass.run_timers();
+        rest(&mut pass);
+        self.scene.journal.close(&mut self.finished);
+        self.now = now.next();
+        now
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("now", &self.now).field("online", &self.roster.online()).finish_non_exhaustive()
+    }
+}
+
+impl Pass<'_> {
+    fn obey(&mut self, player: PlayerId, command: Command) {
+        let outcome = match command {
+            // The most frequent command needs nothing from the host, and the dead may look around.
+            Command::Aim(direction) => self.roster.aim(player, direction),
+            _ => self.turn(player).and_then(|mut turn| turn.obey(command)),
+        };
+        if let Err(reason) = outcome {
+            self.scene.journal.emit(Event::Refused { player, reason });
+        }
+    }
+
+    fn run_timers(&mut self) {
+        for index in 0..self.roster.online().len() {
+            let id = self.roster.online()[index];
+            if self.roster.get(id).and_then(|player| player.hand()).is_some_and(Hand::has_timer)
+                && let Ok(mut turn) = self.turn(id)
+            {
+                turn.run_timers();
+            }
+        }
+    }
+
+    fn turn(&mut self, id: PlayerId) -> Result<Turn<'_>, Refusal> {
+        let player = self.roster.get(id).ok_or(Refusal::Absent)?;
+        let body = player.body().ok_or(Refusal::Absent)?;
+        if !player.is_alive() {
+            return Err(Refusal::Dead);
+        }
+        let feet = self.host.pose(body).ok_or(Refusal::Absent)?.position;
+        self.turn_at(id, feet).ok_or(Refusal::Absent)
+    }
+
+    fn turn_at(&mut self, id: PlayerId, feet: Vec3) -> Option<Turn<'_>> {
+        let player = self.roster.get_mut(id)?;
+        let Self { setup, now, .. } = *self;
+        Some(Turn { body: player.body()?, player, feet, setup, scene: self.scene, host: self.host, hooks: self.hooks, now })
+    }
+}

@@ -1,0 +1,125 @@
+//! What the rules know about the host's bodies: which are buildables, and which no longer count.
+
+use glam::Vec3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::items::{BuildableDef, Role};
+use crate::spatial::PointGrid;
+use crate::{BodyId, Geometry, Hit, Placed, Player, Sweep, TargetKind};
+
+const CHARGE_CELL_WIDTH: f32 = 64.0;
+/// Metres at the far end of a line of sight in which nothing counts as cover, so that a surface doesn't hide itself.
+const COVER_TOLERANCE: f32 = 0.01;
+
+pub(crate) struct Bodies {
+    placed: FxHashMap<BodyId, Placed>,
+    charges: FxHashSet<BodyId>,
+    charge_grid: PointGrid<BodyId>,
+    charge_revision: u64,
+    /// Destroyed, dead or taken, but perhaps still in the host: an ECS removes things late.
+    gone: FxHashSet<BodyId>,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        Self {
+            placed: FxHashMap::default(),
+            charges: FxHashSet::default(),
+            charge_grid: PointGrid::new(CHARGE_CELL_WIDTH),
+            charge_revision: 0,
+            gone: FxHashSet::default(),
+        }
+    }
+}
+
+impl Bodies {
+    pub(crate) fn placed(&self, body: BodyId) -> Option<&Placed> {
+        self.placed.get(&body)
+    }
+
+    pub(super) fn placed_mut(&mut self, body: BodyId) -> Option<&mut Placed> {
+        self.placed.get_mut(&body)
+    }
+
+    pub(super) fn all_placed(&self) -> impl Iterator<Item = (BodyId, &Placed)> {
+        self.placed.iter().map(|(&body, placed)| (body, placed))
+    }
+
+    pub(crate) fn insert(&mut self, body: BodyId, mut placed: Placed, def: &BuildableDef) {
+        self.remove(body);
+        match def.role {
+            Role::Mannequin => drop(placed.mannequin.get_or_insert_default()),
+            Role::Charge(_) => {
+                self.charges.insert(body);
+                self.charge_grid.insert(body, placed.at);
+                self.charge_revision += 1;
+            }
+            Role::Structure | Role::Barricade => {}
+        }
+        self.placed.insert(body, placed);
+    }
+
+    pub(crate) fn remove(&mut self, body: BodyId) -> Option<Placed> {
+        let placed = self.placed.remove(&body)?;
+        if self.charges.remove(&body) {
+            self.charge_grid.remove(body, placed.at);
+            self.charge_revision += 1;
+        }
+        Some(placed)
+    }
+
+    /// Goes up whenever a charge comes or goes.
+    pub(crate) fn charge_revision(&self) -> u64 {
+        self.charge_revision
+    }
+
+    /// Replaces `found` with a player's charges within `range`, and their positions.
+    pub(crate) fn owned_charges(&self, player: &Player, center: Vec3, range: f32, found: &mut Vec<(BodyId, Vec3)>) {
+        found.clear();
+        self.charge_grid.visit(center, range, |body| {
+            let charge = self.placed(body).filter(|it| it.belongs_to(player) && it.at.distance(center) <= range);
+            found.extend(charge.map(|charge| (body, charge.at)));
+        });
+    }
+
+    pub(super) fn retire(&mut self, body: BodyId) {
+        self.gone.insert(body);
+    }
+
+    pub(super) fn revive(&mut self, body: BodyId) {
+        self.gone.remove(&body);
+    }
+
+    pub(crate) fn is_gone(&self, body: BodyId) -> bool {
+        self.gone.contains(&body)
+    }
+
+    pub(super) fn forget_removed(&mut self, geometry: &dyn Geometry) {
+        self.gone.retain(|&body| geometry.pose(body).is_some());
+    }
+
+    /// Whether everything passes through this body: it is gone, or a charge.
+    pub(crate) fn is_intangible(&self, body: BodyId, kind: Option<TargetKind>) -> bool {
+        self.is_gone(body) || (kind == Some(TargetKind::Barricade) && self.charges.contains(&body))
+    }
+
+    pub(crate) fn cast(&self, geometry: &dyn Geometry, sweep: Sweep<'_>) -> Option<Hit> {
+        geometry.sweep(&sweep.ignoring(&|body, kind| self.is_intangible(body, kind)))
+    }
+
+    /// The first solid between two points, other than those that `ignores` names.
+    pub(super) fn cover(
+        &self,
+        geometry: &dyn Geometry,
+        from: Vec3,
+        to: Vec3,
+        ignores: impl Fn(BodyId, Option<TargetKind>) -> bool,
+    ) -> Option<BodyId> {
+        let (direction, distance) = (to - from).normalize_and_length();
+        if distance <= COVER_TOLERANCE {
+            return None;
+        }
+        let ignores = |body, kind| ignores(body, kind) || self.is_intangible(body, kind);
+        Some(geometry.sweep(&Sweep::ray(from, direction, distance - COVER_TOLERANCE).ignoring(&ignores))?.body)
+    }
+}

@@ -1,0 +1,198 @@
+//! The last phase of a tick: charges, grenades and flashbangs go off.
+
+use glam::Vec3;
+
+use super::harm::Blow;
+use super::{Detonation, Pass};
+use crate::blast::{Exposure, buildable_armor, flash_strength, launch_speed};
+use crate::items::{BlastDef, ItemId, Payload};
+use crate::{
+    BodyId, Cause, Change, Contact, Damage, DestroyReason, EYE_HEIGHT, Event, Explosion, GoneReason, Millis, PlayerId,
+    ProjectileId, Protection, RagdollEffect, Refusal, Target, TargetKind,
+};
+
+/// A character is launched as if pushed this far above its feet, so that a blast on the ground lifts it.
+const LAUNCH_HEIGHT: f32 = 1.0;
+/// Metres around a flashbang in which nothing hides it.
+const FLASH_GLARE: f32 = 0.5;
+
+/// An explosion in progress.
+struct Blast<'a> {
+    def: &'a BlastDef,
+    item: ItemId,
+    at: Vec3,
+    instigator: PlayerId,
+    cause: Cause,
+    ragdoll: Option<RagdollEffect>,
+}
+
+/// Lists that are reused from one explosion to the next.
+#[derive(Default)]
+struct Scratch {
+    targets: Vec<Target>,
+    nearest_first: Vec<(f64, Target)>,
+    projectiles: Vec<ProjectileId>,
+}
+
+impl Pass<'_> {
+    pub(super) fn detonate(&mut self) {
+        let mut detonations = std::mem::take(&mut self.scene.detonations);
+        let scratch = &mut Scratch::default();
+        for detonation in detonations.drain(..) {
+            match detonation {
+                Detonation::Charge { charge, player } => self.fire_charge(charge, player, scratch),
+                Detonation::Projectile { id, cause } => self.set_off(id, cause, scratch),
+            }
+        }
+        self.scene.detonations = detonations;
+    }
+
+    fn fire_charge(&mut self, charge: BodyId, player: PlayerId, scratch: &mut Scratch) {
+        let Some(placed) = self.scene.remove_placed(charge, self.host) else {
+            return self.scene.journal.emit(Event::ChargeSkipped { player, charge, reason: Refusal::Gone });
+        };
+        self.host.remove(charge);
+        let (item, at, reason) = (placed.item.id, placed.at, DestroyReason::Fired);
+        self.scene.journal.emit(Event::ChargeFired { player, item, charge, at });
+        self.scene.journal.emit(Event::ItemDestroyed { player: Some(player), item, count: 1, reason });
+        if let Some(def) = self.setup.catalog[item].blast() {
+            let ragdoll = self.roster.get(player).and_then(|player| player.profile().ragdoll);
+            self.explode(&Blast { def, item, at, instigator: player, cause: Cause::Detonator, ragdoll }, scratch);
+        }
+    }
+
+    fn set_off(&mut self, id: ProjectileId, cause: Cause, scratch: &mut Scratch) {
+        let reason = if cause == Cause::Impact { GoneReason::Impact } else { GoneReason::Fuse };
+        let Some(projectile) = self.scene.remove_projectile(id, reason) else { return };
+        let (item, at, instigator) = (projectile.item, projectile.flight.position, id.thrower);
+        let item_def = &self.setup.catalog[item];
+        if let Some(def) = projectile.blast.as_deref().or(item_def.blast()) {
+            self.explode(&Blast { def, item, at, instigator, cause, ragdoll: projectile.ragdoll }, scratch);
+        } else if item_def.throwable().is_some_and(|def| def.payload == Payload::Flash) {
+            self.scene.journal.emit(Event::FlashWentOff { item, at, instigator });
+            self.flash(at, scratch);
+        }
+    }
+
+    fn explode(&mut self, blast: &Blast<'_>, scratch: &mut Scratch) {
+        let Blast { def: &BlastDef { range, effect, .. }, item, at, instigator, cause, .. } = *blast;
+        self.scene.journal.emit(Event::Exploded(Explosion { item, at, range, instigator, cause, effect }));
+        // Nearest first, so that cover has already fallen when what it hid has its turn.
+        for &(distance, target) in self.targets_by_distance(at, range, scratch) {
+            self.strike(blast, target, distance);
+        }
+        self.scene.projectiles.near(at, range, &mut scratch.projectiles);
+        for &id in &scratch.projectiles {
+            self.launch_projectile(blast, id);
+        }
+        self.scene.noise(self.host, at, self.setup.rules.blast_noise);
+    }
+
+    fn targets_by_distance<'s>(&self, center: Vec3, range: f32, scratch: &'s mut Scratch) -> &'s [(f64, Target)] {
+        let Scratch { targets, nearest_first, .. } = scratch;
+        self.host.targets_within(center, range, targets);
+        let measured = targets.drain(..).map(|target| (target.point.as_dvec3().distance(center.as_dvec3()), target));
+        nearest_first.clear();
+        nearest_first.extend(measured.filter(|&(distance, _)| distance < range.into()));
+        nearest_first.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.body.cmp(&b.1.body)));
+        // A body with several colliders is reported once for each, and counts at the nearest.
+        let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(nearest_first.len(), Default::default());
+        nearest_first.retain(|(_, target)| !self.scene.bodies.is_gone(target.body) && seen.insert(target.body));
+        nearest_first
+    }
+
+    fn strike(&mut self, blast: &Blast<'_>, Target { body, kind, point }: Target, distance: f64) {
+        let rules = &self.setup.rules;
+        let speed = if kind.is_mobile() { launch_speed(rules, blast.def, distance) } else { 0.0 };
+        if blast.def.damage[kind] <= 0.0 && speed <= 0.0 {
+            return;
+        }
+        let spared = |reason| Event::Spared { target: body, kind, item: blast.item, distance, reason };
+        if self.host.is_safe(point) {
+            return self.scene.journal.emit(spared(Protection::SafeZone));
+        }
+        if let Some(cover) = self.cover(blast, point, Some(body)) {
+            return self.scene.journal.emit(spared(Protection::Cover(cover)));
+        }
+
+        let pushed_at = if kind.is_character() { point + Vec3::Y * LAUNCH_HEIGHT } else { point };
+        let velocity = (pushed_at - blast.at).normalize_or(Vec3::Y) * speed;
+        let armor = self.armor(body, kind);
+        let exposure = Exposure::new(rules, blast.def, kind, distance, armor);
+        let damage = Damage {
+            instigator: Some(blast.instigator),
+            item: Some(blast.item),
+            exposure: Some(exposure),
+            ..Damage::new(body, kind, exposure.damage(), blast.cause)
+        };
+        let outcome = if kind.is_buildable() && armor == 0.0 {
+            Err(Protection::BlastProof)
+        } else {
+            self.deal(damage, Blow { at: point, velocity, ragdoll: blast.ragdoll })
+        };
+        if let Err(reason) = outcome {
+            self.scene.journal.emit(spared(reason));
+        }
+        if speed > 0.0 && !self.scene.bodies.is_gone(body) {
+            self.host.launch(body, velocity);
+            self.scene.journal.emit(Event::Launched { target: body, velocity });
+        }
+    }
+
+    fn armor(&self, body: BodyId, kind: TargetKind) -> f64 {
+        let catalog = &self.setup.catalog;
+        let armor = if kind.is_buildable() {
+            let def = self.scene.bodies.placed(body).and_then(|placed| catalog[placed.item.id].buildable());
+            def.map(|def| buildable_armor(&self.setup.rules, def))
+        } else {
+            let player = self.roster.of_body(body).and_then(|id| self.roster.get(id));
+            player.map(|player| player.outfit.blast_armor(catalog))
+        };
+        armor.unwrap_or(1.0)
+    }
+
+    fn cover(&self, blast: &Blast<'_>, point: Vec3, target: Option<BodyId>) -> Option<BodyId> {
+        self.scene.bodies.cover(self.host, blast.at, point, |body, kind| {
+            Some(body) == target || (blast.def.penetrates_buildables && kind.is_some_and(TargetKind::is_buildable))
+        })
+    }
+
+    fn launch_projectile(&mut self, blast: &Blast<'_>, id: ProjectileId) {
+        let Some(projectile) = self.scene.projectiles.get(id) else { return };
+        let (at, contact) = (projectile.flight.position, projectile.flight.contact);
+        let sticky = self.setup.catalog[projectile.item].throwable().is_some_and(|def| def.sticky);
+        let speed = launch_speed(&self.setup.rules, blast.def, at.distance(blast.at).into());
+        let loose = contact == Contact::Free || !sticky;
+        if speed > 0.0 && loose && !self.host.is_safe(at) && self.cover(blast, at, None).is_none() {
+            self.scene.projectiles.edit(id, |flight| {
+                flight.velocity += (at - blast.at).normalize_or(Vec3::Y) * speed;
+                flight.contact = Contact::Free;
+            });
+            self.scene.journal.touch(Change::Projectile(id));
+        }
+    }
+
+    fn flash(&mut self, at: Vec3, scratch: &mut Scratch) {
+        let rules = &self.setup.rules;
+        // Targets are found by their feet, and a flash is measured to the eye.
+        for &(_, target) in self.targets_by_distance(at, rules.flash_range + 2.0 * EYE_HEIGHT, scratch) {
+            let Some(player) = self.roster.of_body(target.body).and_then(|id| self.roster.get_mut(id)) else { continue };
+            let Some(eye) = self.host.eye(target.body) else { continue };
+            let (direction, distance) = (at - eye).normalize_and_length();
+            let cosine = if distance > 0.0 { direction.dot(player.aim()) } else { 1.0 };
+            let strength = flash_strength(rules, distance, cosine);
+            let glare = eye + direction * (distance - FLASH_GLARE).max(0.0);
+            if strength <= 0.0
+                || self.host.is_safe(target.point)
+                || self.scene.bodies.cover(self.host, eye, glare, |_, _| false).is_some()
+            {
+                continue;
+            }
+            let length = Millis::from_seconds(rules.flash_length.seconds() * strength);
+            player.status.dazzle.add(strength, self.now + length.timer(), self.now);
+            self.scene.journal.emit(Event::Flashed { player: player.id, strength, until: player.dazzle().until });
+            self.scene.journal.touch(Change::Status(player.id));
+        }
+        self.scene.noise(self.host, at, rules.blast_noise);
+    }
+}

@@ -1,0 +1,119 @@
+//! The flight phase of a tick, and the timers of projectiles.
+
+use glam::Vec3;
+
+use super::bodies::Bodies;
+use super::{Detonation, Engine, Pass, Setup};
+use crate::flight::{Airspace, Touch};
+use crate::items::{ItemId, Payload};
+use crate::useable::throwable::first_flight;
+use crate::{
+    Cause, Change, Contact, Event, Geometry, GoneReason, Millis, PlayerId, Projectile, Swing, Tick, Ticks,
+};
+
+/// A trajectory ends here if nothing else has ended it.
+const LONGEST_TRAJECTORY: Millis = Millis(180_000);
+
+impl Engine {
+    /// The path that an item would take if the player released it now, from the code that really flies it.
+    ///
+    /// It starts at the point of release and has one more point for each tick, until the fuse ends or the projectile
+    /// stops. It is empty if the item is not a throwable or the player has no body.
+    pub fn trajectory(&self, player: PlayerId, item: ItemId, swing: Swing, geometry: &dyn Geometry) -> Vec<Vec3> {
+        let Setup { catalog, rules, .. } = &self.setup;
+        let (Some(player), Some(def)) = (self.player(player), catalog[item].throwable()) else { return Vec::new() };
+        let Some(eye) = player.body().and_then(|body| geometry.eye(body)) else { return Vec::new() };
+        let ignores = |body, kind| Some(body) == player.body() || self.scene.bodies.is_intangible(body, kind);
+        let air = Airspace { geometry, gravity: rules.gravity, ignores: &ignores };
+
+        let mut flight = first_flight(player, eye, def, swing, rules, &air);
+        let mut path = vec![flight.position];
+        for _ in 0..=def.fuse.unwrap_or(LONGEST_TRAJECTORY).min(LONGEST_TRAJECTORY).timer().0 {
+            flight.step(def, &air);
+            path.push(flight.position);
+            if flight.contact != Contact::Free || flight.position.abs().max_element() > rules.world_extent {
+                break;
+            }
+        }
+        path
+    }
+
+    /// Moves a copy of a projectile by one tick, as a client does between the server's updates.
+    pub(crate) fn fly_copy(&self, projectile: &mut Projectile, geometry: &dyn Geometry) -> Option<Event> {
+        let touch = step(projectile, &self.setup, &self.scene.bodies, geometry)?;
+        report(projectile, touch)
+    }
+}
+
+impl Pass<'_> {
+    pub(super) fn fly(&mut self) {
+        let scene = &mut *self.scene;
+        let mut lost = Vec::new();
+        scene.projectiles.step_awake(|projectile| {
+            let id = projectile.id;
+            if let Some(touch) = step(projectile, self.setup, &scene.bodies, self.host) {
+                scene.journal.touch(Change::Projectile(id));
+                scene.journal.events.extend(report(projectile, touch));
+                if matches!(touch, Touch::Impact { .. }) {
+                    scene.detonations.push(Detonation::Projectile { id, cause: Cause::Impact });
+                }
+            }
+            if !projectile.flight.position.abs().cmple(Vec3::splat(self.setup.rules.world_extent)).all() {
+                lost.push(id);
+            }
+        });
+        for id in lost {
+            scene.remove_projectile(id, GoneReason::LeftWorld);
+        }
+    }
+
+    /// Makes the noises of distractions, and queues the projectiles whose fuses have ended.
+    pub(super) fn ring_alarms(&mut self) {
+        while let Some(projectile) = self.scene.projectiles.due(self.now) {
+            let (id, at) = (projectile.id, projectile.flight.position);
+            let ended = projectile.ends_at.is_some_and(|end| end <= self.now);
+            let noisy = next_noise(projectile, self.setup, self.now) == Some(self.now);
+            let alarm = if ended { None } else { next_alarm(projectile, self.setup, self.now.next()) };
+            self.scene.projectiles.set_alarm(id, alarm);
+            if noisy {
+                self.scene.noise(self.host, at, self.setup.rules.distraction_noise);
+            }
+            if ended {
+                self.scene.detonations.push(Detonation::Projectile { id, cause: Cause::Fuse });
+            }
+        }
+    }
+}
+
+fn step(projectile: &mut Projectile, setup: &Setup, bodies: &Bodies, geometry: &dyn Geometry) -> Option<Touch> {
+    let def = setup.catalog[projectile.item].throwable()?;
+    let thrower = projectile.thrower_body;
+    let ignores = |body, kind| Some(body) == thrower || bodies.is_intangible(body, kind);
+    projectile.flight.step(def, &Airspace { geometry, gravity: setup.rules.gravity, ignores: &ignores })
+}
+
+fn report(projectile: &Projectile, touch: Touch) -> Option<Event> {
+    let Projectile { id, item, flight, .. } = *projectile;
+    match touch {
+        Touch::Bounced { body, at, speed } => Some(Event::Bounced { projectile: id, item, body, at, speed }),
+        Touch::Stuck(body) | Touch::Impact { stuck_to: Some(body) } => {
+            Some(Event::Stuck { projectile: id, item, body, at: flight.position })
+        }
+        Touch::Impact { stuck_to: None } | Touch::Rested | Touch::Fell => None,
+    }
+}
+
+/// The first tick, from `from` on, on which a projectile makes a noise or its fuse ends.
+pub(super) fn next_alarm(projectile: &Projectile, setup: &Setup, from: Tick) -> Option<Tick> {
+    next_noise(projectile, setup, from).into_iter().chain(projectile.ends_at).min()
+}
+
+fn next_noise(projectile: &Projectile, setup: &Setup, from: Tick) -> Option<Tick> {
+    let Payload::Distraction { .. } = setup.catalog[projectile.item].throwable()?.payload else { return None };
+    let period = u64::from(setup.rules.distraction_period.0.max(1));
+    // Noise n rings on the first tick when more than n periods have passed, so none is due before this one.
+    let elapsed = Ticks((from - projectile.thrown_at).0.saturating_sub(1));
+    let nth = (u64::from(elapsed.0) * crate::TICK.as_millis() as u64).div_ceil(period).max(1);
+    let after = Millis((nth * period).try_into().ok()?);
+    (nth == 1 || setup.rules.distraction_repeats).then(|| projectile.thrown_at + after.timer())
+}

@@ -1,0 +1,79 @@
+//! Dealing damage, and what follows when it kills or destroys.
+
+use glam::Vec3;
+
+use super::Pass;
+use crate::{
+    BodyId, Cause, Damage, Death, DestroyReason, Event, Outcome, Protection, RagdollEffect, TargetKind, Verdict,
+};
+
+/// How damage lands, for the death that it may cause.
+#[derive(Clone, Copy)]
+pub(super) struct Blow {
+    pub(super) at: Vec3,
+    pub(super) velocity: Vec3,
+    pub(super) ragdoll: Option<RagdollEffect>,
+}
+
+impl Blow {
+    fn still(at: Vec3) -> Self {
+        Self { at, velocity: Vec3::ZERO, ragdoll: None }
+    }
+}
+
+impl Pass<'_> {
+    pub(super) fn hurt(&mut self, damage: Damage) {
+        let Some(pose) = self.host.pose(damage.target) else { return };
+        if !self.scene.bodies.is_gone(damage.target) && !self.host.is_safe(pose.position) {
+            // Only a blast explains whom it spared: here the game knows what it asked for.
+            _ = self.deal(damage, Blow::still(pose.position));
+        }
+    }
+
+    pub(super) fn note_destroyed(&mut self, body: BodyId, at: Vec3) {
+        let placed = self.scene.bodies.placed(body).and_then(|placed| self.setup.catalog[placed.item.id].buildable());
+        let player = self.roster.of_body(body).and_then(|id| self.roster.get(id)).filter(|player| player.is_alive());
+        match placed.map(|def| def.target_kind()).or(player.map(|_| TargetKind::Player)) {
+            Some(kind) => self.finish_off(&Damage::new(body, kind, 0, Cause::Other), Blow::still(at)),
+            None => self.scene.retire(body),
+        }
+    }
+
+    pub(super) fn deal(&mut self, mut damage: Damage, blow: Blow) -> Result<(), Protection> {
+        if damage.kind == TargetKind::Player && damage.instigator.is_some() && !self.setup.rules.pvp {
+            return Err(Protection::PvpOff);
+        }
+        let (target, kind) = (damage.target, damage.kind);
+        if damage.amount > 0 && self.hooks.damage(&mut damage) == Verdict::Veto {
+            return Err(Protection::Vetoed);
+        }
+        if damage.amount == 0 {
+            return Err(Protection::Negligible);
+        }
+        (damage.target, damage.kind) = (target, kind);
+        // The host may forget where a body was as soon as it is destroyed.
+        let at = if kind.is_character() { None } else { self.host.pose(target) }.map_or(blow.at, |pose| pose.position);
+        let outcome = self.host.damage(target, damage.amount);
+        self.scene.journal.emit(Event::Damaged(damage.clone()));
+        if outcome == Outcome::Destroyed {
+            self.finish_off(&damage, Blow { at, ..blow });
+        }
+        Ok(())
+    }
+
+    fn finish_off(&mut self, damage: &Damage, Blow { at, velocity, ragdoll }: Blow) {
+        let Damage { target, kind, instigator, item, cause, .. } = *damage;
+        let player = self.roster.of_body(target);
+        let killer = instigator.filter(|&killer| Some(killer) != player);
+        let death = Death { target, kind, player, at, killer, item, cause, velocity, ragdoll };
+        self.scene.journal.emit(if kind.is_character() { Event::Died(death) } else { Event::Destroyed(death) });
+        self.scene.retire(target);
+
+        if let Some(mut turn) = player.and_then(|id| self.turn_at(id, at)) {
+            turn.die();
+        } else if let Some(placed) = self.scene.remove_placed(target, self.host) {
+            let (item, reason) = (placed.item.id, DestroyReason::Broken);
+            self.scene.journal.emit(Event::ItemDestroyed { player: None, item, count: 1, reason });
+        }
+    }
+}

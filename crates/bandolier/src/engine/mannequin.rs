@@ -1,0 +1,100 @@
+//! Dressing, undressing and posing mannequins.
+
+use glam::Vec3;
+
+use super::Turn;
+use crate::items::{Slot, UseableKind};
+use crate::{
+    Attempt, BodyId, Change, Event, Item, Mannequin, MannequinAction, Phase, Pose, PutAwayReason, Refusal, Slots,
+};
+
+/// The space that must be free of characters for a mannequin to change its pose.
+const POSING_SPACE: Vec3 = Vec3::new(0.8, 2.0, 0.8);
+
+impl Turn<'_> {
+    pub(super) fn change_mannequin(&mut self, body: BodyId, action: MannequinAction) -> Result<(), Refusal> {
+        let mut mannequin = self.check_access(body, action)?.clone();
+        if action == MannequinAction::Add {
+            self.held_slot()?;
+        }
+        self.hooks.attempt(self.player, &Attempt::Mannequin { body, action }).into_result()?;
+
+        match action {
+            MannequinAction::Pose(pose) => mannequin.pose = pose,
+            MannequinAction::Add => self.add_garment(&mut mannequin.garments)?,
+            MannequinAction::Swap => self.swap_garments(&mut mannequin.garments)?,
+            MannequinAction::Remove => self.remove_garments(&mut mannequin.garments),
+            MannequinAction::Cosmetics => self.repack(std::mem::take(&mut mannequin.garments).into_values()),
+        }
+        if !matches!(action, MannequinAction::Pose(_)) {
+            let shown = (action == MannequinAction::Cosmetics).then(|| self.player.profile().cosmetics.clone());
+            mannequin.cosmetics = shown.unwrap_or_default();
+            mannequin.free_at = self.now + self.setup.rules.mannequin_cooldown.timer();
+        }
+
+        let placed = self.scene.bodies.placed_mut(body).expect("the mannequin should outlast its own change");
+        placed.mannequin = Some(Box::new(mannequin));
+        self.scene.journal.touch(Change::Placed(body));
+        self.emit(Event::MannequinChanged { player: self.player.id, mannequin: body, action });
+        Ok(())
+    }
+
+    fn check_access(&self, body: BodyId, action: MannequinAction) -> Result<&Mannequin, Refusal> {
+        let (placed, def) = self.buildable(body)?;
+        let mannequin = placed.mannequin.as_deref().ok_or(Refusal::NotAMannequin)?;
+        if placed.at.distance(self.feet) > self.setup.rules.mannequin_reach {
+            return Err(Refusal::OutOfReach);
+        }
+        if def.locked && !placed.belongs_to(self.player) {
+            return Err(Refusal::NotOwned);
+        }
+        if let MannequinAction::Pose(_) = action {
+            let crowded = self.has_character_in(Pose::upright(placed.at, placed.yaw), POSING_SPACE);
+            return if crowded { Err(Refusal::Obstructed) } else { Ok(mannequin) };
+        }
+        match self.player.hand().map(|hand| hand.phase()) {
+            Some(Phase::Equipping) => Err(Refusal::Equipping),
+            Some(Phase::Using(_)) => Err(Refusal::Busy),
+            _ if self.now < mannequin.free_at => Err(Refusal::TooSoon),
+            _ => Ok(mannequin),
+        }
+    }
+
+    fn held_slot(&self) -> Result<Slot, Refusal> {
+        let def = &self.setup.catalog[self.idle_hand()?.item()];
+        let garment = def.garment().filter(|_| def.useable == Some(UseableKind::Clothing));
+        Ok(garment.ok_or(Refusal::NotClothing)?.slot)
+    }
+
+    /// Dressing from a mannequin is wearing too, or a game's ban on a garment would have a way round it.
+    fn check_may_wear(&mut self, slot: Slot, item: &Item) -> Result<(), Refusal> {
+        self.hooks.attempt(self.player, &Attempt::Wear { item, slot: Some(slot) }).into_result()
+    }
+
+    fn add_garment(&mut self, garments: &mut Slots<Item>) -> Result<(), Refusal> {
+        let slot = self.held_slot()?;
+        let old = garments[slot].replace(self.take_one_held().ok_or(Refusal::NotCarried)?);
+        self.put_away(PutAwayReason::Consumed);
+        self.repack(old);
+        Ok(())
+    }
+
+    fn swap_garments(&mut self, garments: &mut Slots<Item>) -> Result<(), Refusal> {
+        garments.iter().try_for_each(|(slot, item)| self.check_may_wear(slot, item))?;
+        for slot in Slot::ALL {
+            garments[slot] = self.set_slot(slot, garments[slot].take());
+        }
+        self.repack([]);
+        Ok(())
+    }
+
+    fn remove_garments(&mut self, garments: &mut Slots<Item>) {
+        for slot in Slot::ALL {
+            let free = self.player.outfit[slot].is_none();
+            if let Some(item) = garments[slot].take_if(|item| free && self.check_may_wear(slot, item).is_ok()) {
+                self.set_slot(slot, Some(item));
+            }
+        }
+        self.repack(std::mem::take(garments).into_values());
+    }
+}

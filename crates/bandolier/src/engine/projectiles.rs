@@ -1,0 +1,158 @@
+//! Where projectiles are kept, so that one at rest costs nothing until its support goes or its timer rings.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use crate::spatial::PointGrid;
+use crate::{BodyId, Contact, Flight, PlayerId, Projectile, ProjectileId, Tick};
+
+const CELL_WIDTH: f32 = 16.0;
+const LOWEST_ID: ProjectileId = ProjectileId { thrower: PlayerId(0), serial: 0 };
+
+pub(crate) struct Projectiles {
+    /// The first `awake` of these are stepped each tick.
+    entries: Vec<Entry>,
+    awake: usize,
+    index: FxHashMap<ProjectileId, usize>,
+    grid: PointGrid<ProjectileId>,
+    alarms: BTreeSet<(Tick, ProjectileId)>,
+    by_age: BTreeSet<(Tick, ProjectileId)>,
+    supports: BTreeSet<(BodyId, ProjectileId)>,
+}
+
+struct Entry {
+    projectile: Projectile,
+    alarm: Option<Tick>,
+}
+
+impl Default for Projectiles {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            awake: 0,
+            index: FxHashMap::default(),
+            grid: PointGrid::new(CELL_WIDTH),
+            alarms: BTreeSet::new(),
+            by_age: BTreeSet::new(),
+            supports: BTreeSet::new(),
+        }
+    }
+}
+
+impl Projectiles {
+    pub(super) fn get(&self, id: ProjectileId) -> Option<&Projectile> {
+        Some(&self.entries[*self.index.get(&id)?].projectile)
+    }
+
+    pub(super) fn all(&self) -> impl ExactSizeIterator<Item = &Projectile> {
+        self.entries.iter().map(|entry| &entry.projectile)
+    }
+
+    pub(super) fn awake(&self) -> impl ExactSizeIterator<Item = &Projectile> {
+        self.all().take(self.awake)
+    }
+
+    pub(crate) fn oldest(&self) -> Option<ProjectileId> {
+        self.by_age.first().map(|&(_, id)| id)
+    }
+
+    pub(super) fn supported_by(&self, body: BodyId) -> Option<ProjectileId> {
+        self.supports.range((body, LOWEST_ID)..).next().filter(|entry| entry.0 == body).map(|&(_, id)| id)
+    }
+
+    /// Those that may be within `radius`, by id.
+    pub(super) fn near(&self, center: Vec3, radius: f32, found: &mut Vec<ProjectileId>) {
+        found.clear();
+        self.grid.visit(center, radius, |id| found.push(id));
+        found.sort_unstable();
+    }
+
+    pub(super) fn insert(&mut self, projectile: Projectile, alarm: Option<Tick>) {
+        let (id, flight) = (projectile.id, projectile.flight);
+        self.remove(id);
+        self.grid.insert(id, flight.position);
+        self.by_age.insert((projectile.thrown_at, id));
+        self.index.insert(id, self.entries.len());
+        self.entries.push(Entry { projectile, alarm: None });
+        self.set_alarm(id, alarm);
+        self.refile(self.entries.len() - 1, Contact::Free);
+    }
+
+    pub(crate) fn remove(&mut self, id: ProjectileId) -> Option<Projectile> {
+        self.set_alarm(id, None);
+        let index = self.set_awake(*self.index.get(&id)?, false);
+        self.swap(index, self.entries.len() - 1);
+        let projectile = self.entries.pop()?.projectile;
+        self.index.remove(&id);
+        self.grid.remove(id, projectile.flight.position);
+        self.by_age.remove(&(projectile.thrown_at, id));
+        for body in projectile.flight.contact.supports() {
+            self.supports.remove(&(body, id));
+        }
+        Some(projectile)
+    }
+
+    pub(super) fn set_alarm(&mut self, id: ProjectileId, alarm: Option<Tick>) {
+        let Some(&index) = self.index.get(&id) else { return };
+        if let Some(old) = std::mem::replace(&mut self.entries[index].alarm, alarm) {
+            self.alarms.remove(&(old, id));
+        }
+        self.alarms.extend(alarm.map(|tick| (tick, id)));
+    }
+
+    /// The projectile whose alarm is earliest, if that is due.
+    pub(super) fn due(&self, now: Tick) -> Option<&Projectile> {
+        self.get(self.alarms.first().filter(|entry| entry.0 <= now)?.1)
+    }
+
+    /// Changes one projectile's velocity or contact, waking it or putting it to sleep to match.
+    pub(super) fn edit(&mut self, id: ProjectileId, edit: impl FnOnce(&mut Flight)) {
+        let Some(&index) = self.index.get(&id) else { return };
+        let flight = &mut self.entries[index].projectile.flight;
+        let contact = flight.contact;
+        edit(flight);
+        self.refile(index, contact);
+    }
+
+    /// Lets `step` move each projectile that is awake.
+    pub(super) fn step_awake(&mut self, mut step: impl FnMut(&mut Projectile)) {
+        // Backwards, because one that falls asleep changes places with the last that is awake.
+        for index in (0..self.awake).rev() {
+            let projectile = &mut self.entries[index].projectile;
+            let before = projectile.flight;
+            step(projectile);
+            self.grid.shift(projectile.id, before.position, projectile.flight.position);
+            if projectile.flight.contact != before.contact {
+                self.refile(index, before.contact);
+            }
+        }
+    }
+
+    fn refile(&mut self, index: usize, old: Contact) {
+        let Projectile { id, flight: Flight { contact, .. }, .. } = self.entries[index].projectile;
+        for body in old.supports() {
+            self.supports.remove(&(body, id));
+        }
+        self.supports.extend(contact.supports().map(|body| (body, id)));
+        self.set_awake(index, !matches!(contact, Contact::Resting(_)));
+    }
+
+    /// Moves an entry to the right side of the divide, and returns its new index.
+    fn set_awake(&mut self, index: usize, awake: bool) -> usize {
+        if awake == (index < self.awake) {
+            return index;
+        }
+        let target = if awake { self.awake } else { self.awake - 1 };
+        self.awake = if awake { target + 1 } else { target };
+        self.swap(index, target);
+        target
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        self.entries.swap(a, b);
+        self.index.insert(self.entries[a].projectile.id, a);
+        self.index.insert(self.entries[b].projectile.id, b);
+    }
+}

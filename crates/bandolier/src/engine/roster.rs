@@ -1,0 +1,79 @@
+//! Every player that an engine knows, online or not.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use crate::{Account, BodyId, Player, PlayerId, Refusal};
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    /// Indexed by seat. Only a predicting client leaves gaps: it knows its own player alone.
+    seats: Vec<Option<Box<Player>>>,
+    by_account: std::collections::BTreeMap<Account, PlayerId>,
+    by_body: FxHashMap<BodyId, PlayerId>,
+    /// Sorted, so that timers run in the same order however players came and went.
+    online: Vec<PlayerId>,
+}
+
+impl Roster {
+    pub(crate) fn get(&self, id: PlayerId) -> Option<&Player> {
+        self.seats.get(id.0 as usize)?.as_deref()
+    }
+
+    pub(crate) fn get_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
+        self.seats.get_mut(id.0 as usize)?.as_deref_mut()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Player> {
+        self.seats.iter().filter_map(Option::as_deref)
+    }
+
+    pub(crate) fn online(&self) -> &[PlayerId] {
+        &self.online
+    }
+
+    pub(crate) fn of_account(&self, account: Account) -> Option<PlayerId> {
+        self.by_account.get(&account).copied()
+    }
+
+    pub(crate) fn of_body(&self, body: BodyId) -> Option<PlayerId> {
+        self.by_body.get(&body).copied()
+    }
+
+    pub(crate) fn next_seat(&self) -> PlayerId {
+        PlayerId(self.seats.len() as u32)
+    }
+
+    /// Puts a player in their seat, in place of whoever is there.
+    pub(crate) fn seat(&mut self, mut player: Player) {
+        let (id, body) = (player.id, player.status.body.take());
+        self.set_body(id, None);
+        self.by_account.insert(player.account, id);
+        let index = id.0 as usize;
+        if self.seats.len() <= index {
+            self.seats.resize(index + 1, None);
+        }
+        self.seats[index] = Some(Box::new(player));
+        self.set_body(id, body);
+    }
+
+    /// Brings a player online with a body, or takes them offline.
+    pub(crate) fn set_body(&mut self, id: PlayerId, body: Option<BodyId>) {
+        let Some(player) = self.get_mut(id) else { return };
+        if let Some(old) = std::mem::replace(&mut player.status.body, body) {
+            self.by_body.remove(&old);
+        }
+        self.by_body.extend(body.map(|body| (body, id)));
+        match (self.online.binary_search(&id), body) {
+            (Err(index), Some(_)) => self.online.insert(index, id),
+            (Ok(index), None) => drop(self.online.remove(index)),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn aim(&mut self, id: PlayerId, direction: Vec3) -> Result<(), Refusal> {
+        let player = self.get_mut(id).filter(|player| player.body().is_some()).ok_or(Refusal::Absent)?;
+        player.status.aim = direction.try_normalize().ok_or(Refusal::BadAim)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,221 @@
+//! Everything that happens in a tick, reported once each and in order.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::items::{ItemId, Slot};
+use crate::skins::ProofError;
+use crate::{
+    Action, BodyId, Damage, Death, Explosion, Garment, MannequinAction, PlayerId, ProjectileId, Protection, Refusal,
+    StackId, TargetKind, Tick,
+};
+
+/// Something that happened.
+///
+/// Fields mean the same everywhere: `player` acted, `item` is what with, and `at` is where.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are explained once above, and by each variant")]
+pub enum Event {
+    /// A player came online.
+    Joined { player: PlayerId },
+    /// A player went offline, keeping what they have.
+    Left { player: PlayerId },
+    /// A dead player is alive again.
+    Respawned { player: PlayerId },
+    /// A request changed nothing.
+    Refused { player: PlayerId, reason: Refusal },
+
+    /// The equip phase began: the cue for the equip animation.
+    Equipped { player: PlayerId, item: ItemId },
+    /// The equip phase ended.
+    Ready { player: PlayerId, item: ItemId },
+    /// A press was accepted: the cue for the use animation, which replaces the current one without a cross-fade.
+    UseStarted { player: PlayerId, item: ItemId, action: Action },
+    /// A use ran to its end.
+    UseEnded { player: PlayerId, item: ItemId },
+    /// A use stopped early. Before its commit point, that costs nothing.
+    UseCancelled { player: PlayerId, item: ItemId },
+    /// The item left the hand.
+    PutAway { player: PlayerId, item: ItemId, reason: PutAwayReason },
+    /// A game's own [`Useable`](crate::Useable) has something to say.
+    Signal { player: PlayerId, item: ItemId, name: String, value: f32 },
+
+    /// A slot was filled. `effect` says whether to play the sound of dressing.
+    Worn { player: PlayerId, slot: Slot, garment: Garment, effect: bool },
+    /// A slot was emptied, and not by putting on something else.
+    TookOff { player: PlayerId, slot: Slot, item: ItemId, effect: bool },
+    /// A garment's skin proof failed, so it is worn plain.
+    SkinRejected { player: PlayerId, item: ItemId, reason: ProofError },
+    /// A mannequin's clothes or pose changed.
+    MannequinChanged { player: PlayerId, mannequin: BodyId, action: MannequinAction },
+
+    /// A projectile left the hand.
+    Thrown { player: PlayerId, item: ItemId, projectile: ProjectileId, at: Vec3, velocity: Vec3 },
+    /// A projectile bounced off `body`, which it met at `speed`.
+    Bounced { projectile: ProjectileId, item: ItemId, body: BodyId, at: Vec3, speed: f32 },
+    /// A sticky projectile attached itself to `body`.
+    Stuck { projectile: ProjectileId, item: ItemId, body: BodyId, at: Vec3 },
+    /// A projectile is no more, and nor is its smoke.
+    ProjectileGone { projectile: ProjectileId, item: ItemId, at: Vec3, reason: GoneReason },
+
+    /// A buildable became part of the world. Those of a map have no player.
+    Placed { player: Option<PlayerId>, item: ItemId, body: BodyId, at: Vec3 },
+    /// A buildable went back into an inventory.
+    Salvaged { player: PlayerId, item: ItemId, body: BodyId },
+    /// A charge joined the detonator's selection.
+    Selected { player: PlayerId, charge: BodyId },
+    /// A charge left the selection: on request, or `evicted` to make room.
+    Deselected { player: PlayerId, charge: BodyId, evicted: bool },
+    /// A selected charge will not fire.
+    ChargeSkipped { player: PlayerId, charge: BodyId, reason: Refusal },
+    /// A charge's turn came. It is removed, and its explosion follows.
+    ChargeFired { player: PlayerId, item: ItemId, charge: BodyId, at: Vec3 },
+
+    /// Something exploded. What it did to each target follows, nearest first.
+    Exploded(Explosion),
+    /// A body lost health.
+    Damaged(Damage),
+    /// A body `distance` from an explosion, and within its range, lost none.
+    Spared { target: BodyId, kind: TargetKind, item: ItemId, distance: f64, reason: Protection },
+    /// A blast added `velocity` to a character or vehicle that survived it.
+    Launched { target: BodyId, velocity: Vec3 },
+    /// A character died.
+    Died(Death),
+    /// Something other than a character was destroyed.
+    Destroyed(Death),
+    /// A flashbang went off.
+    FlashWentOff { item: ItemId, at: Vec3, instigator: PlayerId },
+    /// A player saw a flash of `strength`, from 0 to 1, and is now blind and deaf `until` that tick.
+    Flashed { player: PlayerId, strength: f32, until: Tick },
+    /// Anything that listens within `radius` hears this.
+    Noise { at: Vec3, radius: f32 },
+
+    /// A stack moved within an inventory, on request or because its page shrank.
+    Moved { player: PlayerId, item: ItemId },
+    /// A stack fell to the ground. One from a destroyed mannequin has no player.
+    Dropped { player: Option<PlayerId>, item: ItemId, count: u32, stack: StackId, at: Vec3, reason: DropReason },
+    /// Items went from the ground to an inventory.
+    PickedUp { player: PlayerId, item: ItemId, count: u32 },
+    /// The game brought items into existence. With [`ItemDestroyed`](Self::ItemDestroyed) this accounts for every one.
+    ItemCreated { player: Option<PlayerId>, item: ItemId, count: u32 },
+    /// Items left existence.
+    ItemDestroyed { player: Option<PlayerId>, item: ItemId, count: u32, reason: DestroyReason },
+}
+
+impl Event {
+    /// The player who acted or, for harm, who caused it.
+    pub fn actor(&self) -> Option<PlayerId> {
+        match self {
+            Self::Joined { player }
+            | Self::Left { player }
+            | Self::Respawned { player }
+            | Self::Refused { player, .. }
+            | Self::Equipped { player, .. }
+            | Self::Ready { player, .. }
+            | Self::UseStarted { player, .. }
+            | Self::UseEnded { player, .. }
+            | Self::UseCancelled { player, .. }
+            | Self::PutAway { player, .. }
+            | Self::Signal { player, .. }
+            | Self::Worn { player, .. }
+            | Self::TookOff { player, .. }
+            | Self::SkinRejected { player, .. }
+            | Self::MannequinChanged { player, .. }
+            | Self::Thrown { player, .. }
+            | Self::Salvaged { player, .. }
+            | Self::Selected { player, .. }
+            | Self::Deselected { player, .. }
+            | Self::ChargeSkipped { player, .. }
+            | Self::ChargeFired { player, .. }
+            | Self::Flashed { player, .. }
+            | Self::Moved { player, .. }
+            | Self::PickedUp { player, .. }
+            | Self::FlashWentOff { instigator: player, .. } => Some(*player),
+            Self::Placed { player, .. }
+            | Self::Dropped { player, .. }
+            | Self::ItemCreated { player, .. }
+            | Self::ItemDestroyed { player, .. } => *player,
+            Self::Bounced { projectile, .. }
+            | Self::Stuck { projectile, .. }
+            | Self::ProjectileGone { projectile, .. } => Some(projectile.thrower),
+            Self::Exploded(explosion) => Some(explosion.instigator),
+            Self::Damaged(damage) => damage.instigator,
+            Self::Died(death) | Self::Destroyed(death) => death.killer.or(death.player),
+            Self::Spared { .. } | Self::Launched { .. } | Self::Noise { .. } => None,
+        }
+    }
+}
+
+/// Why an item left the hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PutAwayReason {
+    /// The player emptied their hands.
+    Requested,
+    /// The player took something else in hand.
+    Switched,
+    /// Its stack moved, or the game took it.
+    Moved,
+    /// Its stack was dropped.
+    Dropped,
+    /// It was worn, thrown, placed or otherwise used up.
+    Consumed,
+    /// The player died.
+    Died,
+    /// The player went offline.
+    Disconnected,
+}
+
+/// Why a projectile was removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum GoneReason {
+    /// Its fuse ended.
+    Fuse,
+    /// It went off on hitting something.
+    Impact,
+    /// It passed [`Rules::world_extent`](crate::Rules::world_extent).
+    LeftWorld,
+    /// It was the oldest of more than [`Rules::max_projectiles`](crate::Rules::max_projectiles).
+    Evicted,
+}
+
+/// Why a stack fell to the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DropReason {
+    /// The player, or the game, asked.
+    Requested,
+    /// The inventory had no room for it.
+    NoRoom,
+    /// The player died.
+    Death,
+    /// The mannequin that wore it is gone.
+    Mannequin,
+}
+
+/// Why items left existence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DestroyReason {
+    /// It became a projectile.
+    Thrown,
+    /// It was a charge, and fired.
+    Fired,
+    /// It was a buildable, and lost its health.
+    Broken,
+    /// It has `Useable Clothing` but is not clothing, so putting it on wore nothing.
+    Unwearable,
+    /// It has `Should_Drop_On_Death false`.
+    Death,
+    /// A game's own useable used it up.
+    Consumed,
+    /// The game took it, through [`Engine::take`](crate::Engine::take).
+    Taken,
+}

@@ -1,0 +1,131 @@
+//! Instances of items: one, a stack of them, and a stack on the ground.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::items::ItemId;
+use crate::{ItemState, StackId};
+
+/// One item. Two that are equal can share a stack.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Item {
+    /// Its definition.
+    pub id: ItemId,
+    /// Its condition.
+    pub quality: Quality,
+    /// Its dye, skin proof and plugin data.
+    pub state: ItemState,
+}
+
+impl Item {
+    /// An item of full quality with no state.
+    pub fn new(id: ItemId) -> Self {
+        Self { id, quality: Quality::FULL, state: ItemState::default() }
+    }
+
+    /// The same item with this quality.
+    #[must_use]
+    pub fn with_quality(self, quality: Quality) -> Self {
+        Self { quality, ..self }
+    }
+
+    /// The same item with this state.
+    #[must_use]
+    pub fn with_state(self, state: ItemState) -> Self {
+        Self { state, ..self }
+    }
+
+    /// The item as other players may see it, without skin proof or plugin data.
+    #[must_use]
+    pub fn public(&self) -> Self {
+        Self { state: self.state.public(), ..*self }
+    }
+}
+
+impl From<ItemId> for Item {
+    fn from(id: ItemId) -> Self {
+        Self::new(id)
+    }
+}
+
+/// An item's condition, from 0 to 100. It changes no stat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
+pub struct Quality(u8);
+
+impl Quality {
+    /// As new.
+    pub const FULL: Self = Self(100);
+
+    /// The number, from 0 to 100.
+    pub fn percent(self) -> u8 {
+        self.0
+    }
+}
+
+impl Default for Quality {
+    fn default() -> Self {
+        Self::FULL
+    }
+}
+
+impl TryFrom<u8> for Quality {
+    type Error = QualityTooHigh;
+
+    fn try_from(percent: u8) -> Result<Self, QualityTooHigh> {
+        if percent <= Self::FULL.0 { Ok(Self(percent)) } else { Err(QualityTooHigh) }
+    }
+}
+
+/// A quality was above 100.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("quality runs from 0 to 100")]
+#[non_exhaustive]
+pub struct QualityTooHigh;
+
+/// Identical items that are kept and moved together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stack {
+    /// What commands call it.
+    pub id: StackId,
+    /// What each of them is.
+    pub item: Item,
+    /// How many there are, at least 1.
+    pub count: u16,
+}
+
+/// A stack that lies in the world until someone picks it up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroundStack {
+    /// The items.
+    pub stack: Stack,
+    /// Where they lie.
+    pub at: Vec3,
+}
+
+impl GroundStack {
+    /// The stack as other players may see it.
+    #[must_use]
+    pub fn public(&self) -> Self {
+        Self { stack: Stack { item: self.stack.item.public(), ..self.stack }, at: self.at }
+    }
+}
+
+/// Hands out stack ids, each once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StackIds {
+    last: u64,
+}
+
+impl StackIds {
+    pub(crate) fn issue(&mut self) -> StackId {
+        self.last = self.last.wrapping_add(1);
+        StackId(self.last)
+    }
+
+    /// Makes sure that an id from a save or a server is never issued.
+    pub(crate) fn reserve(&mut self, id: StackId) {
+        self.last = self.last.max(id.0);
+    }
+}

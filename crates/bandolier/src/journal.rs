@@ -1,0 +1,48 @@
+//! What a tick leaves behind: its events, and a list of the state that it touched.
+
+use crate::{BodyId, Event, PlayerId, ProjectileId, StackId};
+
+/// A piece of state that was made, changed or removed.
+///
+/// Saving, replicating or drawing only these costs in proportion to what happened, not to the size of the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Change {
+    /// A player's hand, profile, life, presence or flash. Aim is not tracked.
+    Status(PlayerId),
+    /// A player's inventory.
+    Inventory(PlayerId),
+    /// A player's outfit.
+    Outfit(PlayerId),
+    /// A buildable, or what it wears.
+    Placed(BodyId),
+    /// A stack on the ground.
+    Ground(StackId),
+    /// A projectile was thrown, bounced, stuck, came to rest, was set moving or went. Plain flight is not listed.
+    Projectile(ProjectileId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Journal {
+    pub(crate) events: Vec<Event>,
+    pub(crate) changes: Vec<Change>,
+}
+
+impl Journal {
+    pub(crate) fn emit(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
+    pub(crate) fn touch(&mut self, change: Change) {
+        self.changes.push(change);
+    }
+
+    /// Hands the entries to `finished` and starts afresh, keeping both buffers' memory.
+    pub(crate) fn close(&mut self, finished: &mut Self) {
+        self.changes.sort_unstable();
+        self.changes.dedup();
+        std::mem::swap(self, finished);
+        self.events.clear();
+        self.changes.clear();
+    }
+}

@@ -1,0 +1,117 @@
+//! Buildables that stand in the world, and what mannequins wear.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::items::ItemId;
+use crate::{GroupId, Item, Player, PlayerId, Slots, Tick};
+
+/// A buildable in the world. Its shape and health are the host's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Placed {
+    /// The item that was placed, which is what salvaging gives back.
+    pub item: Item,
+    /// Its centre.
+    pub at: Vec3,
+    /// Radians about the vertical.
+    pub yaw: f32,
+    /// Who placed it.
+    pub owner: Option<PlayerId>,
+    /// The group that they were in at the time.
+    pub group: GroupId,
+    /// Present on every mannequin that an engine holds.
+    pub mannequin: Option<Box<Mannequin>>,
+}
+
+impl Placed {
+    /// A buildable that belongs to nobody.
+    pub fn new(item: impl Into<Item>, at: Vec3, yaw: f32) -> Self {
+        Self { item: item.into(), at, yaw, owner: None, group: GroupId::NONE, mannequin: None }
+    }
+
+    /// The same buildable, stamped with an owner and a group.
+    #[must_use]
+    pub fn owned_by(self, owner: Option<PlayerId>, group: GroupId) -> Self {
+        Self { owner, group, ..self }
+    }
+
+    /// Whether the player is its owner, or now in the group that it was stamped with.
+    pub fn belongs_to(&self, player: &Player) -> bool {
+        self.owner == Some(player.id()) || (self.group != GroupId::NONE && self.group == player.profile().group)
+    }
+
+    /// The buildable as other players may see it.
+    #[must_use]
+    pub fn public(&self) -> Self {
+        let mannequin = self.mannequin.as_deref().map(|mannequin| Mannequin {
+            garments: mannequin.garments.map(Item::public),
+            cosmetics: mannequin.cosmetics.clone(),
+            ..*mannequin
+        });
+        Self { item: self.item.public(), mannequin: mannequin.map(Box::new), ..*self }
+    }
+}
+
+/// What a mannequin shows: garments or cosmetics, never both.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mannequin {
+    /// The items that it holds.
+    pub garments: Slots<Item>,
+    /// Copies of a player's cosmetics. They are pictures, not items.
+    pub cosmetics: Slots<ItemId>,
+    /// How it stands.
+    pub pose: MannequinPose,
+    #[serde(skip)]
+    pub(crate) free_at: Tick,
+}
+
+/// How a mannequin stands: a stance in the low seven bits, and in the top one whether it is mirrored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MannequinPose(pub u8);
+
+impl MannequinPose {
+    /// Arms straight out.
+    pub const T: Self = Self(0);
+    /// A shop-window stance.
+    pub const CLASSIC: Self = Self(1);
+    /// Lying down.
+    pub const LIE: Self = Self(2);
+
+    const MIRRORED: u8 = 0x80;
+
+    /// The same stance, the other way round.
+    #[must_use]
+    pub fn mirrored(self) -> Self {
+        Self(self.0 ^ Self::MIRRORED)
+    }
+
+    /// Whether left and right are swapped.
+    pub fn is_mirrored(self) -> bool {
+        self.0 & Self::MIRRORED != 0
+    }
+
+    /// The pose without its mirroring. Values beyond the three named ones are kept for a game to draw.
+    #[must_use]
+    pub fn stance(self) -> Self {
+        Self(self.0 & !Self::MIRRORED)
+    }
+}
+
+/// What a player can do to a mannequin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MannequinAction {
+    /// Put the held garment on it, and take what it wore in that slot.
+    Add,
+    /// Take all its garments, putting on those for which a slot is free.
+    Remove,
+    /// Exchange all seven slots with it.
+    Swap,
+    /// Show the player's cosmetics on it, and take its garments.
+    Cosmetics,
+    /// Change how it stands.
+    Pose(MannequinPose),
+}

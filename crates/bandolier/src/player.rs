@@ -1,0 +1,174 @@
+//! A player as the rules know one.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::items::{Catalog, GridSize};
+use crate::journal::Journal;
+use crate::{
+    Account, BodyId, Carried, Change, Event, Hand, Inventory, Outfit, Page, PlayerId, Profile, PutAwayReason, Refusal,
+    Rules, Stack, Tick, Which,
+};
+
+/// A player's hands, belongings and aim. Their position and health are the host's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Player {
+    pub(crate) id: PlayerId,
+    pub(crate) account: Account,
+    pub(crate) status: Status,
+    pub(crate) inventory: Inventory,
+    pub(crate) outfit: Outfit,
+}
+
+/// The small part of a player that changes often.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Status {
+    pub(crate) body: Option<BodyId>,
+    pub(crate) alive: bool,
+    pub(crate) aim: Vec3,
+    pub(crate) hand: Option<Hand>,
+    pub(crate) dazzle: Dazzle,
+    pub(crate) tally: Tally,
+    pub(crate) profile: Box<Profile>,
+}
+
+/// Counts that let a client tell a cue or a projectile that it has shown from one that it hasn't.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub(crate) equips: u32,
+    pub(crate) uses: u32,
+    pub(crate) throws: u32,
+}
+
+impl Player {
+    pub(crate) fn new(id: PlayerId, account: Account, catalog: &Catalog, rules: &Rules) -> Self {
+        let status = Status {
+            body: None,
+            alive: true,
+            aim: Vec3::X,
+            hand: None,
+            dazzle: Dazzle::default(),
+            tally: Tally::default(),
+            profile: Box::default(),
+        };
+        let mut player = Self { id, account, status, inventory: Inventory::default(), outfit: Outfit::default() };
+        player.resize_pages(catalog, rules);
+        player
+    }
+
+    /// Their seat.
+    pub fn id(&self) -> PlayerId {
+        self.id
+    }
+
+    /// Their lasting identity.
+    pub fn account(&self) -> Account {
+        self.account
+    }
+
+    /// Their body, while they are online.
+    pub fn body(&self) -> Option<BodyId> {
+        self.status.body
+    }
+
+    /// False from their death until they respawn.
+    pub fn is_alive(&self) -> bool {
+        self.status.alive
+    }
+
+    /// The unit vector that they look along.
+    pub fn aim(&self) -> Vec3 {
+        self.status.aim
+    }
+
+    /// What they hold.
+    pub fn hand(&self) -> Option<&Hand> {
+        self.status.hand.as_ref()
+    }
+
+    /// What they carry. A held item stays in its cell.
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    /// What they wear.
+    pub fn outfit(&self) -> &Outfit {
+        &self.outfit
+    }
+
+    /// What the game has said about them.
+    pub fn profile(&self) -> &Profile {
+        &self.status.profile
+    }
+
+    /// What flashbangs have done to them.
+    pub fn dazzle(&self) -> Dazzle {
+        self.status.dazzle
+    }
+
+    /// The product of the effects that their clothes and held item have on walking speed.
+    pub fn speed_multiplier(&self, catalog: &Catalog) -> f32 {
+        let held = self.hand().map_or(1.0, |hand| catalog[hand.item()].held_speed_multiplier);
+        self.outfit.speed_multiplier(catalog) * held
+    }
+
+    pub(crate) fn carried(&self, which: Which) -> Result<&Carried, Refusal> {
+        let found = match which {
+            Which::Stack(stack) => self.inventory.get(stack),
+            Which::Item(item) => self.held().filter(|held| held.stack.item.id == item).or(self.inventory.find(item)),
+        };
+        found.ok_or(Refusal::NotCarried)
+    }
+
+    pub(crate) fn held(&self) -> Option<&Carried> {
+        self.inventory.get(self.hand()?.stack())
+    }
+
+    /// Empties the hand, whatever it is doing.
+    pub(crate) fn put_away(&mut self, reason: PutAwayReason, journal: &mut Journal) {
+        let Some(hand) = self.status.hand.take() else { return };
+        let (player, item) = (self.id, hand.item());
+        if hand.is_busy() {
+            journal.emit(Event::UseCancelled { player, item });
+        }
+        journal.emit(Event::PutAway { player, item, reason });
+        journal.touch(Change::Status(player));
+    }
+
+    /// Sizes the pages to the outfit, and returns the stacks that this displaces.
+    pub(crate) fn resize_pages(&mut self, catalog: &Catalog, rules: &Rules) -> Vec<Stack> {
+        let outfit = &self.outfit;
+        self.inventory.resize(|page: Page| {
+            let Some(slot) = page.slot() else { return rules.hands };
+            let garment = outfit[slot].as_ref().and_then(|garment| catalog[garment.item.id].garment());
+            garment.map_or(GridSize::default(), |garment| garment.storage)
+        })
+    }
+}
+
+/// The blindness and ringing that flashbangs leave. Both hold steady and then fade over their last second.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dazzle {
+    /// The strength of the strongest flash that has not worn off, from 0 to 1.
+    pub strength: f32,
+    /// When it wears off.
+    pub until: Tick,
+}
+
+impl Dazzle {
+    /// The opacity of the white-out, from 0 to 1.
+    pub fn blindness(self, now: Tick) -> f32 {
+        (self.until - now).seconds().min(1.0)
+    }
+
+    /// The volume of the ringing, from 0 to 1.
+    pub fn ringing(self, now: Tick) -> f32 {
+        self.strength * self.blindness(now)
+    }
+
+    /// Adds a flash without ever shortening or softening an earlier one.
+    pub(crate) fn add(&mut self, strength: f32, until: Tick, now: Tick) {
+        *self = Self { strength: strength.max(self.ringing(now)), until: until.max(self.until) };
+    }
+}

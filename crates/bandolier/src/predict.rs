@@ -1,0 +1,171 @@
+//! Running one player's hands ahead of the server, for whoever writes netcode. `bandolier-net` is built on it.
+//!
+//! The server sends each player an [`OwnerUpdate`] when their state changes. The client
+//! [`confirm`](Predictor::confirm)s it and [`step`](Predictor::step)s again through the inputs that the server had not
+//! yet seen. The same useable code runs on both sides; damage, death and inventories are the server's alone.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::items::{BuildableDef, Catalog};
+use crate::player::{Status, Tally};
+use crate::{
+    Account, BodyId, Command, Engine, Event, Geometry, Hit, Host, Inventory, Outcome, Outfit, Phase, Placed, Player,
+    PlayerId, Pose, Projectile, Rules, Sweep, Target, Tick,
+};
+
+/// What a buildable is called between its predicted placing and the end of that step.
+const UNCONFIRMED_BODY: BodyId = BodyId(u64::MAX);
+
+/// A player's private state, for that player's client only.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnerUpdate {
+    status: Status,
+    belongings: Option<Box<(Inventory, Outfit)>>,
+}
+
+impl OwnerUpdate {
+    /// The player as they are now. Belongings can be left out while neither inventory nor outfit has changed.
+    pub fn new(player: &Player, with_belongings: bool) -> Self {
+        let belongings = with_belongings.then(|| Box::new((player.inventory.clone(), player.outfit.clone())));
+        Self { status: player.status.clone(), belongings }
+    }
+}
+
+/// The local player's hands, ahead of the server.
+#[derive(Debug)]
+pub struct Predictor {
+    engine: Engine,
+    confirmed: Player,
+    shown: Tally,
+}
+
+impl Predictor {
+    /// The highest seat that a client accepts.
+    pub const MAX_SEAT: PlayerId = PlayerId(1 << 22);
+
+    /// A predictor that waits for its first update, or `None` for a seat above [`MAX_SEAT`](Self::MAX_SEAT).
+    pub fn new(catalog: Arc<Catalog>, rules: Rules, id: PlayerId, account: Account) -> Option<Self> {
+        let confirmed = (id <= Self::MAX_SEAT).then(|| Player::new(id, account, &catalog, &rules))?;
+        let mut engine = Engine::new(catalog, rules);
+        engine.roster.seat(confirmed.clone());
+        Some(Self { engine, confirmed, shown: Tally::default() })
+    }
+
+    /// The player as the server last described them. Show inventory, outfit and life from this one.
+    pub fn confirmed(&self) -> &Player {
+        &self.confirmed
+    }
+
+    /// The player after the inputs that are still on their way. Show the hand from this one.
+    pub fn predicted(&self) -> &Player {
+        self.engine.player(self.confirmed.id).expect("the predictor should have seated its player")
+    }
+
+    /// An engine with the predicted player and the known buildables, for trajectories and charge states.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Adopts the server's state as of the end of tick `at`. The next step predicts the tick after it.
+    pub fn confirm(&mut self, at: Tick, update: OwnerUpdate) {
+        self.confirmed.status = update.status;
+        if let Some(belongings) = update.belongings {
+            (self.confirmed.inventory, self.confirmed.outfit) = *belongings;
+        }
+        for carried in self.confirmed.inventory.iter() {
+            self.engine.scene.stack_ids.reserve(carried.stack.id);
+        }
+        self.engine.roster.seat(self.confirmed.clone());
+        self.engine.now = at.next();
+    }
+
+    /// Adds, changes or removes a buildable that the server has told of.
+    pub fn set_placed(&mut self, body: BodyId, placed: Option<Placed>) {
+        let Engine { scene, setup, .. } = &mut self.engine;
+        match placed.and_then(|placed| Some((setup.catalog[placed.item.id].buildable()?, placed))) {
+            Some((def, placed)) => scene.bodies.insert(body, placed, def),
+            None => drop(scene.bodies.remove(body)),
+        }
+    }
+
+    /// Predicts one tick. Returns the projectile, before its first move, if this is the tick of a release.
+    pub fn step(&mut self, commands: impl IntoIterator<Item = Command>, geometry: &dyn Geometry) -> Option<Projectile> {
+        // These reach beyond the player, where only the server knows the outcome.
+        let shared = |it: &Command| matches!(it, Command::PickUp(_) | Command::Salvage(_) | Command::Mannequin(..));
+        for command in commands.into_iter().filter(|command| !shared(command)) {
+            self.engine.submit(self.confirmed.id, command);
+        }
+        self.engine.run(&mut Untouched(geometry), &mut (), |_| {});
+
+        let scene = &mut self.engine.scene;
+        scene.detonations.clear();
+        scene.ground.clear();
+        scene.bodies.remove(UNCONFIRMED_BODY);
+        scene.projectiles.remove(scene.projectiles.oldest()?)
+    }
+
+    /// Moves any projectile by one tick, exactly as the server does. Returns the bounce or the sticking, if any.
+    pub fn fly(&self, projectile: &mut Projectile, geometry: &dyn Geometry) -> Option<Event> {
+        self.engine.fly_copy(projectile, geometry)
+    }
+
+    /// The [`Equipped`](Event::Equipped) and [`UseStarted`](Event::UseStarted) cues that are due.
+    ///
+    /// Each comes once, whether it was first predicted, found while stepping again, or only told by the server.
+    pub fn take_cues(&mut self) -> impl Iterator<Item = Event> + use<> {
+        let tally = self.predicted().status.tally;
+        let shown = std::mem::replace(&mut self.shown, tally);
+        let player = self.confirmed.id;
+        let cues = self.predicted().hand().map(|hand| {
+            let item = hand.item();
+            let used = match hand.phase() {
+                Phase::Using(action) if tally.uses > shown.uses => Some(Event::UseStarted { player, item, action }),
+                _ => None,
+            };
+            [(tally.equips > shown.equips).then_some(Event::Equipped { player, item }), used]
+        });
+        cues.into_iter().flatten().flatten()
+    }
+}
+
+/// A host that answers questions and ignores effects.
+struct Untouched<'a>(&'a dyn Geometry);
+
+impl Geometry for Untouched<'_> {
+    fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
+        self.0.sweep(sweep)
+    }
+
+    fn targets_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
+        self.0.targets_within(center, radius, found);
+    }
+
+    fn pose(&self, body: BodyId) -> Option<Pose> {
+        self.0.pose(body)
+    }
+
+    fn eye(&self, body: BodyId) -> Option<Vec3> {
+        self.0.eye(body)
+    }
+
+    fn is_safe(&self, point: Vec3) -> bool {
+        self.0.is_safe(point)
+    }
+}
+
+impl Host for Untouched<'_> {
+    fn damage(&mut self, _: BodyId, _: u32) -> Outcome {
+        Outcome::Survived
+    }
+
+    fn launch(&mut self, _: BodyId, _: Vec3) {}
+
+    fn place(&mut self, _: &BuildableDef, _: Vec3, _: f32) -> BodyId {
+        UNCONFIRMED_BODY
+    }
+
+    fn remove(&mut self, _: BodyId) {}
+}

@@ -1,0 +1,43 @@
+//! A thrown item.
+
+use serde::{Deserialize, Serialize};
+
+use crate::items::{BlastDef, Catalog, ItemId, Payload};
+use crate::{BodyId, Flight, ProjectileId, RagdollEffect, Tick};
+
+/// A thrown item, from its release until its fuse ends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Projectile {
+    /// Its id, which names the thrower.
+    pub id: ProjectileId,
+    /// What was thrown.
+    pub item: ItemId,
+    /// Its motion.
+    pub flight: Flight,
+    /// When it was released.
+    pub thrown_at: Tick,
+    /// When its fuse ends, if ever.
+    pub ends_at: Option<Tick>,
+    /// The body that it can't hit.
+    pub thrower_body: Option<BodyId>,
+    /// The blast in place of its item's own, where throw modifiers or a hook changed it.
+    pub blast: Option<Box<BlastDef>>,
+    /// Shown on the ragdolls of those that it kills.
+    pub ragdoll: Option<RagdollEffect>,
+}
+
+impl Projectile {
+    /// A projectile with its item's own blast and no thrower to ignore, for restoring a save.
+    pub fn new(id: ProjectileId, item: ItemId, flight: Flight, thrown_at: Tick, ends_at: Option<Tick>) -> Self {
+        Self { id, item, flight, thrown_at, ends_at, thrower_body: None, blast: None, ragdoll: None }
+    }
+
+    /// The radius of the cloud around it, which lasts until `ends_at`.
+    pub fn smoke_radius(&self, catalog: &Catalog) -> Option<f32> {
+        match catalog[self.item].throwable()?.payload {
+            Payload::Distraction { smoke_radius } if smoke_radius > 0.0 => Some(smoke_radius),
+            _ => None,
+        }
+    }
+}

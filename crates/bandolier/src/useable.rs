@@ -1,0 +1,282 @@
+//! The hand: the equip phase that every item shares, and the way to each useable's own stages.
+
+pub(crate) mod buildable;
+pub(crate) mod clothing;
+pub(crate) mod custom;
+pub(crate) mod detonator;
+pub(crate) mod throwable;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Turn;
+use crate::items::{ItemDef, ItemId, UseableKind};
+use crate::{Attempt, BodyId, Button, Change, Event, PutAwayReason, Refusal, StackId, Swing, Tick, Which};
+
+/// A held item and what it is doing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hand {
+    item: ItemId,
+    stack: StackId,
+    since: Tick,
+    stage: Stage,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Stage {
+    Equipping { ready_at: Tick },
+    Clothing(clothing::Stage),
+    Throwable(throwable::Stage),
+    Detonator(detonator::Stage),
+    Buildable(buildable::Stage),
+    Custom(custom::Stage),
+}
+
+/// What a hand is doing, as far as an animation needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// Drawing the item, for its `equip_length`.
+    Equipping,
+    /// Waiting for a press.
+    Idle,
+    /// Using it, for its `use_length`, or longer if a cascade is.
+    Using(Action),
+}
+
+/// The kinds of use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Action {
+    /// Putting on a garment.
+    Wear,
+    /// Throwing.
+    Swing(Swing),
+    /// Plunging a detonator.
+    Plunge,
+    /// Placing a buildable.
+    Place,
+    /// A game's own useable.
+    Custom(Button),
+}
+
+/// The part of a [`Hand`] that other players see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Holding {
+    /// What is held.
+    pub item: ItemId,
+    /// What it is doing.
+    pub phase: Phase,
+    /// When that phase began.
+    pub since: Tick,
+}
+
+impl Hand {
+    /// What is held.
+    pub fn item(&self) -> ItemId {
+        self.item
+    }
+
+    /// The stack that it came from, which is gone once the last of it has been thrown.
+    pub fn stack(&self) -> StackId {
+        self.stack
+    }
+
+    /// What it is doing.
+    pub fn phase(&self) -> Phase {
+        let action = match &self.stage {
+            Stage::Equipping { .. } => return Phase::Equipping,
+            Stage::Clothing(stage) => stage.action(),
+            Stage::Throwable(stage) => stage.action(),
+            Stage::Detonator(stage) => stage.action(),
+            Stage::Buildable(stage) => stage.action(),
+            Stage::Custom(stage) => stage.action(),
+        };
+        action.map_or(Phase::Idle, Phase::Using)
+    }
+
+    /// The item, its phase and when that began.
+    pub fn holding(&self) -> Holding {
+        Holding { item: self.item, phase: self.phase(), since: self.since }
+    }
+
+    /// Whether a use is under way.
+    pub fn is_busy(&self) -> bool {
+        matches!(self.phase(), Phase::Using(_))
+    }
+
+    /// Whether a use is past its commit point, so that the item can't be put away until it ends.
+    pub fn is_committed(&self) -> bool {
+        matches!(
+            self.stage,
+            Stage::Throwable(throwable::Stage::Released { .. })
+                | Stage::Detonator(detonator::Stage::Plunged(_))
+                | Stage::Custom(custom::Stage::Committed { .. })
+        )
+    }
+
+    /// A detonator's selected charges, oldest first.
+    pub fn selected(&self) -> &[BodyId] {
+        match &self.stage {
+            Stage::Detonator(detonator::Stage::Selecting(charges)) => charges,
+            _ => &[],
+        }
+    }
+
+    /// A plunged detonator's charges that have yet to fire, in order.
+    pub fn queued(&self) -> &[BodyId] {
+        match &self.stage {
+            Stage::Detonator(detonator::Stage::Plunged(cascade)) => cascade.unfired(),
+            _ => &[],
+        }
+    }
+
+    /// Whether the hand may have something to do on this tick without a command.
+    pub(crate) fn has_timer(&self) -> bool {
+        self.phase() != Phase::Idle
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn equip(&mut self, which: Which) -> Result<(), Refusal> {
+        self.check_uncommitted()?;
+        let carried = self.player.carried(which)?;
+        let (stack, item) = (carried.stack.id, carried.stack.item.id);
+        if self.player.hand().is_some_and(|hand| hand.stack == stack) {
+            return Ok(());
+        }
+        let def = &self.setup.catalog[item];
+        def.useable.as_ref().ok_or(Refusal::NotEquippable)?;
+        self.hooks.attempt(self.player, &Attempt::Equip { item: &carried.stack.item }).into_result()?;
+
+        self.put_away(PutAwayReason::Switched);
+        let stage = Stage::Equipping { ready_at: self.now + def.equip_length.timer() };
+        let status = &mut self.player.status;
+        status.hand = Some(Hand { item, stack, since: self.now, stage });
+        status.tally.equips = status.tally.equips.wrapping_add(1);
+        self.touch(Change::Status);
+        self.emit(Event::Equipped { player: self.player.id, item });
+        Ok(())
+    }
+
+    pub(crate) fn press(&mut self, button: Button) -> Result<(), Refusal> {
+        match self.idle_hand()?.stage {
+            Stage::Equipping { .. } => Err(Refusal::Equipping),
+            Stage::Clothing(_) => clothing::press(self, button),
+            Stage::Throwable(_) => throwable::press(self, button),
+            Stage::Detonator(_) => detonator::press(self, button),
+            Stage::Buildable(_) => buildable::press(self, button),
+            Stage::Custom(_) => custom::press(self, button),
+        }
+    }
+
+    pub(crate) fn run_timers(&mut self) {
+        self.finish_equipping();
+        let Some(hand) = self.player.hand() else { return };
+        match &hand.stage {
+            Stage::Equipping { .. } | Stage::Detonator(detonator::Stage::Selecting(_)) => {}
+            Stage::Detonator(detonator::Stage::Plunged(cascade)) => cascade.clone().tick(self),
+            &Stage::Clothing(stage) => stage.tick(self),
+            &Stage::Throwable(stage) => stage.tick(self),
+            &Stage::Buildable(stage) => stage.tick(self),
+            &Stage::Custom(stage) => stage.tick(self),
+        }
+    }
+
+    /// Runs before commands too, so that a press on the very tick that the phase ends is accepted.
+    pub(crate) fn finish_equipping(&mut self) {
+        let Some(&Hand { item, stage: Stage::Equipping { ready_at }, .. }) = self.player.hand() else { return };
+        if self.now >= ready_at {
+            self.become_idle();
+            self.emit(Event::Ready { player: self.player.id, item });
+        }
+    }
+
+    pub(crate) fn put_away(&mut self, reason: PutAwayReason) {
+        self.player.put_away(reason, &mut self.scene.journal);
+    }
+
+    pub(crate) fn check_uncommitted(&self) -> Result<(), Refusal> {
+        if self.player.hand().is_some_and(Hand::is_committed) { Err(Refusal::Busy) } else { Ok(()) }
+    }
+
+    /// The hand, if it has finished equipping and is not busy.
+    pub(crate) fn idle_hand(&self) -> Result<&Hand, Refusal> {
+        let hand = self.player.hand().ok_or(Refusal::EmptyHands)?;
+        match hand.phase() {
+            Phase::Equipping => Err(Refusal::Equipping),
+            Phase::Using(_) => Err(Refusal::Busy),
+            Phase::Idle => Ok(hand),
+        }
+    }
+
+    fn hand(&self) -> &Hand {
+        self.player.hand().expect("a useable should only run while it is held")
+    }
+
+    fn hand_mut(&mut self) -> &mut Hand {
+        self.player.status.hand.as_mut().expect("a useable should only run while it is held")
+    }
+
+    fn held_def(&self) -> &'a ItemDef {
+        &self.setup.catalog[self.hand().item]
+    }
+
+    /// The tick on which this share of a use that starts now has passed.
+    fn after_use_percent(&self, percent: u8) -> Tick {
+        self.now + self.held_def().use_length.percent(percent).timer()
+    }
+
+    fn set_stage(&mut self, stage: Stage) {
+        self.hand_mut().stage = stage;
+        self.touch(Change::Status);
+    }
+
+    fn become_idle(&mut self) {
+        self.hand_mut().since = self.now;
+        self.set_stage(match self.held_def().useable {
+            Some(UseableKind::Clothing) => Stage::Clothing(clothing::Stage::Idle),
+            Some(UseableKind::Throwable) => Stage::Throwable(throwable::Stage::Idle),
+            Some(UseableKind::Detonator) => Stage::Detonator(detonator::Stage::Selecting(Vec::new())),
+            Some(UseableKind::Buildable) => Stage::Buildable(buildable::Stage::Idle),
+            Some(UseableKind::Other(_)) | None => Stage::Custom(custom::Stage::Idle),
+        });
+    }
+
+    fn start_use(&mut self, stage: Stage) {
+        self.hand_mut().since = self.now;
+        self.set_stage(stage);
+        let tally = &mut self.player.status.tally;
+        tally.uses = tally.uses.wrapping_add(1);
+        if let Phase::Using(action) = self.hand().phase() {
+            self.emit(Event::UseStarted { player: self.player.id, item: self.hand().item, action });
+        }
+    }
+
+    fn make_use_noise(&mut self) {
+        self.scene.noise(self.host, self.feet, self.setup.rules.use_noise);
+    }
+
+    fn end_use(&mut self) {
+        self.become_idle();
+        self.emit(Event::UseEnded { player: self.player.id, item: self.hand().item });
+    }
+
+    /// Stops a use that turned out to be impossible at its commit point. The item stays in hand.
+    fn abandon_use(&mut self, reason: Refusal) {
+        self.become_idle();
+        self.emit(Event::UseCancelled { player: self.player.id, item: self.hand().item });
+        self.refuse(reason);
+    }
+
+    /// After an item is used up: equips afresh the rest of its stack, or else another of its kind, or else nothing.
+    fn draw_next(&mut self) {
+        let next = self.player.carried(self.hand().item.into()).map(|carried| carried.stack.id);
+        self.put_away(PutAwayReason::Consumed);
+        if let Ok(stack) = next
+            && let Err(reason) = self.equip(stack.into())
+        {
+            self.refuse(reason);
+        }
+    }
+}
