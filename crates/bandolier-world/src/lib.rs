@@ -1,1 +1,49 @@
-//! A ready-made world for Bandolier: ground, boxes, characters, zombies and maps.
+//! A ready-made world for [`bandolier`]: flat ground, upright boxes, and characters who walk, jump, fall and die.
+//!
+//! [`World`] is a host for the rules, and [`Game`] runs the two together. It is deterministic on every platform.
+//!
+//! ```
+//! use bandolier::items::Catalog;
+//! use bandolier::{Account, Command, Event, Rules};
+//! use bandolier_world::Game;
+//!
+//! let catalog = Catalog::starter();
+//! let frag = catalog.find("Frag")?;
+//! let mut game = Game::new(catalog, Rules::standard());
+//! let player = game.join(Account::named("ash"), "Ash");
+//! game.engine.give(player, frag, 1)?;
+//!
+//! game.submit(player, Command::Equip(frag.into()));
+//! while !game.events().iter().any(|event| matches!(event, Event::Exploded(_))) {
+//!     if game.tick().0 == 24 {
+//!         game.submit(player, Command::Primary);
+//!     }
+//! }
+//! assert_eq!(game.engine.now().0, 183);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod block;
+mod character;
+mod game;
+mod host;
+mod index;
+mod shape;
+mod vehicle;
+mod walk;
+mod world;
+
+pub use block::Block;
+pub use character::{Character, Temper};
+pub use game::{Game, Input, Kit};
+use glam::Vec3;
+pub use walk::{Motion, Steer};
+pub use world::{SafeZone, World};
+
+/// Metres from the origin, on each axis, that the world extends. There a 32-bit position is still good to 2 mm.
+pub const MAX_COORDINATE: f32 = 16_000.0;
+
+/// Each component within ±`limit`, and 0 in place of NaN.
+fn tame(vector: Vec3, limit: f32) -> Vec3 {
+    vector.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-limit, limit) })
+}

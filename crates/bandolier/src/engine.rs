@@ -188,12 +188,7 @@ impl Engine {
     }
 
     /// Runs the players' part of a tick, which is all that a client predicts, and then `rest`.
-    pub(crate) fn run(
-        &mut self,
-        host: &mut dyn Host,
-        hooks: &mut dyn Hooks,
-        rest: impl FnOnce(&mut Pass<'_>),
-    ) -> Tick {
+    pub(crate) fn run(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks, rest: impl FnOnce(&mut Pass<'_>)) -> Tick {
         let now = self.now;
         self.scene.bodies.forget_removed(host);
         let mut pass = Pass { setup: &self.setup, roster: &mut self.roster, scene: &mut self.scene, host, hooks, now };
@@ -254,6 +249,15 @@ impl Pass<'_> {
     fn turn_at(&mut self, id: PlayerId, feet: Vec3) -> Option<Turn<'_>> {
         let player = self.roster.get_mut(id)?;
         let Self { setup, now, .. } = *self;
-        Some(Turn { body: player.body()?, player, feet, setup, scene: self.scene, host: self.host, hooks: self.hooks, now })
+        Some(Turn {
+            body: player.body()?,
+            player,
+            feet,
+            setup,
+            scene: self.scene,
+            host: self.host,
+            hooks: self.hooks,
+            now,
+        })
     }
 }

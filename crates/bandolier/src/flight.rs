@@ -59,10 +59,16 @@ impl Contact {
 /// The first thing of note in a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Touch {
-    Bounced { body: BodyId, at: Vec3, speed: f32 },
+    Bounced {
+        body: BodyId,
+        at: Vec3,
+        speed: f32,
+    },
     Stuck(BodyId),
     /// It has stopped where it hit, and is to go off.
-    Impact { stuck_to: Option<BodyId> },
+    Impact {
+        stuck_to: Option<BodyId>,
+    },
     Rested,
     Fell,
 }
@@ -109,7 +115,8 @@ impl Flight {
         for _ in 0..MAX_SWEEPS {
             let speed = self.velocity.length();
             let distance = speed * seconds_left;
-            let hit = if distance > 0.0 { air.sweep(def, self.position, self.velocity / speed, distance) } else { None };
+            let hit =
+                if distance > 0.0 { air.sweep(def, self.position, self.velocity / speed, distance) } else { None };
             let Some(hit) = hit else {
                 self.position += self.velocity * seconds_left;
                 wedged = false;

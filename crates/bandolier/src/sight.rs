@@ -64,7 +64,8 @@ impl ChargeSight {
 
     fn look(&mut self, engine: &Engine, player: PlayerId, geometry: &dyn Geometry) -> Option<()> {
         let player = engine.player(player)?;
-        let hand = player.hand().filter(|hand| engine.catalog()[hand.item()].useable == Some(UseableKind::Detonator))?;
+        let hand =
+            player.hand().filter(|hand| engine.catalog()[hand.item()].useable == Some(UseableKind::Detonator))?;
         let body = player.body()?;
         let (feet, eye) = (geometry.pose(body)?.position, geometry.eye(body)?);
 

@@ -176,7 +176,9 @@ impl Pass<'_> {
         let rules = &self.setup.rules;
         // Targets are found by their feet, and a flash is measured to the eye.
         for &(_, target) in self.targets_by_distance(at, rules.flash_range + 2.0 * EYE_HEIGHT, scratch) {
-            let Some(player) = self.roster.of_body(target.body).and_then(|id| self.roster.get_mut(id)) else { continue };
+            let Some(player) = self.roster.of_body(target.body).and_then(|id| self.roster.get_mut(id)) else {
+                continue;
+            };
             let Some(eye) = self.host.eye(target.body) else { continue };
             let (direction, distance) = (at - eye).normalize_and_length();
             let cosine = if distance > 0.0 { direction.dot(player.aim()) } else { 1.0 };

@@ -7,9 +7,7 @@ use super::{Detonation, Engine, Pass, Setup};
 use crate::flight::{Airspace, Touch};
 use crate::items::{ItemId, Payload};
 use crate::useable::throwable::first_flight;
-use crate::{
-    Cause, Change, Contact, Event, Geometry, GoneReason, Millis, PlayerId, Projectile, Swing, Tick, Ticks,
-};
+use crate::{Cause, Change, Contact, Event, Geometry, GoneReason, Millis, PlayerId, Projectile, Swing, Tick, Ticks};
 
 /// A trajectory ends here if nothing else has ended it.
 const LONGEST_TRAJECTORY: Millis = Millis(180_000);

@@ -50,7 +50,14 @@ impl Scene {
         floor.map_or(point, |hit| from - Vec3::Y * hit.distance)
     }
 
-    pub(super) fn drop_items(&mut self, player: Option<PlayerId>, item: Item, count: u16, at: Vec3, reason: DropReason) {
+    pub(super) fn drop_items(
+        &mut self,
+        player: Option<PlayerId>,
+        item: Item,
+        count: u16,
+        at: Vec3,
+        reason: DropReason,
+    ) {
         // A fresh id keeps the ground in the order in which things fell.
         let id = self.stack_ids.issue();
         self.journal.emit(Event::Dropped { player, item: item.id, count: count.into(), stack: id, at, reason });

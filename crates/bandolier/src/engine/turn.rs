@@ -84,12 +84,14 @@ impl<'a> Turn<'a> {
         let half = size / 2.0;
         let mut near = Vec::new();
         self.host.targets_within(pose.position, half.length() + CHARACTER_HEIGHT + CHARACTER_RADIUS, &mut near);
-        near.iter().filter(|target| target.kind.is_character() && !self.scene.bodies.is_gone(target.body)).any(|target| {
-            let feet = pose.local_point(target.point);
-            let gap = feet.xz().distance(feet.xz().clamp(-half.xz(), half.xz()));
-            gap < CHARACTER_RADIUS - TOUCH_MARGIN
-                && feet.y < half.y - TOUCH_MARGIN
-                && feet.y + CHARACTER_HEIGHT > TOUCH_MARGIN - half.y
-        })
+        near.iter().filter(|target| target.kind.is_character() && !self.scene.bodies.is_gone(target.body)).any(
+            |target| {
+                let feet = pose.local_point(target.point);
+                let gap = feet.xz().distance(feet.xz().clamp(-half.xz(), half.xz()));
+                gap < CHARACTER_RADIUS - TOUCH_MARGIN
+                    && feet.y < half.y - TOUCH_MARGIN
+                    && feet.y + CHARACTER_HEIGHT > TOUCH_MARGIN - half.y
+            },
+        )
     }
 }

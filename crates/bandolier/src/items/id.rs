@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 /// An item's place in one [`Catalog`](super::Catalog). Use its [`Guid`] for anything that outlives the catalog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
 pub struct ItemId(pub(crate) u32);
 
 /// The lasting identity of an item or an effect. It prints as 32 hex digits.

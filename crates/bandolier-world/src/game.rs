@@ -1,0 +1,267 @@
+//! An engine and a world run together: joining, spawning, falling and respawning.
+
+use std::sync::Arc;
+
+use bandolier::items::Catalog;
+use bandolier::{
+    Account, BodyId, Cause, Change, Command, Damage, Engine, Event, Hooks, Item, Placed, PlayerId, Profile, Refusal,
+    Rules, TargetKind, Tick,
+};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, Character, Steer, World};
+
+/// Metres a second above which a landing hurts.
+const SAFE_LANDING_SPEED: f32 = 22.0;
+/// Before clothing, so that the worst fall just kills.
+const MAX_FALL_DAMAGE: f32 = 101.0;
+
+/// A whole simulation: the rules, hosted by a [`World`].
+///
+/// The same start and the same [`Input`]s before each tick give the same match, bit for bit.
+#[derive(Debug)]
+pub struct Game {
+    /// The rules. What is done to it directly is not among the [`inputs`](Self::inputs).
+    pub engine: Engine,
+    /// The bodies. What is done to it directly is not among the [`inputs`](Self::inputs).
+    pub world: World,
+    /// Where players appear, in turn by seat. With none, they appear at the origin.
+    pub spawn_points: Vec<Vec3>,
+    /// What a player is given on first joining and on each respawn.
+    pub kit: Kit,
+    seats: Vec<Seat>,
+    changed_bodies: Vec<BodyId>,
+    log: Option<InputLog>,
+}
+
+/// Items for a player who starts afresh.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kit {
+    /// Put on, where the slot is empty.
+    pub wears: Vec<Item>,
+    /// Added to the inventory, with their counts, where they fit.
+    pub carries: Vec<(Item, u32)>,
+}
+
+/// Something from outside that changes a [`Game`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Input {
+    /// A player comes online under a name, or replaces their own earlier login.
+    Join(Account, String),
+    /// A player goes offline, and their body leaves the world.
+    Leave(PlayerId),
+    /// A player asks the rules for something.
+    Command(PlayerId, Command),
+    /// A player's legs get new orders.
+    Steer(PlayerId, Steer),
+    /// A dead player asks to live again. The living are ignored.
+    Respawn(PlayerId),
+    /// A player gets this many of an item.
+    Give(PlayerId, Item, u32),
+    /// A player's profile is replaced.
+    Profile(PlayerId, Box<Profile>),
+}
+
+#[derive(Debug, Default)]
+struct Seat {
+    name: String,
+    /// The body of a player who is offline and has had one.
+    parked: Option<Character>,
+}
+
+#[derive(Debug, Default)]
+struct InputLog {
+    pending: Vec<Input>,
+    last_tick: Vec<Input>,
+}
+
+impl Game {
+    /// A game with bare ground and no players.
+    pub fn new(catalog: impl Into<Arc<Catalog>>, rules: Rules) -> Self {
+        Self::from_parts(Engine::new(catalog, rules), World::new())
+    }
+
+    /// A game around an engine and a world that have no players yet.
+    pub fn from_parts(engine: Engine, world: World) -> Self {
+        let (spawn_points, kit) = Default::default();
+        Self { engine, world, spawn_points, kit, seats: Vec::new(), changed_bodies: Vec::new(), log: None }
+    }
+
+    /// Creates a buildable in both the world and the rules. `size` replaces its item's own.
+    ///
+    /// Returns `None` if the item is not a buildable.
+    pub fn build(&mut self, placed: Placed, size: Option<Vec3>) -> Option<BodyId> {
+        let def = self.engine.catalog()[placed.item.id].buildable()?;
+        let block = Block { size: size.unwrap_or(def.size), ..Block::buildable(def, placed.at).turned(placed.yaw) };
+        let body = self.world.add_block(block);
+        self.engine.add_placed(body, placed).ok().map(|()| body)
+    }
+
+    /// Seats an offline player, who joins in this body instead of at a spawn point with the kit.
+    pub fn enroll(&mut self, account: Account, name: &str, character: Character) -> PlayerId {
+        let player = self.engine.enroll(account);
+        *self.seat(player) = Seat { name: name.to_owned(), parked: Some(character) };
+        player
+    }
+
+    /// Applies [`Input::Join`] and returns the player's seat.
+    pub fn join(&mut self, account: Account, name: &str) -> PlayerId {
+        _ = self.apply(Input::Join(account, name.to_owned()));
+        self.engine.enroll(account)
+    }
+
+    /// Applies [`Input::Command`]. A refusal comes as an event.
+    pub fn submit(&mut self, player: PlayerId, command: Command) {
+        _ = self.apply(Input::Command(player, command));
+    }
+
+    /// Applies an input. Only [`Input::Give`] can be refused here.
+    pub fn apply(&mut self, input: Input) -> Result<(), Refusal> {
+        if let Some(log) = &mut self.log {
+            log.pending.push(input.clone());
+        }
+        match input {
+            Input::Join(account, name) => self.enter(account, name),
+            Input::Leave(player) => self.exit(player),
+            Input::Command(player, command) => self.engine.submit(player, command),
+            Input::Steer(player, steer) => self.body(player).into_iter().for_each(|it| self.world.steer(it, steer)),
+            Input::Respawn(player) => self.respawn(player),
+            Input::Give(player, item, count) => self.engine.give(player, item, count)?,
+            Input::Profile(player, profile) => self.engine.edit_profile(player, |old| *old = *profile),
+        }
+        Ok(())
+    }
+
+    /// Moves every body, then runs the rules. Returns the tick that ran.
+    pub fn tick(&mut self) -> Tick {
+        self.tick_with(&mut ())
+    }
+
+    /// The same, under hooks.
+    pub fn tick_with(&mut self, hooks: &mut dyn Hooks) -> Tick {
+        let mut hard_landings = Vec::new();
+        self.world.step(|body, speed| hard_landings.extend((speed > SAFE_LANDING_SPEED).then_some((body, speed))));
+        for (body, speed) in hard_landings {
+            self.hurt_by_fall(body, speed);
+        }
+        let tick = self.engine.tick_with(&mut self.world, hooks);
+        for &change in self.engine.changes() {
+            if let Change::Status(player) | Change::Outfit(player) = change {
+                refresh_speed(&self.engine, &mut self.world, player);
+            }
+        }
+        self.world.take_changes(&mut self.changed_bodies);
+        if let Some(log) = &mut self.log {
+            std::mem::swap(&mut log.pending, &mut log.last_tick);
+            log.pending.clear();
+        }
+        tick
+    }
+
+    /// What happened in the last tick.
+    pub fn events(&self) -> &[Event] {
+        self.engine.events()
+    }
+
+    /// The bodies that the last tick changed, as [`World::take_changes`] lists them.
+    pub fn changed_bodies(&self) -> &[BodyId] {
+        &self.changed_bodies
+    }
+
+    /// Starts keeping each tick's [`inputs`](Self::inputs).
+    pub fn log_inputs(&mut self) {
+        self.log.get_or_insert_default();
+    }
+
+    /// The inputs that were applied before the last tick, once [`log_inputs`](Self::log_inputs) has been called.
+    pub fn inputs(&self) -> &[Input] {
+        self.log.as_ref().map_or(&[], |log| &log.last_tick)
+    }
+
+    /// The name under which a player last joined.
+    pub fn name(&self, player: PlayerId) -> &str {
+        self.seats.get(player.0 as usize).map_or("", |seat| &seat.name)
+    }
+
+    /// The body of a player who is online.
+    pub fn body(&self, player: PlayerId) -> Option<BodyId> {
+        self.engine.player(player)?.body()
+    }
+
+    /// A player's position and health, online or not.
+    pub fn character(&self, player: PlayerId) -> Option<&Character> {
+        match self.body(player) {
+            Some(body) => self.world.character(body),
+            None => self.seats.get(player.0 as usize)?.parked.as_ref(),
+        }
+    }
+
+    fn seat(&mut self, player: PlayerId) -> &mut Seat {
+        let index = player.0 as usize;
+        self.seats.resize_with(self.seats.len().max(index + 1), Seat::default);
+        &mut self.seats[index]
+    }
+
+    fn spawn_point(&self, player: PlayerId) -> Vec3 {
+        (player.0 as usize).checked_rem(self.spawn_points.len()).map_or(Vec3::ZERO, |index| self.spawn_points[index])
+    }
+
+    fn enter(&mut self, account: Account, name: String) {
+        let player = self.engine.enroll(account);
+        self.exit(player);
+        let parked = std::mem::replace(self.seat(player), Seat { name, parked: None }).parked;
+        let character = parked.unwrap_or_else(|| Character::new(TargetKind::Player, self.spawn_point(player)));
+        self.engine.join(account, self.world.add_character(character));
+        if parked.is_none() {
+            self.hand_out_kit(player);
+        } else if !character.is_alive() && self.engine.player(player).is_some_and(|it| it.is_alive()) {
+            // Saved while dead: the death itself is long settled.
+            self.revive(player);
+        }
+        refresh_speed(&self.engine, &mut self.world, player);
+    }
+
+    fn exit(&mut self, player: PlayerId) {
+        let Some(body) = self.body(player) else { return };
+        let mut parked = self.world.character(body).copied();
+        parked.iter_mut().for_each(|character| character.steer = Steer::default());
+        self.seat(player).parked = parked;
+        self.engine.leave(player);
+        self.world.remove_body(body);
+    }
+
+    fn respawn(&mut self, player: PlayerId) {
+        if self.body(player).is_some() && self.engine.respawn(player) {
+            self.revive(player);
+        }
+    }
+
+    fn revive(&mut self, player: PlayerId) {
+        let (Some(body), Some(mut character)) = (self.body(player), self.character(player).copied()) else { return };
+        character.revive(self.spawn_point(player));
+        self.world.put_character(body, character);
+        self.hand_out_kit(player);
+    }
+
+    fn hand_out_kit(&mut self, player: PlayerId) {
+        for item in &self.kit.wears {
+            _ = self.engine.dress(player, item.clone());
+        }
+        for (item, count) in &self.kit.carries {
+            _ = self.engine.give(player, item.clone(), *count);
+        }
+    }
+
+    fn hurt_by_fall(&mut self, body: BodyId, speed: f32) {
+        let Some(player) = self.engine.player_of_body(body).and_then(|id| self.engine.player(id)) else { return };
+        let amount = speed.min(MAX_FALL_DAMAGE) * player.outfit().fall_damage_multiplier(self.engine.catalog());
+        self.engine.hurt(Damage::new(body, TargetKind::Player, amount.round() as u32, Cause::Fall));
+    }
+}
+
+fn refresh_speed(engine: &Engine, world: &mut World, player: PlayerId) {
+    let Some((player, body)) = engine.player(player).and_then(|player| Some((player, player.body()?))) else { return };
+    world.characters.edit(body, |character| character.speed_multiplier = player.speed_multiplier(engine.catalog()));
+}

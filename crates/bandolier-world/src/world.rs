@@ -1,0 +1,173 @@
+//! The world's bodies, and the step that moves them.
+
+use std::collections::BTreeMap;
+
+use bandolier::{BodyId, TICK_SECONDS};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::block::Blocks;
+use crate::character::Characters;
+use crate::{Block, Character, Motion, Steer};
+
+/// Flat ground at y = 0, with blocks, characters and safe zones on it. It is a [`Host`](bandolier::Host).
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    pub(crate) blocks: Blocks,
+    pub(crate) characters: Characters,
+    pub(crate) zones: Vec<SafeZone>,
+    /// The velocity of each vehicle that a blast has set moving.
+    pub(crate) skidding: BTreeMap<BodyId, Vec3>,
+    pub(crate) touched: Vec<BodyId>,
+    last_id: u64,
+}
+
+/// A sphere in which nothing is thrown, placed or fired, and nothing is harmed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SafeZone {
+    /// Its centre.
+    pub center: Vec3,
+    /// Its radius.
+    pub radius: f32,
+}
+
+impl World {
+    /// The body of the ground.
+    pub const GROUND: BodyId = BodyId(0);
+
+    /// Nothing but ground.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a box.
+    pub fn add_block(&mut self, block: Block) -> BodyId {
+        let id = self.next_id();
+        self.put_block(id, block);
+        id
+    }
+
+    /// Adds a character.
+    pub fn add_character(&mut self, character: Character) -> BodyId {
+        let id = self.next_id();
+        self.put_character(id, character);
+        id
+    }
+
+    /// Adds a safe zone.
+    pub fn add_safe_zone(&mut self, zone: SafeZone) {
+        self.zones.push(zone);
+    }
+
+    /// Adds or replaces a box under an id from a save or a server.
+    pub fn put_block(&mut self, id: BodyId, block: Block) {
+        self.reserve(id);
+        self.blocks.put(id, block);
+        self.touched.push(id);
+    }
+
+    /// Adds or replaces a character under an id from a save or a server.
+    pub fn put_character(&mut self, id: BodyId, character: Character) {
+        self.reserve(id);
+        self.characters.put(id, character);
+        self.touched.push(id);
+    }
+
+    /// Makes sure that no new body gets this id or a lower one.
+    pub fn reserve(&mut self, id: BodyId) {
+        self.last_id = self.last_id.max(id.0);
+    }
+
+    /// The id that the next new body gets.
+    pub fn next_id(&self) -> BodyId {
+        BodyId(self.last_id.saturating_add(1))
+    }
+
+    /// Removes a body. If the rules didn't ask for that, tell them with [`bandolier::Engine::report_destroyed`].
+    pub fn remove_body(&mut self, id: BodyId) {
+        if self.characters.remove(id).is_some() || self.blocks.remove(id).is_some() {
+            self.skidding.remove(&id);
+            self.touched.push(id);
+        }
+    }
+
+    /// One box.
+    pub fn block(&self, id: BodyId) -> Option<&Block> {
+        self.blocks.get(id)
+    }
+
+    /// Every box, in no promised order.
+    pub fn blocks(&self) -> impl Iterator<Item = (BodyId, &Block)> {
+        self.blocks.iter()
+    }
+
+    /// One character. Dead players are still here, with no health.
+    pub fn character(&self, id: BodyId) -> Option<&Character> {
+        self.characters.get(id)
+    }
+
+    /// Every character, in no promised order.
+    pub fn characters(&self) -> impl ExactSizeIterator<Item = (BodyId, &Character)> {
+        self.characters.iter()
+    }
+
+    /// Every safe zone.
+    pub fn safe_zones(&self) -> &[SafeZone] {
+        &self.zones
+    }
+
+    /// The health of a body: 0 once it is dead or gone, and for one that is indestructible.
+    pub fn health(&self, id: BodyId) -> u32 {
+        self.character(id).map(|it| it.health).or_else(|| self.block(id).map(|it| it.health)).unwrap_or(0)
+    }
+
+    /// Gives a living character health, up to its most.
+    pub fn heal(&mut self, id: BodyId, amount: u32) {
+        self.characters.edit(id, |character| {
+            if character.is_alive() {
+                character.health = character.health.saturating_add(amount).min(character.max_health);
+                self.touched.push(id);
+            }
+        });
+    }
+
+    /// Sets where a character is trying to go, until it is told otherwise.
+    pub fn steer(&mut self, id: BodyId, steer: Steer) {
+        self.characters.edit(id, |character| character.steer = steer);
+    }
+
+    /// Puts a character somewhere else, or corrects how it moves.
+    pub fn set_motion(&mut self, id: BodyId, motion: Motion) {
+        self.characters.edit(id, |character| character.motion = motion);
+    }
+
+    /// Moves a motion by one tick against this world's blocks, without changing the world. Clients predict with it.
+    pub fn walk(&self, motion: &mut Motion, steer: Steer, speed_multiplier: f32) {
+        motion.step(steer, speed_multiplier, &self.blocks);
+    }
+
+    /// Moves every character and vehicle by one tick. `landed` hears of each landing, with its speed.
+    pub fn step(&mut self, mut landed: impl FnMut(BodyId, f32)) {
+        self.characters.edit_all(|id, character| {
+            if !character.is_alive() {
+                return self.touched.extend(character.lie_dead().then_some(id));
+            }
+            character.think();
+            if let Some(speed) = character.motion.step(character.steer, character.speed_multiplier, &self.blocks) {
+                landed(id, speed);
+            }
+        });
+        for (id, velocity) in std::mem::take(&mut self.skidding) {
+            self.skid(id, velocity, TICK_SECONDS);
+        }
+    }
+
+    /// Replaces `changed` with the bodies that were added, removed, hurt, healed or revived since the last call, and
+    /// the vehicles that moved, once each. Walking is not listed. [`Game`](crate::Game) calls it each tick.
+    pub fn take_changes(&mut self, changed: &mut Vec<BodyId>) {
+        changed.clear();
+        std::mem::swap(changed, &mut self.touched);
+        changed.sort_unstable();
+        changed.dedup();
+    }
+}
