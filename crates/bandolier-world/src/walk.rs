@@ -57,6 +57,16 @@ impl Steer {
         Self { heading: scaled.to_array().map(|part| (part + 0.5f32.copysign(part)) as i8), ..Self::default() }
     }
 
+    /// Exactly the orders that [`parts`](Self::parts) took apart.
+    pub fn from_parts(heading: [i8; 2], sprint: bool, jump: bool) -> Self {
+        Self { heading, sprint, jump }
+    }
+
+    /// The direction along X and Z in 127ths, whether it sprints and whether it jumps.
+    pub fn parts(self) -> ([i8; 2], bool, bool) {
+        (self.heading, self.sprint, self.jump)
+    }
+
     /// The same, with sprinting on or off.
     #[must_use]
     pub fn sprinting(self, sprint: bool) -> Self {

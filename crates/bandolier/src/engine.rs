@@ -91,6 +91,11 @@ impl Engine {
         self.setup.economy = key;
     }
 
+    /// The key against which skin proofs are checked.
+    pub fn economy_key(&self) -> Option<EconomyKey> {
+        self.setup.economy
+    }
+
     /// Gives behaviour to the items whose `Useable` is `name`.
     pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) {
         self.setup.useables.insert(name.to_owned(), Box::new(useable));

@@ -6,7 +6,7 @@ use super::Guid;
 use crate::DamageTable;
 
 /// The explosion of a grenade or a charge.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BlastDef {
     /// Metres at which damage falls to nothing.
