@@ -152,7 +152,12 @@ impl Engine {
         &self.finished.events
     }
 
-    /// The state that those events touched, sorted and listed once each.
+    /// Forgets the events of the calls since the last tick, so that setting a scene is not reported as part of a match.
+    pub fn discard_pending_events(&mut self) {
+        self.scene.journal.events.clear();
+    }
+
+    /// The state that the last tick's events touched, sorted and listed once each.
     pub fn changes(&self) -> &[Change] {
         &self.finished.changes
     }

@@ -1,0 +1,161 @@
+//! Playing a file's steps: each becomes an [`Input`] when its tick comes.
+
+mod act;
+mod legs;
+
+use std::collections::VecDeque;
+
+use bandolier::{Account, Action, Command, Event, PlayerId, Tick};
+use glam::Vec3;
+
+use self::act::Act;
+use self::legs::Legs;
+use super::error::Fault;
+use super::format::{File, text};
+use super::items::Items;
+use super::{Map, Names};
+use crate::{Game, Input};
+
+/// The steps of a scenario that are still to come.
+///
+/// [`tick`](Self::tick) plays them straight into a game. To play them through clients instead, send each player's
+/// [`inputs`](Self::inputs) and let the script [`observe`](Self::observe) the server's game after each of its ticks.
+#[derive(Debug)]
+pub struct Script {
+    actors: Vec<Actor>,
+    names: Names,
+    last_tick: Tick,
+}
+
+#[derive(Debug, Default)]
+struct Actor {
+    steps: VecDeque<Step>,
+    legs: Legs,
+    /// For each primary press that the game has yet to run, the name of what it places.
+    presses: VecDeque<Option<String>>,
+    pressed: Option<String>,
+    placing: Option<String>,
+}
+
+#[derive(Debug)]
+struct Step {
+    tick: Tick,
+    /// Its turn among everyone's steps.
+    order: usize,
+    act: Act,
+}
+
+impl Script {
+    /// Also brings online everyone who doesn't join later.
+    pub(super) fn new(file: &File, items: &mut Items, map: &mut Map) -> Result<Self, Fault> {
+        let missing = || Fault::of_file("missing key `seconds`, which says how long the scenario runs");
+        let mut last_tick = file.seconds.ok_or_else(missing)?.0;
+        let mut actors: Vec<_> = file.players().map(|_| Actor::default()).collect();
+        for (order, step) in file.steps_in_order().into_iter().enumerate() {
+            let seat = map.game.engine.enroll(Account::named(text(&step.player)));
+            let (steps, act) = (&mut actors[seat.0 as usize].steps, Act::new(step.action.get_ref(), items)?);
+            let tick = earliest(steps, &act, step.time.get_ref().0);
+            last_tick = last_tick.max(tick);
+            steps.push_back(Step { tick, order, act });
+        }
+        for (player, actor) in file.players().zip(&actors) {
+            if !actor.steps.front().is_some_and(|step| matches!(step.act, Act::Join { late: true })) {
+                map.game.join(Account::named(text(&player.name)), text(&player.name));
+            }
+        }
+        map.game.log_inputs();
+        Ok(Self { actors, names: map.names.clone(), last_tick })
+    }
+
+    /// The last tick to run, counting from 0.
+    pub fn last_tick(&self) -> Tick {
+        self.last_tick
+    }
+
+    /// The map's names, and those of what steps have placed so far.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// Applies the steps that are due, in file order, and runs one tick. Returns the `give` steps that found no room.
+    pub fn tick(&mut self, game: &mut Game) -> Vec<Event> {
+        let (now, mut refusals) = (game.engine.now(), Vec::new());
+        let seats = (0..).map(PlayerId).zip(&self.actors);
+        let mut due: Vec<_> = seats
+            .flat_map(|(player, actor)| {
+                actor.steps.iter().take_while(|step| step.tick <= now).map(move |step| (step.order, player))
+            })
+            .collect();
+        due.sort_unstable();
+        for (_, player) in due {
+            if let Some(Err(reason)) = self.next_step(player, feet(game, player), game).map(|it| game.apply(it)) {
+                refusals.push(Event::Refused { player, reason });
+            }
+        }
+        for (player, actor) in (0..).map(PlayerId).zip(&mut self.actors) {
+            if let Some(steer) = actor.legs.change(|| feet(game, player)) {
+                _ = game.apply(Input::Steer(player, steer));
+            }
+        }
+        game.tick();
+        self.observe(game);
+        refusals
+    }
+
+    /// Takes what one player does up to their own tick `now`, believing that they stand at `feet`.
+    pub fn inputs(&mut self, player: PlayerId, now: Tick, feet: Vec3, game: &Game) -> Vec<Input> {
+        let (seat, mut inputs) = (player.0 as usize, Vec::new());
+        while self.actors.get(seat).and_then(|actor| actor.steps.front()).is_some_and(|step| step.tick <= now) {
+            inputs.extend(self.next_step(player, feet, game));
+        }
+        let steer = self.actors.get_mut(seat).and_then(|actor| actor.legs.change(|| feet));
+        inputs.extend(steer.map(|steer| Input::Steer(player, steer)));
+        inputs
+    }
+
+    /// Learns from the tick that just ran which bodies the named presses placed.
+    pub fn observe(&mut self, game: &Game) {
+        // Of several presses in one tick, it is the first that starts a use.
+        let pressers = game.inputs().iter().filter_map(|input| match input {
+            Input::Command(player, Command::Primary) => Some(player.0 as usize),
+            _ => None,
+        });
+        let names: Vec<_> =
+            pressers.filter_map(|it| Some((it, self.actors.get_mut(it)?.presses.pop_front()?))).collect();
+        for (seat, name) in names.into_iter().rev() {
+            self.actors[seat].pressed = name;
+        }
+        for event in game.events() {
+            let Some(actor) = event.actor().and_then(|player| self.actors.get_mut(player.0 as usize)) else { continue };
+            match *event {
+                Event::UseStarted { action: Action::Place, .. } => actor.placing = actor.pressed.take(),
+                Event::Placed { body, .. } => actor.placing.take().iter().for_each(|it| self.names.insert(body, it)),
+                Event::Left { .. } => actor.presses.clear(),
+                _ => {}
+            }
+        }
+    }
+
+    fn next_step(&mut self, player: PlayerId, feet: Vec3, game: &Game) -> Option<Input> {
+        let actor = &mut self.actors[player.0 as usize];
+        let act = actor.steps.pop_front()?.act;
+        if let Act::Primary { places } = &act {
+            actor.presses.push_back(places.clone());
+        }
+        act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.names, game)
+    }
+}
+
+/// A game queues commands for its tick but applies other inputs at once. To keep a player's steps in order, one of
+/// those that follows a command on the same tick waits for the next, and so do the steps behind it.
+fn earliest(earlier: &VecDeque<Step>, act: &Act, written: Tick) -> Tick {
+    let tick = earlier.back().map_or(written, |step| step.tick.max(written));
+    let same_tick = earlier.iter().rev().take_while(|step| step.tick == tick);
+    let overtakes =
+        act.is_immediate() && same_tick.take_while(|it| !it.act.is_immediate()).any(|it| it.act.is_queued());
+    if overtakes { tick.next() } else { tick }
+}
+
+fn feet(game: &Game, player: PlayerId) -> Vec3 {
+    game.character(player).map_or(Vec3::ZERO, |character| character.motion.position)
+}

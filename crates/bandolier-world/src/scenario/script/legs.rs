@@ -1,0 +1,43 @@
+//! Steering a scripted player.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::Steer;
+
+/// Metres from a goal at which a walker starts to slow down, so as not to overshoot.
+const SLOWING: f32 = 0.5;
+/// Metres from a goal at which a walker has arrived.
+const ARRIVED: f32 = 0.01;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Course {
+    #[default]
+    Still,
+    To(Vec2),
+    Along(Vec2),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Legs {
+    pub(super) course: Course,
+    pub(super) sprint: bool,
+    pub(super) jump: bool,
+    last: Steer,
+}
+
+impl Legs {
+    /// This tick's orders, if they differ from the last.
+    pub(super) fn change(&mut self, feet: impl FnOnce() -> Vec3) -> Option<Steer> {
+        let direction = match self.course {
+            Course::Still => None,
+            Course::Along(direction) => Some(direction),
+            Course::To(goal) => Some(goal - feet().xz()).filter(|left| left.length() > ARRIVED).map(|it| it / SLOWING),
+        };
+        if direction.is_none() {
+            self.course = Course::Still;
+        }
+        let steer = direction.map_or(Steer::default(), |direction| Steer::walk(direction).sprinting(self.sprint));
+        let steer = steer.jumping(std::mem::take(&mut self.jump));
+        (std::mem::replace(&mut self.last, steer) != steer).then_some(steer)
+    }
+}
