@@ -5,6 +5,9 @@ mod diagnostics;
 mod exit;
 mod item_args;
 mod output;
+mod rules_args;
+mod scenario_file;
+mod text_file;
 
 use std::process::ExitCode;
 
