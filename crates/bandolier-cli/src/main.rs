@@ -1,12 +1,17 @@
 //! The bandolier command: scenarios, a server, and a bench for item files.
 
+mod chart;
 mod commands;
 mod diagnostics;
 mod exit;
 mod item_args;
+mod numbers;
+mod out_file;
 mod output;
 mod rules_args;
 mod scenario_file;
+mod table;
+mod target;
 mod text_file;
 
 use std::process::ExitCode;
@@ -32,6 +37,9 @@ Exit status: 0 done, 1 the input has errors, 2 bad usage.";
 enum Command {
     Check(commands::check::Args),
     Items(commands::items::Args),
+    Blast(commands::blast::Args),
+    Raid(commands::raid::Args),
+    Throw(commands::throw::Args),
     Dat(commands::dat::Args),
     Completions(commands::completions::Args),
 }
@@ -40,6 +48,9 @@ fn main() -> ExitCode {
     exit::status(match Cli::parse().command {
         Command::Check(args) => commands::check::run(&args),
         Command::Items(args) => commands::items::run(&args),
+        Command::Blast(args) => commands::blast::run(&args),
+        Command::Raid(args) => commands::raid::run(&args),
+        Command::Throw(args) => commands::throw::run(&args),
         Command::Dat(args) => commands::dat::run(&args),
         Command::Completions(args) => commands::completions::run(&args, Cli::command()),
     })

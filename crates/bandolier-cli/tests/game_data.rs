@@ -107,3 +107,34 @@ fn each_slip_in_the_cases_is_named_on_its_line() {
         assert_eq!(found, lines, "{code} in {name}");
     }
 }
+
+#[test]
+fn raid_gives_the_counts_of_the_game() {
+    let (grenade, charge, precision) = (254, 1241, 1393);
+    let (birch, maple, pine, metal, brick, door, locker) = (57, 33, 58, 371, 1215, 378, 328);
+    // Explosive, targets, distance unless it is the usual one, damage, and the hits that each target takes.
+    let cases = [
+        (grenade, vec![maple], None, 43, vec![10]),
+        (grenade, vec![metal], None, 21, vec![53]),
+        (charge, vec![birch, maple, pine], None, 993, vec![1, 1, 1]),
+        (charge, vec![metal, brick, door, locker], None, 496, vec![3, 4, 2, 2]),
+        (charge, vec![brick], Some("2"), 375, vec![5]),
+        (precision, vec![pine], None, 1966, vec![1]),
+        (precision, vec![metal, brick, door, locker], None, 983, vec![2, 2, 1, 1]),
+        (precision, vec![metal], Some("1"), 666, vec![2]),
+        (precision, vec![metal], Some("2"), 333, vec![4]),
+    ];
+    let mut tables = BTreeMap::new();
+    for (explosive, targets, distance, damage, hits) in cases {
+        let pairs = tables.entry(distance).or_insert_with(|| {
+            let mut args = vec!["raid", "--items", ".", "--rules", "classic", "--json"];
+            args.extend(distance.into_iter().flat_map(|distance| ["--distance", distance]));
+            bandolier("game-items", &args).1
+        });
+        for (target, hits) in targets.into_iter().zip(hits) {
+            let pair =
+                pairs.iter().find(|pair| pair["explosive_id"] == explosive && pair["target_id"] == target).unwrap();
+            assert_eq!([&pair["damage"], &pair["hits"]], [damage, hits], "{pair}");
+        }
+    }
+}

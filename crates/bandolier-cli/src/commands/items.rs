@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::item_args::{ItemArgs, warn_about};
 use crate::output::{self, Stdout, count, printable};
+use crate::table;
 
 /// List items, search them, or show one with every value and default
 #[derive(clap::Args)]
@@ -111,7 +112,7 @@ fn list(catalog: &Catalog, items: &[ItemId], args: &Args, out: &mut Stdout) -> i
     let heading = ["ID", "Name", "Type", "Summary"].map(String::from);
     let rows: Vec<_> = [heading].into_iter().chain(items.iter().map(|&item| cells(&catalog[item]))).collect();
     if !items.is_empty() {
-        columns(&rows, out)?;
+        table::write(&rows, table::NO_NUMBERS, out)?;
     }
     writeln!(out, "{}", count(items.len(), "item"))
 }
@@ -127,24 +128,12 @@ fn show(row: &Row<'_>, def: &ItemDef, out: &mut Stdout) -> io::Result<()> {
         let origin = if setting.is_default { "default" } else { "file" };
         [setting.key, &setting.value.to_string(), origin, setting.meaning].map(String::from)
     }));
-    columns(&rows, out)?;
+    table::write(&rows, table::NO_NUMBERS, out)?;
 
     let is_setting = |key: &str| row.settings.iter().any(|setting| setting.key.eq_ignore_ascii_case(key));
     let others: Vec<_> = def.keys().map(|(key, _)| key).filter(|key| !is_setting(key)).collect();
     if !others.is_empty() {
         writeln!(out, "\nNot read by the rules: {}", printable(&others.join(", ")))?;
-    }
-    Ok(())
-}
-
-fn columns<const N: usize>(rows: &[[String; N]], out: &mut Stdout) -> io::Result<()> {
-    /// One very long name should not push every other row off the screen.
-    const WIDEST: usize = 48;
-    let width_of = |column: usize| rows.iter().map(|row| printable(&row[column]).chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(|column| width_of(column).min(WIDEST));
-    for row in rows {
-        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{:width$}", printable(cell))).collect();
-        writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
 }

@@ -3,54 +3,17 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use serde_json::json;
+
+use crate::folder::Folder;
 
 const SLIP: (&str, &str) = ("Мой мод/Cap/Cap.dat", "Type Hat\r\nID 7\r\nArmor\t0,75\r\n");
 const CLEAN: (&str, &str) = ("Мой мод/Fez/Fez.dat", "Type Hat\nID 8\n");
 const BROKEN: (&str, &str) = ("Мой мод/Bad/Bad.dat", "ID 9\nType Hatt\n");
-
-struct Folder(TempDir);
-
-struct Outcome {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        for (path, text) in files {
-            let path = folder.0.path().join(path);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, text).unwrap();
-        }
-        folder
-    }
-
-    fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_bandolier"));
-        command.current_dir(self.0.path()).args(args).env("NO_COLOR", "1");
-        command
-    }
-
-    fn run(&self, args: &[&str]) -> Outcome {
-        let output = self.command(args).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap(), stdout, stderr }
-    }
-}
-
-impl Outcome {
-    fn json(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-}
 
 #[test]
 fn check_shows_the_line_the_cause_and_the_fix() {
@@ -164,7 +127,9 @@ fn control_characters_in_a_file_never_reach_the_terminal() {
 #[test]
 fn a_closed_pipe_is_no_error_and_hides_none() {
     let folder = Folder::with(&[BROKEN]);
-    for (args, status) in [(&["items", "--json"][..], 0), (&["completions", "bash"], 0), (&["check", "."], 1)] {
+    for (args, status) in
+        [(&["items", "--json"][..], 0), (&["completions", "bash"], 0), (&["raid", "--csv"], 0), (&["check", "."], 1)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = folder.command(args).stdout(writer).output().unwrap();

@@ -1,3 +1,6 @@
 //! The `bandolier` binary, run as a user would run it.
 
+mod blast;
+mod folder;
 mod item_files;
+mod throw;
