@@ -5,6 +5,9 @@
 use std::fmt;
 use std::process::ExitCode;
 
+use bandolier::items::FindError;
+
+use crate::item_args::WHERE_ITEMS_COME_FROM;
 use crate::output::{self, printable};
 
 /// The input has errors, and the command has already printed them.
@@ -28,6 +31,9 @@ pub(crate) fn status(outcome: anyhow::Result<()>) -> ExitCode {
     if !error.is::<Reported>() {
         let message = format!("error: {error:#}");
         message.lines().for_each(|line| output::note(printable(line)));
+    }
+    if matches!(error.downcast_ref(), Some(FindError::Unknown { suggestions, .. }) if suggestions.is_empty()) {
+        output::note(WHERE_ITEMS_COME_FROM);
     }
     ExitCode::FAILURE
 }

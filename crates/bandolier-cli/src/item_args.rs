@@ -9,6 +9,10 @@ use bandolier::items::{Catalog, Diagnostic, ItemId};
 
 use crate::diagnostics;
 
+/// What to try when an item is unknown.
+pub(crate) const WHERE_ITEMS_COME_FROM: &str =
+    "help: `--items DIR` loads your own items, in place of the starter pack unless you add `--starter`";
+
 /// Add it to a command with `#[command(flatten)]`.
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -16,6 +20,10 @@ pub(crate) struct ItemArgs {
     /// Load the item files in this folder in place of the starter pack (repeatable)
     #[arg(long = "items", value_name = "DIR")]
     folders: Vec<PathBuf>,
+
+    /// Keep the starter pack beside the --items, for walls and clothes to try them on
+    #[arg(long)]
+    starter: bool,
 }
 
 impl ItemArgs {
@@ -40,8 +48,16 @@ impl ItemArgs {
             let folders: Vec<_> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
             bail!("no items were loaded from {}: an item is a file like Frag/Frag.dat", folders.join(", "));
         }
-        Ok(Arc::new(catalog))
+        Ok(Arc::new(if self.starter { with_starter_pack(&catalog) } else { catalog }))
     }
+}
+
+/// A starter item gives way to one that has its name, ID or GUID, as an edited copy of it would.
+fn with_starter_pack(own: &Catalog) -> Catalog {
+    let starter = Catalog::starter();
+    let kept = starter.iter().filter(|(_, def)| !own.iter().any(|(_, own)| own.name.eq_ignore_ascii_case(&def.name)));
+    let sources = own.sources().iter().chain(kept.filter_map(|(item, _)| starter.source(item)));
+    Catalog::from_sources(sources.cloned()).0
 }
 
 /// Prints the warnings of the items that a command uses, once each.

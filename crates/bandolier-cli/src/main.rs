@@ -30,6 +30,7 @@ const EXAMPLES: &str = "\
 Examples:
   bandolier items Frag
   bandolier check MyMod/Items
+  bandolier blast Frag --distance 4 --wear Vest
 
 Exit status: 0 done, 1 the input has errors, 2 bad usage.";
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use bandolier::blast::{clothing_armor, launch_speed};
 use bandolier::items::{BlastDef, Catalog, FindError, ItemDef, ItemId};
 use bandolier::{Falloff, Rules, TargetKind};
@@ -129,13 +129,13 @@ fn find_target(catalog: &Catalog, query: &str) -> Result<Named> {
         (Some(kind), Ok(item)) if catalog[item].name != query || kind.name() == query => Ok(Named::Kind(kind)),
         (_, Ok(item)) => Ok(Named::Item(item)),
         (Some(kind), Err(_)) => Ok(Named::Kind(kind)),
-        (None, Err(error @ FindError::Unknown { .. })) => Err(anyhow!("{error}\n{}", what_a_target_is())),
+        (None, Err(error @ FindError::Unknown { .. })) => Err(error).context(what_a_target_is()),
         (None, Err(error)) => Err(error.into()),
     }
 }
 
 fn what_a_target_is() -> String {
-    format!("a target is a buildable item, or one of {}", TargetKind::ALL.map(TargetKind::name).join(", "))
+    format!("a target is a buildable item or a kind ({})", TargetKind::ALL.map(TargetKind::name).join(", "))
 }
 
 impl<'a> Trial<'a> {

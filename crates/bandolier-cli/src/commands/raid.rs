@@ -126,7 +126,7 @@ impl<'a> Raid<'a> {
         warn_about(catalog, explosives.iter().chain(&buildables).copied());
         if pairs == 0 {
             let missing = if explosives.is_empty() { "explosive" } else { "structure or barricade" };
-            bail!("there is no {missing} among the items: add a folder that has one with another --items");
+            bail!("there is no {missing} among the items: add --starter, or another folder with --items");
         }
 
         let explosive = |item: &'a ItemDef| {

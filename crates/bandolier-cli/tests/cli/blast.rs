@@ -135,8 +135,9 @@ fn bad_input_is_refused_with_its_cause() {
         ("raid --distance 1e30", 2, "metres from 0 to 16000"),
         ("raid --csv --json", 2, "cannot be used with"),
         ("blast Farg", 1, "`Frag`"),
+        ("blast Pipe_Bomb", 1, "`--items DIR` loads your own items"),
         ("blast Smoke", 1, "without the `Explosive` flag"),
-        ("blast Frag --target zombi", 1, "one of player, zombie"),
+        ("blast Frag --target zombi", 1, "a kind (player, zombie"),
         ("blast Frag --target Vest", 1, "`Vest` can't be built"),
         ("blast Frag --wear Beans", 1, "`Beans` can't be worn"),
         ("blast Frag --wear Cap --wear Helmet", 1, "both go in the hat slot"),
@@ -190,4 +191,12 @@ fn raid_aligns_wide_letters_and_keeps_names_from_being_formulas() {
 "#;
     assert_eq!(folder.run(&["raid", "--items", "Мой мод"]).stdout, table);
     assert_eq!(folder.run(&["raid", "--items", "Мой мод", "--csv"]).stdout, csv);
+}
+
+#[test]
+fn the_starter_pack_can_be_kept_and_gives_way_to_a_mod() {
+    let folder = Folder::with(&[MINE, ("Мой мод/Sandbag/Sandbag.dat", WALL)]);
+    let outcome =
+        folder.run(&["raid", "Sandbag", "Wood_Wall", "--with", "Mine", "--items", "Мой мод", "--starter", "--json"]);
+    assert_eq!(Value::from_iter(outcome.json().iter().map(|pair| pair["health"].clone())), json!([151, 420]));
 }
