@@ -112,10 +112,17 @@ impl Motion {
         });
 
         let strides = if near.is_empty() { 1 } else { (travel.xz().length() / MAX_STRIDE) as u32 + 1 };
+        let start = self.position;
         for _ in 0..strides {
             self.stride(TICK_SECONDS / strides as f32, &near);
         }
-        let landing = self.rise_or_fall(travel.y, &near);
+        let (mut floor, mut ceiling) = self.headroom(&near);
+        // A step with no room to stand on it is a wall.
+        if floor > ceiling.max(start.y) + SLACK {
+            self.stop_at(start);
+            (floor, ceiling) = self.headroom(&near);
+        }
+        let landing = self.rise_or_fall(travel.y, floor, ceiling);
         self.position = self.position.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
         landing
     }
@@ -154,12 +161,17 @@ impl Motion {
         // In a wedge one wall pushes into another, and going on would squeeze through it.
         let gap = |at: Vec3| walls().map(|wall| wall.clearance(at).1).fold(Character::RADIUS - SLACK, f32::min);
         if pushes > 0 && gap(self.position) < gap(before) {
-            self.position = before;
-            self.velocity = Vec3::Y * self.velocity.y;
+            self.stop_at(before);
         }
     }
 
-    fn rise_or_fall(&mut self, rise: f32, near: &[&Shape]) -> Option<f32> {
+    fn stop_at(&mut self, position: Vec3) {
+        self.position = position;
+        self.velocity = Vec3::Y * self.velocity.y;
+    }
+
+    /// The lowest and highest that the feet can be here.
+    fn headroom(&self, near: &[&Shape]) -> (f32, f32) {
         let feet = self.position.y;
         let (mut floor, mut ceiling) = (0.0f32, f32::MAX);
         for shape in near.iter().filter(|shape| shape.clearance(self.position).1 < Character::RADIUS - 2.0 * SLACK) {
@@ -169,6 +181,11 @@ impl Motion {
                 ceiling = ceiling.min(shape.bottom() - Character::HEIGHT);
             }
         }
+        (floor, ceiling)
+    }
+
+    fn rise_or_fall(&mut self, rise: f32, floor: f32, ceiling: f32) -> Option<f32> {
+        let feet = self.position.y;
         let was_grounded = std::mem::replace(&mut self.grounded, feet + rise <= floor && rise <= 0.0);
         let speed = -self.velocity.y;
         if self.grounded || feet + rise > ceiling {

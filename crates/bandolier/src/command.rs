@@ -155,4 +155,7 @@ pub enum Refusal {
     /// A mannequin changed a moment ago, or a server's rate limit was passed.
     #[error("that was too soon after the last time")]
     TooSoon,
+    /// The item has `Pro`. Such an item is a picture for [`Profile::cosmetics`](crate::Profile::cosmetics).
+    #[error("a cosmetic can't be carried or worn")]
+    Cosmetic,
 }

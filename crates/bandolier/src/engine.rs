@@ -26,8 +26,8 @@ use crate::items::Catalog;
 use crate::journal::Journal;
 use crate::skins::EconomyKey;
 use crate::{
-    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Placed, PlayerId, Projectile, ProjectileId,
-    Refusal, Rules, StackId, Tick, Useable,
+    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Item, Placed, PlayerId, Projectile,
+    ProjectileId, Refusal, Rules, StackId, Tick, Useable,
 };
 
 /// The authority on every item: who has it, what it is doing and what it does to the world.
@@ -49,6 +49,13 @@ pub(crate) struct Setup {
     pub(crate) rules: Rules,
     pub(crate) economy: Option<EconomyKey>,
     pub(crate) useables: BTreeMap<String, Box<dyn Useable>>,
+}
+
+impl Setup {
+    /// Refuses a cosmetic, which is only ever shown.
+    fn check_real(&self, item: &Item) -> Result<(), Refusal> {
+        if self.catalog[item.id].cosmetic { Err(Refusal::Cosmetic) } else { Ok(()) }
+    }
 }
 
 enum Input {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::items::{Ballistics, Payload, ThrowableDef};
-use crate::{BodyId, Geometry, Hit, Sweep, TICK_SECONDS, TargetKind};
+use crate::{BodyId, Geometry, Hit, Pose, Sweep, TICK_SECONDS, TargetKind};
 
 /// Metres short of a surface at which a sweep stops, against rounding.
 pub(crate) const SKIN: f32 = 0.001;
@@ -16,6 +16,8 @@ const BOUNCE_SPEED: f32 = 1.0;
 const OVERBOUNCE: f32 = 0.001;
 /// Slower than this on a surface is at rest.
 const REST_SPEED: f32 = 0.02;
+/// Metres that a carrier moves before what is stuck to it does. Less could be rounding.
+const FOLLOW_SLACK: f32 = 0.005;
 
 /// Where a projectile is and how it moves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,10 +99,24 @@ impl Flight {
                     self.contact = Contact::Free;
                     return Some(Touch::Fell);
                 };
-                self.position = pose.world_point(offset);
+                self.follow(def, air, to, pose, offset);
                 None
             }
         }
+    }
+
+    /// Keeps up with a body that has moved, but stays on its side of any wall that it presses against.
+    fn follow(&mut self, def: &ThrowableDef, air: &Airspace<'_>, carrier: BodyId, pose: Pose, offset: Vec3) {
+        let place = pose.world_point(offset);
+        if place.distance(self.position) < FOLLOW_SLACK {
+            return;
+        }
+        // This is inside the carrier whether its pose is at its feet or at its centre.
+        let core = pose.world_point(Vec3::Y * offset.y / 2.0);
+        let (direction, distance) = (place - core).normalize_and_length();
+        let ignores = |body, kind| body == carrier || (air.ignores)(body, kind);
+        let sweep = Sweep::ray(core, direction, distance).with_radius(def.ballistics.radius).ignoring(&ignores);
+        self.position = air.geometry.sweep(&sweep).map_or(place, |hit| core + direction * hit.distance);
     }
 
     fn fly(&mut self, def: &ThrowableDef, air: &Airspace<'_>) -> Option<Touch> {

@@ -124,6 +124,13 @@ impl Inventory {
         self.carried.iter_mut().find(|carried| carried.stack.id == id).map(|carried| &mut carried.stack.item)
     }
 
+    /// Whether at least one more of this item fits.
+    pub(crate) fn has_room_for(&self, item: &Item, catalog: &Catalog) -> bool {
+        let def = &catalog[item.id];
+        self.iter().any(|carried| carried.stack.item == *item && carried.stack.count < def.stack_size)
+            || self.room_for(def.size).is_some()
+    }
+
     /// Adds as many as fit, topping up equal stacks first, and returns how many did not.
     pub(crate) fn add(&mut self, item: &Item, mut count: u32, catalog: &Catalog, ids: &mut StackIds) -> u32 {
         let def = &catalog[item.id];
@@ -148,7 +155,7 @@ impl Inventory {
     /// Puts a whole stack at `cell`, or hands it back.
     pub(crate) fn insert(&mut self, stack: Stack, cell: Cell, catalog: &Catalog) -> Result<(), Stack> {
         let covers = turned(catalog[stack.item.id].size, cell.rotated);
-        if !self.is_free(cell, covers, None) {
+        if stack.count == 0 || self.get(stack.id).is_some() || !self.is_free(cell, covers, None) {
             return Err(stack);
         }
         self.carried.push(Carried { stack, cell, covers });

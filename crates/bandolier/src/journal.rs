@@ -8,7 +8,7 @@ use crate::{BodyId, Event, PlayerId, ProjectileId, StackId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Change {
-    /// A player's hand, profile, life, presence or flash. Aim is not tracked.
+    /// A player's hand, profile, life, presence or flash. Aim is not tracked, and nor is a cascade's progress.
     Status(PlayerId),
     /// A player's inventory.
     Inventory(PlayerId),

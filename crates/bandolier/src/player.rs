@@ -169,6 +169,8 @@ impl Dazzle {
 
     /// Adds a flash without ever shortening or softening an earlier one.
     pub(crate) fn add(&mut self, strength: f32, until: Tick, now: Tick) {
-        *self = Self { strength: strength.max(self.ringing(now)), until: until.max(self.until) };
+        let ringing = self.ringing(now);
+        self.until = until.max(self.until);
+        self.strength = strength.max(ringing / self.blindness(now));
     }
 }

@@ -124,14 +124,17 @@ impl Turn<'_> {
         cover.map_or(Ok(()), |_| Err(Refusal::Obstructed))
     }
 
+    fn check_can_carry(&self, item: &Item) -> Result<(), Refusal> {
+        self.setup.check_real(item)?;
+        if self.player.inventory.has_room_for(item, &self.setup.catalog) { Ok(()) } else { Err(Refusal::NoRoom) }
+    }
+
     pub(super) fn pick_up(&mut self, id: StackId) -> Result<(), Refusal> {
         let mut ground = self.scene.ground.get(&id).ok_or(Refusal::Gone)?.clone();
         self.check_within_reach(ground.at + Vec3::Y * STACK_HEIGHT, 0.0, None)?;
         let stack = &mut ground.stack;
+        self.check_can_carry(&stack.item)?;
         let left = self.add(&stack.item, stack.count);
-        if left == stack.count {
-            return Err(Refusal::NoRoom);
-        }
         self.emit(Event::PickedUp { player: self.player.id, item: stack.item.id, count: (stack.count - left).into() });
         stack.count = left;
         self.scene.put_on_ground(ground);
@@ -150,10 +153,9 @@ impl Turn<'_> {
         }
         self.check_within_reach(placed.at, def.size.length() / 2.0, Some(body))?;
         let item = placed.item.clone();
+        self.check_can_carry(&item)?;
         self.hooks.attempt(self.player, &Attempt::Salvage { body }).into_result()?;
-        if self.add(&item, 1) > 0 {
-            return Err(Refusal::NoRoom);
-        }
+        self.stow(item.clone(), 1);
         self.emit(Event::Salvaged { player: self.player.id, item: item.id, body });
         self.scene.remove_placed(body, self.host);
         self.host.remove(body);

@@ -23,6 +23,8 @@ impl Engine {
         self.roster.set_body(player, Some(body));
         if self.roster.get(player).is_some_and(|player| !player.is_alive()) {
             self.scene.retire(body);
+        } else {
+            self.scene.bodies.revive(body);
         }
         self.scene.journal.emit(Event::Joined { player });
         self.scene.journal.touch(Change::Status(player));
@@ -31,10 +33,12 @@ impl Engine {
 
     /// Takes a player offline, cancelling any use. They keep their belongings, and the credit for what they threw.
     ///
-    /// Removing their body is up to the host.
+    /// Removing their body is up to the host. The rules ignore it from here on.
     pub fn leave(&mut self, id: PlayerId) {
-        let Some(player) = self.roster.get_mut(id).filter(|player| player.body().is_some()) else { return };
+        let Some(player) = self.roster.get_mut(id) else { return };
+        let Some(body) = player.body() else { return };
         player.put_away(PutAwayReason::Disconnected, &mut self.scene.journal);
+        self.scene.retire(body);
         self.roster.set_body(id, None);
         self.scene.journal.emit(Event::Left { player: id });
         self.scene.journal.touch(Change::Status(id));

@@ -12,11 +12,12 @@ impl Engine {
     /// Creates items in a player's inventory: all of them, or none.
     pub fn give(&mut self, id: PlayerId, item: impl Into<Item>, count: u32) -> Result<(), Refusal> {
         let (item, player) = (item.into(), self.roster.get_mut(id).ok_or(Refusal::Absent)?);
-        let mut inventory = player.inventory.clone();
-        if inventory.add(&item, count, &self.setup.catalog, &mut self.scene.stack_ids) > 0 {
+        self.setup.check_real(&item)?;
+        let (mut inventory, mut stack_ids) = (player.inventory.clone(), self.scene.stack_ids.clone());
+        if inventory.add(&item, count, &self.setup.catalog, &mut stack_ids) > 0 {
             return Err(Refusal::NoRoom);
         }
-        player.inventory = inventory;
+        (player.inventory, self.scene.stack_ids) = (inventory, stack_ids);
         self.scene.journal.touch(Change::Inventory(id));
         self.created(Some(id), &item, count);
         Ok(())
@@ -25,6 +26,7 @@ impl Engine {
     /// Creates a garment on a player whose slot for it is empty, without the sound of dressing.
     pub fn dress(&mut self, id: PlayerId, item: impl Into<Item>) -> Result<(), Refusal> {
         let (item, player) = (item.into(), self.roster.get_mut(id).ok_or(Refusal::Absent)?);
+        self.setup.check_real(&item)?;
         let slot = self.setup.catalog[item.id].garment().ok_or(Refusal::NotClothing)?.slot;
         if player.outfit[slot].is_some() {
             return Err(Refusal::SlotTaken);
@@ -86,7 +88,7 @@ impl Engine {
 
     /// Puts a saved stack back in its cell, with its id. [`dress`](Self::dress) the player first.
     ///
-    /// It is handed back if that cell is no longer there or free.
+    /// It is handed back if it is empty, if its id is taken, or if that cell is no longer there or free.
     pub fn restore_carried(&mut self, id: PlayerId, stack: Stack, cell: Cell) -> Result<(), Stack> {
         self.scene.stack_ids.reserve(stack.id);
         let Some(player) = self.roster.get_mut(id) else { return Err(stack) };
@@ -97,9 +99,17 @@ impl Engine {
         Ok(())
     }
 
-    /// Puts a saved stack back on the ground, with its id. Restore every stack before creating new ones.
-    pub fn restore_ground(&mut self, ground: GroundStack) {
+    /// Puts a saved stack back on the ground, with its id unless that is taken.
+    ///
+    /// Restore every stack before creating new ones.
+    pub fn restore_ground(&mut self, mut ground: GroundStack) {
         self.scene.stack_ids.reserve(ground.stack.id);
+        if ground.stack.count == 0 {
+            return;
+        }
+        if self.scene.ground.contains_key(&ground.stack.id) {
+            ground.stack.id = self.scene.stack_ids.issue();
+        }
         self.created(None, &ground.stack.item, ground.stack.count.into());
         self.scene.put_on_ground(ground);
     }
@@ -109,6 +119,7 @@ impl Engine {
         if let Some(thrower) = self.roster.get_mut(projectile.id.thrower) {
             let throws = &mut thrower.status.tally.throws;
             *throws = projectile.id.serial.wrapping_add(1).max(*throws);
+            self.scene.journal.touch(Change::Status(thrower.id));
         }
         self.scene.add_projectile(projectile, &self.setup, self.now);
     }

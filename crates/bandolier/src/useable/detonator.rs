@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Detonation, Turn};
 use crate::sight::best_target;
-use crate::{Action, Attempt, BodyId, Button, Change, Event, Placed, Refusal, Tick};
+use crate::{Action, Attempt, BodyId, Button, Change, Event, Placed, PutAwayReason, Refusal, Tick};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Stage {
@@ -77,6 +77,10 @@ impl Cascade {
         }
         if self.unfired().is_empty() && turn.now >= self.ends_at {
             turn.end_use();
+            if turn.player.held().is_none() {
+                // The game took the detonator during the cascade.
+                turn.put_away(PutAwayReason::Moved);
+            }
         } else {
             // Progress is not listed as a change: a client predicts it, and resending the queue would be quadratic.
             turn.hand_mut().stage = super::Stage::Detonator(Stage::Plunged(self));
