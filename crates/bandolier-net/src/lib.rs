@@ -1,1 +1,60 @@
-//! Sans-IO replication and prediction for Bandolier, with a QUIC transport.
+//! Multiplayer for [`bandolier`]: an authoritative [`Server`], and [`Client`]s that predict their own player.
+//!
+//! Neither does any I/O. [`memory`] joins them in one process over a link that can misbehave, and the `quic` feature
+//! adds the real transport. They serve `bandolier_world`'s game as it is, and any other through [`Authority`] and
+//! [`Replica`].
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use bandolier::items::Catalog;
+//! use bandolier::{Account, Command, Event, Phase, Rules};
+//! use bandolier_net::memory::{Conditions, Network};
+//! use bandolier_net::{Login, ServerConfig};
+//! use bandolier_world::Game;
+//!
+//! let catalog = Catalog::starter();
+//! let frag = catalog.find("Frag")?;
+//! let mut game = Game::new(catalog, Rules::standard());
+//! game.kit.carries.push((frag.into(), 1));
+//!
+//! let bad = Conditions::new(Duration::from_millis(100), Duration::from_millis(30), 0.2);
+//! let mut network = Network::new(game, ServerConfig::default(), bad, 1);
+//! network.connect(Account::named("ash"), Login::new("Ash"));
+//!
+//! let mut explosions = 0;
+//! for _ in 0..500 {
+//!     network.step(|_, session| {
+//!         explosions += session.events().iter().filter(|event| matches!(event, Event::Exploded(_))).count();
+//!         match session.hand().map(|hand| hand.phase()) {
+//!             None if session.stats().frames == 0 => session.submit(Command::Equip(frag.into())),
+//!             Some(Phase::Idle) => session.submit(Command::Primary),
+//!             _ => {}
+//!         }
+//!     });
+//! }
+//! assert_eq!(explosions, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod memory;
+#[cfg(feature = "quic")]
+pub mod quic;
+
+mod client;
+mod game;
+mod host;
+mod server;
+mod wire;
+
+pub use client::{Client, Disconnect, RemotePlayer, Session, ShownProjectile, Stats};
+pub use game::WorldShape;
+pub use host::{Authority, BodyState, Replica, Wire};
+pub use server::{ConnectionId, Goodbye, Notice, Outbox, Server, ServerConfig};
+pub use wire::messages::Login;
+pub use wire::{MAX_CLIENT_MESSAGE, MAX_DATAGRAM, MAX_SERVER_MESSAGE, PROTOCOL_VERSION};
+
+/// Characters that would let a peer's text break a line, move a cursor or reverse what follows it.
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

@@ -1,0 +1,181 @@
+//! A client's copy of the bodies, players and ground stacks in its view.
+
+use std::collections::BTreeMap;
+
+use bandolier::items::Catalog;
+use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, StackId, Tick};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::playback::Playback;
+use crate::wire::messages::{Appearance, Thing};
+use crate::wire::pose::PoseSample;
+use crate::wire::region::Region;
+use crate::{BodyState, Replica};
+
+/// A player in view, as everyone sees them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RemotePlayer {
+    /// Their seat.
+    pub id: PlayerId,
+    /// Their body, whose position and health are in the session's world.
+    pub body: BodyId,
+    /// The name that they gave. It has no control characters, and need not be unique.
+    pub name: String,
+    /// What they wear, without skin proofs or plugin data.
+    pub outfit: Outfit,
+    /// What they hold. Its times are on the clock of [`Session::server_tick`](crate::Session::server_tick).
+    pub holding: Option<Holding>,
+    /// The unit vector that they look along, interpolated.
+    pub aim: Vec3,
+}
+
+#[derive(Debug)]
+pub(super) struct Mirror<R: Replica> {
+    pub(super) world: R,
+    pub(super) players: BTreeMap<PlayerId, RemotePlayer>,
+    pub(super) ground: BTreeMap<StackId, (Region, GroundStack)>,
+    pub(super) changed: Vec<BodyId>,
+    bodies: FxHashMap<BodyId, (Region, BodyState<R::Shape>)>,
+    walkers: FxHashMap<BodyId, Walker>,
+}
+
+#[derive(Debug)]
+struct Walker {
+    player: Option<PlayerId>,
+    playback: Playback,
+    shown: Vec3,
+}
+
+impl<R: Replica> Mirror<R> {
+    pub(super) fn new(world: R) -> Self {
+        let (players, ground, changed, bodies, walkers) = Default::default();
+        Self { world, players, ground, changed, bodies, walkers }
+    }
+
+    pub(super) fn put_body(
+        &mut self,
+        id: BodyId,
+        state: BodyState<R::Shape>,
+        appearance: Option<Appearance>,
+        (region, tick): (Region, Tick),
+    ) {
+        let aim = appearance.as_ref().map_or(Vec3::X, |it| it.look.aim());
+        if state.walks {
+            let playback = || Playback::new(tick, state.position, aim);
+            let walker = self.walkers.entry(id).or_insert_with(|| Walker {
+                player: None,
+                playback: playback(),
+                shown: state.position,
+            });
+            walker.player = appearance.as_ref().map(|it| it.id);
+            walker.playback.push(tick, state.position, aim, false);
+        }
+        if let Some(Appearance { id: player, name, outfit, holding, .. }) = appearance {
+            let name = name.chars().filter(|&c| !crate::is_unprintable(c)).collect();
+            self.players.insert(player, RemotePlayer { id: player, body: id, name, outfit, holding, aim });
+        }
+        self.bodies.insert(id, (region, state));
+        self.show(id);
+    }
+
+    pub(super) fn set_health(&mut self, id: BodyId, health: u32) {
+        if let Some((_, state)) = self.bodies.get_mut(&id) {
+            state.health = health;
+            self.show(id);
+        }
+    }
+
+    fn show(&mut self, id: BodyId) {
+        let Some((_, state)) = self.bodies.get_mut(&id) else { return };
+        state.position = self.walkers.get(&id).map_or(state.position, |walker| walker.shown);
+        self.world.put(id, state);
+        self.changed.push(id);
+    }
+
+    pub(super) fn push_pose(&mut self, sample: &PoseSample, tick: Tick, settled: bool) {
+        if let Some(walker) = self.walkers.get_mut(&sample.body) {
+            let aim = walker.player.map_or(Vec3::X, |_| sample.look().aim());
+            walker.playback.push(tick, sample.position(), aim, settled);
+        }
+    }
+
+    pub(super) fn remove_body(&mut self, id: BodyId) {
+        self.bodies.remove(&id);
+        // A player who has logged in again has a new body already.
+        if let Some(player) = self.walkers.remove(&id).and_then(|walker| walker.player)
+            && self.players.get(&player).is_some_and(|player| player.body == id)
+        {
+            self.players.remove(&player);
+        }
+        self.world.forget(id);
+        self.changed.push(id);
+    }
+
+    /// The bodies and stacks that a view centred here doesn't cover.
+    pub(super) fn outside(&self, view: Region) -> Vec<Thing> {
+        let bodies = self.bodies.iter().map(|(&id, known)| (Thing::Body(id), known.0));
+        let ground = self.ground.iter().map(|(&id, known)| (Thing::Ground(id), known.0));
+        bodies.chain(ground).filter(|&(_, region)| !view.sees(region)).map(|(thing, _)| thing).collect()
+    }
+
+    /// Updates a player's hand or clothes from an event at `tick`. Returns false for a cue that is to be ignored.
+    pub(super) fn follow(&mut self, event: &Event, tick: Tick, catalog: &Catalog) -> bool {
+        let Some(player) = event.actor().and_then(|id| self.players.get_mut(&id)) else {
+            return !matches!(event, Event::UseStarted { .. });
+        };
+        match *event {
+            Event::Equipped { item, .. } => {
+                player.holding = Some(Holding { item, phase: Phase::Equipping, since: tick })
+            }
+            Event::PutAway { .. } => player.holding = None,
+            Event::Worn { slot, ref garment, .. } => player.outfit[slot] = Some(garment.clone()),
+            Event::TookOff { slot, .. } => player.outfit[slot] = None,
+            Event::UseCancelled { item, .. } => {
+                player.holding = Some(Holding { item, phase: Phase::Idle, since: tick })
+            }
+            Event::UseStarted { item, action, .. } => {
+                // A cue can overtake the news of the equip that it belongs to.
+                let Some(holding) = player.holding.as_mut().filter(|holding| holding.item == item) else {
+                    return false;
+                };
+                finish_phase(holding, tick, catalog);
+                if holding.phase == Phase::Equipping {
+                    return false;
+                }
+                *holding = Holding { item, phase: Phase::Using(action), since: tick };
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Moves every character but the player's own on by a tick.
+    pub(super) fn advance(&mut self, now: Tick, own: Option<BodyId>, catalog: &Catalog) {
+        for (&id, walker) in self.walkers.iter_mut().filter(|(id, _)| Some(**id) != own) {
+            let Some((position, aim)) = walker.playback.advance(now) else { continue };
+            walker.shown = position;
+            self.world.set_position(id, position);
+            if let Some(player) = walker.player.and_then(|player| self.players.get_mut(&player)) {
+                player.aim = aim;
+            }
+        }
+        for holding in self.players.values_mut().filter_map(|player| player.holding.as_mut()) {
+            finish_phase(holding, now, catalog);
+        }
+    }
+}
+
+/// The end of a phase is never sent: its length is known.
+fn finish_phase(holding: &mut Holding, now: Tick, catalog: &Catalog) {
+    let length = match holding.phase {
+        Phase::Idle => return,
+        Phase::Equipping => catalog[holding.item].equip_length,
+        Phase::Using(_) => catalog[holding.item].use_length,
+    };
+    let end = holding.since + length.timer();
+    if now >= end {
+        (holding.phase, holding.since) = (Phase::Idle, end);
+    }
+}

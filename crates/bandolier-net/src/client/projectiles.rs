@@ -1,0 +1,168 @@
+//! Projectiles on a client. It flies each with the server's own code, from the last kink that it has heard of.
+
+use std::collections::BTreeMap;
+
+use bandolier::predict::Predictor;
+use bandolier::{Event, Flight, Geometry, Projectile, ProjectileId, Tick, Ticks};
+use glam::Vec3;
+
+use super::playback::fade;
+use crate::wire::region::Region;
+
+/// The most ticks that late news is flown forward by.
+const MAX_CATCH_UP: Ticks = Ticks(100);
+
+/// A projectile as a client sees it. The player's own runs ahead of the server, from the tick of its release.
+#[derive(Clone, Debug)]
+pub struct ShownProjectile {
+    projectile: Projectile,
+    /// The next tick that it flies.
+    next: Tick,
+    error: Vec3,
+    source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Source {
+    Predicted,
+    /// Predicted, but not by the latest run through the inputs.
+    Doubted,
+    Server(Region),
+}
+
+impl ShownProjectile {
+    /// Its id, item, fuse and true flight.
+    pub fn projectile(&self) -> &Projectile {
+        &self.projectile
+    }
+
+    /// Where to draw it: on its true path, but for a correction that is still fading out.
+    pub fn position(&self) -> Vec3 {
+        self.projectile.flight.position + self.error
+    }
+
+    /// Whether the server has confirmed it. One that it refuses disappears.
+    pub fn is_confirmed(&self) -> bool {
+        matches!(self.source, Source::Server(_))
+    }
+
+    fn fly(&mut self, predictor: &Predictor, geometry: &dyn Geometry) -> Option<Event> {
+        let tick = self.next;
+        self.next = tick.next();
+        // Past its fuse it waits where it went off, for the server to say so.
+        self.projectile.ends_at.is_none_or(|end| tick <= end).then(|| predictor.fly(&mut self.projectile, geometry))?
+    }
+
+    /// Takes a new path that is known up to `next`, and flies it to the age that is on show.
+    fn correct(&mut self, projectile: Projectile, next: Tick, predictor: &Predictor, geometry: &dyn Geometry) {
+        let shown = self.position();
+        let target = projectile.thrown_at + (self.next - self.projectile.thrown_at);
+        (self.projectile, self.next) = (projectile, next);
+        for _ in 0..(target - next).min(MAX_CATCH_UP).0 {
+            self.fly(predictor, geometry);
+        }
+        self.error = shown - self.projectile.flight.position;
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Projectiles {
+    shown: BTreeMap<ProjectileId, ShownProjectile>,
+    /// Own throws that the game has been told of, and that the server has yet to report.
+    announced: Vec<ProjectileId>,
+}
+
+impl Projectiles {
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &ShownProjectile> {
+        self.shown.values()
+    }
+
+    /// Shows a throw that the predictor has just released. Returns its event if it is new.
+    pub(super) fn predict(
+        &mut self,
+        projectile: Projectile,
+        predictor: &Predictor,
+        geometry: &dyn Geometry,
+    ) -> Option<Event> {
+        let Projectile { id, item, thrown_at, flight: Flight { position: at, velocity, .. }, .. } = projectile;
+        match self.shown.get_mut(&id) {
+            Some(shown) if shown.is_confirmed() => None,
+            Some(shown) => {
+                shown.correct(projectile, thrown_at, predictor, geometry);
+                shown.source = Source::Predicted;
+                None
+            }
+            None => {
+                let source = Source::Predicted;
+                self.shown.insert(id, ShownProjectile { projectile, next: thrown_at, error: Vec3::ZERO, source });
+                self.announced.push(id);
+                Some(Event::Thrown { player: id.thrower, item, projectile: id, at, velocity })
+            }
+        }
+    }
+
+    /// Whether the server's report of this throw repeats what prediction has already said.
+    pub(super) fn was_announced(&mut self, id: ProjectileId) -> bool {
+        self.announced.extract_if(.., |other| *other == id).count() > 0
+    }
+
+    /// Marks the unconfirmed throws before the inputs are run again.
+    pub(super) fn doubt(&mut self) {
+        for id in &self.announced {
+            if let Some(shown) = self.shown.get_mut(id).filter(|shown| !shown.is_confirmed()) {
+                shown.source = Source::Doubted;
+            }
+        }
+    }
+
+    /// Removes the throws that are in doubt. The caller knows that no release is still to come.
+    pub(super) fn drop_doubted(&mut self) {
+        self.announced.retain(|id| {
+            let doubted = self.shown.get(id).is_some_and(|shown| shown.source == Source::Doubted);
+            !doubted || self.shown.remove(id).is_none()
+        });
+    }
+
+    /// Takes the server's word for a projectile at the end of `tick`. A new one is flown on to `now`.
+    pub(super) fn confirm(
+        &mut self,
+        projectile: Projectile,
+        (region, tick): (Region, Tick),
+        now: Tick,
+        predictor: &Predictor,
+        geometry: &dyn Geometry,
+    ) {
+        let source = Source::Server(region);
+        let is_new = !self.shown.contains_key(&projectile.id);
+        let fresh = || ShownProjectile { projectile: projectile.clone(), next: now.next(), error: Vec3::ZERO, source };
+        let shown = self.shown.entry(projectile.id).or_insert_with(fresh);
+        shown.correct(projectile, tick.next(), predictor, geometry);
+        shown.source = source;
+        if is_new {
+            shown.error = Vec3::ZERO;
+        }
+    }
+
+    /// A known projectile with its flight replaced.
+    pub(super) fn with_flight(&self, id: ProjectileId, flight: Flight) -> Option<Projectile> {
+        let mut projectile = self.shown.get(&id)?.projectile.clone();
+        projectile.flight = flight;
+        Some(projectile)
+    }
+
+    pub(super) fn remove(&mut self, id: ProjectileId) {
+        self.shown.remove(&id);
+    }
+
+    pub(super) fn keep_in_view(&mut self, view: Region) {
+        self.shown.retain(|_, shown| !matches!(shown.source, Source::Server(region) if !view.sees(region)));
+    }
+
+    pub(super) fn advance(&mut self, predictor: &Predictor, geometry: &dyn Geometry, events: &mut Vec<Event>) {
+        for shown in self.shown.values_mut() {
+            shown.error = fade(shown.error);
+            // Bounces are only sounds, so they are never sent. Whether it stuck is for the server to say.
+            events.extend(shown.fly(predictor, geometry).filter(|event| matches!(event, Event::Bounced { .. })));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Applying what the server sends, and predicting again from it.
+
+use bandolier::predict::OwnerUpdate;
+use bandolier::{Event, Projectile, Tick, Ticks};
+use glam::Vec3;
+
+use super::Session;
+use super::session::LinkState;
+use crate::Replica;
+use crate::wire::inputs::Sequence;
+use crate::wire::messages::{Record, Role, SnapshotHeader, Thing, UpdateHeader};
+use crate::wire::region::Region;
+use crate::wire::{Malformed, Reader};
+
+/// Metres of correction beyond which the player is simply put there, as after a respawn.
+const TELEPORT: f32 = 8.0;
+
+impl<R: Replica> Session<R> {
+    pub(super) fn receive_update(&mut self, mut reader: Reader<'_>) -> Result<(), Malformed> {
+        let header: UpdateHeader = reader.read()?;
+        if self.link.tick.is_none() {
+            self.clock.observe(header.tick);
+        }
+        let mut section = (Region::Everywhere, header.tick);
+        while !reader.is_empty() {
+            match reader.read_sane(self.catalog().len())? {
+                Record::Section(region, tick) => section = (region, tick),
+                Record::View(center) => self.move_view(center),
+                Record::Body(id, state, role) => {
+                    let (placed, appearance) = match role {
+                        Role::Scenery => (None, None),
+                        Role::Placed(placed) => (Some(placed), None),
+                        Role::Player(appearance) => (None, Some(*appearance)),
+                    };
+                    self.predictor.set_placed(id, placed);
+                    self.mirror.put_body(id, state, appearance, section);
+                }
+                Record::Health(id, health) => self.mirror.set_health(id, health),
+                Record::Settled(sample) => self.mirror.push_pose(&sample, section.1, true),
+                Record::Ground(ground) => _ = self.mirror.ground.insert(ground.stack.id, (section.0, ground)),
+                Record::Projectile(projectile) => self.confirm_projectile(Some(projectile), section),
+                Record::Flight(id, flight) => {
+                    self.confirm_projectile(self.projectiles.with_flight(id, flight), section)
+                }
+                Record::Crossed(_, region) if self.view.sees(region) => {}
+                Record::Removed(thing) | Record::Crossed(thing, _) => self.remove(thing),
+                Record::Event(event) => self.receive_event(event, section.1),
+                Record::Owner(update) => self.predict_hands_again(update, header),
+            }
+        }
+        self.restore_own_motion();
+        Ok(())
+    }
+
+    pub(super) fn receive_snapshot(&mut self, mut reader: Reader<'_>) -> Result<(), Malformed> {
+        let items = self.catalog().len();
+        let SnapshotHeader { update: UpdateHeader { tick, applied }, queued, spare, motion } =
+            reader.read_sane(items)?;
+        // An overtaken or repeated datagram is dropped whole, so that no cue comes twice.
+        if self.link.tick >= Some(tick) {
+            return Ok(());
+        }
+        self.link = LinkState { tick: Some(tick), applied, spare };
+        self.clock.observe(tick);
+        self.frames.acknowledge(Sequence(applied.0.saturating_add(queued.into())));
+        self.stats.prediction = Ticks(self.frames.next().since(applied) as u32);
+        if let Some(motion) = motion {
+            self.predict_motion_again(motion, applied);
+        }
+
+        for _ in 0..reader.read::<u8>()? {
+            let cue = reader.read_sane(items)?;
+            if !matches!(cue, Event::UseStarted { .. } | Event::Noise { .. }) {
+                return Err(Malformed);
+            }
+            self.receive_event(cue, tick);
+        }
+        while !reader.is_empty() {
+            self.mirror.push_pose(&reader.read()?, tick, false);
+        }
+        Ok(())
+    }
+
+    fn receive_event(&mut self, event: Event, tick: Tick) {
+        let predicted = match event {
+            Event::Equipped { player, .. } => player == self.id(),
+            Event::Thrown { projectile, .. } => self.projectiles.was_announced(projectile),
+            Event::ProjectileGone { projectile, .. } => {
+                // One that went on the tick of its release was never described, but it may have been predicted.
+                self.projectiles.remove(projectile);
+                false
+            }
+            _ => false,
+        };
+        if self.mirror.follow(&event, tick, self.predictor.engine().catalog()) && !predicted {
+            self.arriving.push(event);
+        }
+    }
+
+    fn confirm_projectile(&mut self, projectile: Option<Projectile>, section: (Region, Tick)) {
+        if let Some(projectile) = projectile {
+            self.projectiles.confirm(projectile, section, self.clock.now, &self.predictor, &self.mirror.world);
+        }
+    }
+
+    fn move_view(&mut self, center: Region) {
+        self.view = center;
+        self.projectiles.keep_in_view(center);
+        for thing in self.mirror.outside(center) {
+            self.remove(thing);
+        }
+    }
+
+    fn remove(&mut self, thing: Thing) {
+        match thing {
+            Thing::Body(id) => {
+                self.predictor.set_placed(id, None);
+                self.mirror.remove_body(id);
+            }
+            Thing::Ground(id) => _ = self.mirror.ground.remove(&id),
+            Thing::Projectile(id) => self.projectiles.remove(id),
+        }
+    }
+
+    fn predict_hands_again(&mut self, update: OwnerUpdate, header: UpdateHeader) {
+        self.predictor.confirm(header.tick, update);
+        self.projectiles.doubt();
+        let (body, world) = (self.player().body(), &mut self.mirror.world);
+        let mut thrown = Vec::new();
+        for frame in self.frames.since(header.applied) {
+            body.zip(frame.motion).inspect(|&(body, motion)| world.set_motion(body, motion));
+            let projectile = self.predictor.step(frame.commands(), world);
+            thrown.extend(projectile.and_then(|it| self.projectiles.predict(it, &self.predictor, world)));
+        }
+        self.arriving.extend(self.predictor.take_cues().chain(thrown));
+        self.settle_prediction();
+    }
+
+    fn predict_motion_again(&mut self, mut motion: R::Motion, applied: Sequence) {
+        let predicted = self.frames.before(applied).and_then(|frame| frame.motion.replace(motion));
+        if predicted == Some(motion) {
+            return;
+        }
+        for frame in self.frames.since_mut(applied) {
+            frame.speed.inspect(|&speed| self.mirror.world.predict(&mut motion, frame.steer, speed));
+            frame.motion = Some(motion);
+        }
+        if let Some(shown) = self.own.motion.replace(motion) {
+            let jump = R::position(&shown) - R::position(&motion);
+            self.stats.corrections += u64::from(jump != Vec3::ZERO);
+            self.own.error = Some(self.own.error + jump).filter(|error| error.length() < TELEPORT).unwrap_or_default();
+        }
+        self.restore_own_motion();
+    }
+
+    /// The server's description of the player's body, and predicting again, both move it away from its latest motion.
+    fn restore_own_motion(&mut self) {
+        if let Some((body, motion)) = self.player().body().zip(self.own.motion) {
+            self.mirror.world.set_motion(body, motion);
+        }
+    }
+}

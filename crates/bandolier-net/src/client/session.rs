@@ -1,0 +1,242 @@
+//! The game as one client sees it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bandolier::items::Catalog;
+use bandolier::predict::Predictor;
+use bandolier::{
+    Action, BodyId, Command, Engine, Event, GroundStack, Hand, Phase, Player, PlayerId, TICK, Tick, Ticks,
+};
+use bandolier_world::World;
+use glam::Vec3;
+
+use super::frames::Frames;
+use super::mirror::Mirror;
+use super::playback::{ServerClock, fade};
+use super::projectiles::Projectiles;
+use crate::wire::inputs::{Request, Sequence};
+use crate::wire::region::Region;
+use crate::{RemotePlayer, Replica, ShownProjectile};
+
+/// The share by which a client's ticks are shortened or stretched to fill or drain its queue on the server.
+const DILATION: f32 = 0.04;
+/// Frames that should be waiting on the server at the worst moment: the one to apply, and a little in hand.
+const WANTED_SPARE: std::ops::RangeInclusive<u8> = 2..=4;
+
+/// The game as one client sees it: its own player predicted, and everything else as the server last told.
+#[derive(Debug)]
+pub struct Session<R: Replica = World> {
+    pub(super) predictor: Predictor,
+    pub(super) mirror: Mirror<R>,
+    pub(super) projectiles: Projectiles,
+    pub(super) frames: Frames<R>,
+    pub(super) clock: ServerClock,
+    pub(super) view: Region,
+    pub(super) own: OwnBody<R>,
+    pub(super) link: LinkState,
+    pub(super) stats: Stats,
+    /// Events since the last tick, and those of the last tick.
+    pub(super) arriving: Vec<Event>,
+    events: Vec<Event>,
+    changed_bodies: Vec<BodyId>,
+}
+
+#[derive(Debug)]
+pub(super) struct OwnBody<R: Replica> {
+    steer: R::Steer,
+    /// `None` until the first datagram.
+    pub(super) motion: Option<R::Motion>,
+    pub(super) error: Vec3,
+}
+
+/// What the server's newest datagram said.
+#[derive(Debug, Default)]
+pub(super) struct LinkState {
+    pub(super) tick: Option<Tick>,
+    pub(super) applied: Sequence,
+    pub(super) spare: u8,
+}
+
+/// How a connection is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Input frames made so far.
+    pub frames: u64,
+    /// How far the prediction is ahead of the server's newest word: the round trip plus the server's queue.
+    pub prediction: Ticks,
+    /// Times that the server had the player's body somewhere other than predicted, as after any blast.
+    pub corrections: u64,
+}
+
+impl<R: Replica> Session<R> {
+    pub(super) fn new(predictor: Predictor, world: R) -> Self {
+        Self {
+            predictor,
+            mirror: Mirror::new(world),
+            projectiles: Projectiles::default(),
+            frames: Frames::new(),
+            clock: ServerClock::default(),
+            view: Region::Everywhere,
+            own: OwnBody { steer: R::Steer::default(), motion: None, error: Vec3::ZERO },
+            link: LinkState::default(),
+            stats: Stats::default(),
+            arriving: Vec::new(),
+            events: Vec::new(),
+            changed_bodies: Vec::new(),
+        }
+    }
+
+    /// Queues a command for the next tick. The server applies it once, or refuses it with an event.
+    pub fn submit(&mut self, command: Command) {
+        self.frames.request(Request::Command(command));
+    }
+
+    /// Sets how the player moves, until the next call.
+    pub fn steer(&mut self, steer: R::Steer) {
+        self.own.steer = steer;
+    }
+
+    /// Asks to live again.
+    pub fn respawn(&mut self) {
+        self.frames.request(Request::Respawn);
+    }
+
+    /// Whether the server has applied everything that was submitted.
+    pub fn is_caught_up(&self) -> bool {
+        self.frames.is_drained(self.link.applied)
+    }
+
+    /// What happened in the last tick, and what the server told of just before it. Each event comes once.
+    ///
+    /// The player's own `Equipped`, `UseStarted` and `Thrown` come as soon as they are predicted.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The player's seat.
+    pub fn id(&self) -> PlayerId {
+        self.player().id()
+    }
+
+    /// The player as the server last described them: inventory, outfit, life and flash are never predicted.
+    pub fn player(&self) -> &Player {
+        self.predictor.confirmed()
+    }
+
+    /// The player's predicted hand. Its times are on the clock of [`engine`](Self::engine).
+    pub fn hand(&self) -> Option<&Hand> {
+        self.predictor.predicted().hand()
+    }
+
+    /// The player's predicted motion, once the server has sent one.
+    pub fn motion(&self) -> Option<&R::Motion> {
+        self.own.motion.as_ref()
+    }
+
+    /// Where to draw the player and put the camera: the predicted feet, with any correction still fading out.
+    pub fn position(&self) -> Vec3 {
+        let told = || Some(self.world().pose(self.player().body()?)?.position);
+        self.motion().map(|motion| R::position(motion) + self.own.error).or_else(told).unwrap_or_default()
+    }
+
+    /// The server's items.
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        self.engine().catalog()
+    }
+
+    /// An engine that holds the predicted player and the buildables in view, for `ChargeSight` and `trajectory`.
+    pub fn engine(&self) -> &Engine {
+        self.predictor.engine()
+    }
+
+    /// The bodies in view, with other characters at their interpolated positions.
+    pub fn world(&self) -> &R {
+        &self.mirror.world
+    }
+
+    /// The bodies that came, went or changed along with [`events`](Self::events), other than by walking, once each.
+    pub fn changed_bodies(&self) -> &[BodyId] {
+        &self.changed_bodies
+    }
+
+    /// The other players in view.
+    pub fn others(&self) -> impl Iterator<Item = &RemotePlayer> {
+        self.mirror.players.values().filter(|player| player.id != self.id())
+    }
+
+    /// The name of a player in view, this one included.
+    pub fn name(&self, player: PlayerId) -> Option<&str> {
+        Some(&self.mirror.players.get(&player)?.name)
+    }
+
+    /// The stacks on the ground in view.
+    pub fn ground(&self) -> impl ExactSizeIterator<Item = &GroundStack> {
+        self.mirror.ground.values().map(|(_, ground)| ground)
+    }
+
+    /// The projectiles in view, smoke included.
+    pub fn projectiles(&self) -> impl ExactSizeIterator<Item = &ShownProjectile> {
+        self.projectiles.iter()
+    }
+
+    /// The server's tick, as of the news that is arriving now. Fuses, flashes and others' hands are on this clock.
+    pub fn server_tick(&self) -> Tick {
+        self.clock.now
+    }
+
+    /// How the connection is doing.
+    pub fn stats(&self) -> Stats {
+        Stats { frames: self.frames.next().0, ..self.stats }
+    }
+
+    pub(super) fn tick_interval(&self) -> Duration {
+        let stretch =
+            i8::from(self.link.spare > *WANTED_SPARE.end()) - i8::from(self.link.spare < *WANTED_SPARE.start());
+        TICK.mul_f32(1.0 + DILATION * f32::from(stretch))
+    }
+
+    pub(super) fn tick(&mut self) {
+        self.clock.advance();
+        let body = self.player().body();
+        self.mirror.advance(self.clock.now, body, self.predictor.engine().catalog());
+        self.own.error = fade(self.own.error);
+        self.predict_frame(body);
+        self.settle_prediction();
+        self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.arriving);
+
+        self.events.clear();
+        std::mem::swap(&mut self.events, &mut self.arriving);
+        self.changed_bodies.clear();
+        std::mem::swap(&mut self.changed_bodies, &mut self.mirror.changed);
+        self.changed_bodies.sort_unstable();
+        self.changed_bodies.dedup();
+    }
+
+    pub(super) fn write_inputs(&self, messages_read: u64, bytes: &mut Vec<u8>) {
+        self.frames.write(messages_read, bytes);
+    }
+
+    fn predict_frame(&mut self, body: Option<BodyId>) {
+        let speed = self.player().is_alive().then(|| self.predictor.predicted().speed_multiplier(self.catalog()));
+        let Some(frame) = self.frames.push(self.own.steer, speed) else { return };
+        let world = &mut self.mirror.world;
+        if let (Some(motion), Some(body)) = (&mut self.own.motion, body) {
+            speed.inspect(|&speed| world.predict(motion, frame.steer, speed));
+            world.set_motion(body, *motion);
+        }
+        frame.motion = self.own.motion;
+        let thrown = self.predictor.step(frame.commands(), world);
+        self.arriving.extend(self.predictor.take_cues());
+        self.arriving.extend(thrown.and_then(|it| self.projectiles.predict(it, &self.predictor, world)));
+    }
+
+    /// A throw that the latest prediction lacks is kept while the swing lasts, since its release may only be late.
+    pub(super) fn settle_prediction(&mut self) {
+        let swinging = |hand: &Hand| matches!(hand.phase(), Phase::Using(Action::Swing(_))) && !hand.is_committed();
+        if !self.hand().is_some_and(swinging) {
+            self.projectiles.drop_doubted();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The ready-made world, on both ends of a connection.
+
+use bandolier::{Account, BodyId, Command, Engine, PlayerId, TargetKind};
+use bandolier_world::{Block, Character, Game, Input, Motion, SafeZone, Steer, World};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{Authority, BodyState, Replica};
+
+/// A [`World`]'s block or character, as it is sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorldShape(Shape);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Shape {
+    Block { kind: Option<TargetKind>, size: Vec3, yaw: f32, blocks_walking: bool },
+    Character { kind: TargetKind, max_health: u32 },
+}
+
+impl Replica for World {
+    type Map = Vec<SafeZone>;
+    type Shape = WorldShape;
+    type Steer = Steer;
+    type Motion = Motion;
+
+    fn from_map(zones: Vec<SafeZone>) -> Self {
+        let mut world = Self::new();
+        zones.into_iter().for_each(|zone| world.add_safe_zone(zone));
+        world
+    }
+
+    fn reach(shape: &WorldShape) -> f32 {
+        match shape.0 {
+            Shape::Block { size, .. } => size.with_y(0.0).length() / 2.0,
+            Shape::Character { .. } => Character::RADIUS,
+        }
+    }
+
+    fn put(&mut self, id: BodyId, body: &BodyState<WorldShape>) {
+        self.forget(id);
+        match body.shape.0 {
+            Shape::Block { kind, size, yaw, blocks_walking } => {
+                let mut block = Block::solid(body.position, size).turned(yaw);
+                (block.kind, block.health, block.blocks_walking) = (kind, body.health, blocks_walking);
+                self.put_block(id, block);
+            }
+            Shape::Character { kind, max_health } => {
+                let mut character = Character::new(kind, body.position).with_health(max_health);
+                character.health = body.health;
+                self.put_character(id, character);
+            }
+        }
+    }
+
+    fn forget(&mut self, id: BodyId) {
+        self.remove_body(id);
+        // The session lists changes itself, so the world's own list would only grow.
+        self.take_changes(&mut Vec::new());
+    }
+
+    fn set_position(&mut self, id: BodyId, position: Vec3) {
+        World::set_motion(self, id, Motion::standing(position));
+    }
+
+    fn set_motion(&mut self, id: BodyId, motion: Motion) {
+        World::set_motion(self, id, motion);
+    }
+
+    fn predict(&self, motion: &mut Motion, steer: Steer, speed_multiplier: f32) {
+        self.walk(motion, steer, speed_multiplier);
+    }
+
+    fn position(motion: &Motion) -> Vec3 {
+        motion.position
+    }
+}
+
+impl Authority for Game {
+    type Replica = World;
+
+    fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    fn map(&self) -> Vec<SafeZone> {
+        self.world.safe_zones().to_vec()
+    }
+
+    fn join(&mut self, account: Account, name: &str) -> PlayerId {
+        Game::join(self, account, name)
+    }
+
+    fn leave(&mut self, player: PlayerId) {
+        _ = self.apply(Input::Leave(player));
+    }
+
+    fn name(&self, player: PlayerId) -> &str {
+        Game::name(self, player)
+    }
+
+    fn submit(&mut self, player: PlayerId, command: Command) {
+        Game::submit(self, player, command);
+    }
+
+    fn steer(&mut self, player: PlayerId, steer: Steer) {
+        // Repeats would fill a recording for nothing.
+        if self.character(player).is_some_and(|character| character.steer != steer) {
+            _ = self.apply(Input::Steer(player, steer));
+        }
+    }
+
+    fn respawn(&mut self, player: PlayerId) {
+        _ = self.apply(Input::Respawn(player));
+    }
+
+    fn motion(&self, body: BodyId) -> Option<Motion> {
+        Some(self.world.character(body)?.motion)
+    }
+
+    fn body(&self, id: BodyId) -> Option<BodyState<WorldShape>> {
+        if let Some(&Character { kind, max_health, motion, health, .. }) = self.world.character(id) {
+            return Some(BodyState::walking(
+                WorldShape(Shape::Character { kind, max_health }),
+                motion.position,
+                health,
+            ));
+        }
+        let &Block { kind, center, size, yaw, health, blocks_walking, .. } = self.world.block(id)?;
+        Some(BodyState::still(WorldShape(Shape::Block { kind, size, yaw, blocks_walking }), center, health))
+    }
+
+    fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.world.blocks().map(|(id, _)| id).chain(self.world.characters().map(|(id, _)| id))
+    }
+
+    fn changed_bodies(&self) -> &[BodyId] {
+        Game::changed_bodies(self)
+    }
+
+    fn walkers(&self) -> impl Iterator<Item = (BodyId, Vec3)> {
+        self.world.characters().map(|(id, character)| (id, character.motion.position))
+    }
+}

@@ -1,0 +1,122 @@
+//! How the netcode reaches a game: an [`Authority`] on the server and a [`Replica`] on each client.
+
+use std::fmt::Debug;
+
+use bandolier::{Account, BodyId, Command, Engine, Geometry, PlayerId};
+use glam::Vec3;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// A value that can be sent. Every float in one that a client receives is finite.
+pub trait Wire: Clone + Debug + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static {}
+
+impl<T: Clone + Debug + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static> Wire for T {}
+
+/// What a client needs to know of one body.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BodyState<Shape> {
+    /// What it is. It is sent again when it changes.
+    pub shape: Shape,
+    /// Where it is.
+    pub position: Vec3,
+    /// Its health, which is cheap to send by itself.
+    pub health: u32,
+    /// Whether it is among the [`walkers`](Authority::walkers).
+    pub walks: bool,
+}
+
+impl<Shape> BodyState<Shape> {
+    /// A body that stays where it is.
+    pub fn still(shape: Shape, position: Vec3, health: u32) -> Self {
+        Self { shape, position, health, walks: false }
+    }
+
+    /// A body whose position is streamed and interpolated.
+    pub fn walking(shape: Shape, position: Vec3, health: u32) -> Self {
+        Self { shape, position, health, walks: true }
+    }
+}
+
+/// A client's copy of the part of the world that is near its player. `bandolier_world::World` is one.
+pub trait Replica: Geometry + Debug + Sized {
+    /// What never changes, sent once at join.
+    type Map: Wire;
+    /// What a body is, apart from its position and health.
+    type Shape: Wire;
+    /// One tick of movement input. The server takes any value that decodes, so none may be an advantage.
+    type Steer: Wire + Copy + Default;
+    /// Everything that decides how the player's own body moves next.
+    type Motion: Wire + Copy;
+
+    /// A world with no bodies.
+    fn from_map(map: Self::Map) -> Self;
+
+    /// How far a shape reaches from its position. Large ones are sent to every client, wherever it is.
+    fn reach(shape: &Self::Shape) -> f32;
+
+    /// Adds or replaces a body.
+    fn put(&mut self, id: BodyId, body: &BodyState<Self::Shape>);
+
+    /// Removes a body.
+    fn forget(&mut self, id: BodyId);
+
+    /// Moves another character to its interpolated position.
+    fn set_position(&mut self, id: BodyId, position: Vec3);
+
+    /// Gives the player's own body its predicted motion.
+    fn set_motion(&mut self, id: BodyId, motion: Self::Motion);
+
+    /// Moves a motion by one tick, exactly as the server does.
+    fn predict(&self, motion: &mut Self::Motion, steer: Self::Steer, speed_multiplier: f32);
+
+    /// Where a motion has the body.
+    fn position(motion: &Self::Motion) -> Vec3;
+}
+
+/// The server's game. `bandolier_world::Game` is one.
+///
+/// Its tick must move bodies first and run the [`Engine`] second, because that is the order in which clients predict.
+pub trait Authority: Sync {
+    /// What its clients keep.
+    type Replica: Replica;
+
+    /// The rules.
+    fn engine(&self) -> &Engine;
+
+    /// What clients are sent at join.
+    fn map(&self) -> <Self::Replica as Replica>::Map;
+
+    /// Gives a player a body and brings them online.
+    fn join(&mut self, account: Account, name: &str) -> PlayerId;
+
+    /// Takes a player offline and removes their body.
+    fn leave(&mut self, player: PlayerId);
+
+    /// The name under which a player joined.
+    fn name(&self, player: PlayerId) -> &str;
+
+    /// Passes a command to the engine.
+    fn submit(&mut self, player: PlayerId, command: Command);
+
+    /// Sets a player's movement input, until the next call.
+    fn steer(&mut self, player: PlayerId, steer: <Self::Replica as Replica>::Steer);
+
+    /// Brings a player back to life, if they are dead and the game allows it.
+    fn respawn(&mut self, player: PlayerId);
+
+    /// The motion of a player's body.
+    fn motion(&self, body: BodyId) -> Option<<Self::Replica as Replica>::Motion>;
+
+    /// One body, unless it is gone.
+    fn body(&self, id: BodyId) -> Option<BodyState<<Self::Replica as Replica>::Shape>>;
+
+    /// Every body. It is asked for once, before the first update is sent.
+    fn bodies(&self) -> impl Iterator<Item = BodyId>;
+
+    /// The bodies that the last tick added, removed or changed, other than by walking: sorted, once each.
+    fn changed_bodies(&self) -> &[BodyId];
+
+    /// Every character and its position.
+    fn walkers(&self) -> impl Iterator<Item = (BodyId, Vec3)>;
+}

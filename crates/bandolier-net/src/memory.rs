@@ -1,0 +1,225 @@
+//! A server and its clients in one process, over a link that delays, reorders, repeats and loses packets on demand.
+//!
+//! There are no threads and no clock, so a run with the same seed is the same every time.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bandolier::{Account, TICK};
+use bandolier_world::Game;
+
+use crate::{Authority, Client, ConnectionId, Disconnect, Goodbye, Login, Outbox, Server, ServerConfig, Session};
+
+/// How a link misbehaves, in each direction. The default is perfect.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// The time that a packet takes, one way.
+    pub delay: Duration,
+    /// The most by which that varies, either way.
+    pub jitter: Duration,
+    /// The share of packets lost, from 0 to 1. A lost message is sent again a round trip later, and holds up the rest.
+    pub loss: f32,
+    /// The share of datagrams that arrive twice.
+    pub duplication: f32,
+}
+
+impl Conditions {
+    /// A link with this delay, jitter and share of loss.
+    pub fn new(delay: Duration, jitter: Duration, loss: f32) -> Self {
+        Self { delay, jitter, loss, duplication: 0.0 }
+    }
+}
+
+/// A game, its server, and clients that are connected to it in memory.
+#[derive(Debug)]
+pub struct Network<A: Authority = Game> {
+    /// The server's game.
+    pub game: A,
+    /// The server.
+    pub server: Server<A>,
+    clients: BTreeMap<ConnectionId, Seat<A>>,
+    link: Link,
+}
+
+#[derive(Debug)]
+struct Seat<A: Authority> {
+    client: Client<A::Replica>,
+    next_tick: Duration,
+}
+
+impl<A: Authority> Network<A> {
+    /// Starts a server for the game.
+    pub fn new(game: A, config: ServerConfig, conditions: Conditions, seed: u64) -> Self {
+        let link = Link { conditions, random: fastrand::Rng::with_seed(seed), ..Link::default() };
+        Self { server: Server::new(&game, config), game, clients: BTreeMap::new(), link }
+    }
+
+    /// Changes how the link treats the packets that are sent from now on.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.link.conditions = conditions;
+    }
+
+    /// Starts a client. It has a session a round trip or so later.
+    pub fn connect(&mut self, account: Account, login: Login) -> ConnectionId {
+        let id = ConnectionId(self.clients.len() as u64);
+        let mut client = Client::new(login);
+        self.server.connect(id, account);
+        while let Some(message) = client.take_message() {
+            self.link.send_reliably(id, Toward::Server, Packet::Message(message.into()));
+        }
+        self.clients.insert(id, Seat { client, next_tick: self.link.now });
+        id
+    }
+
+    /// Closes a client. The server hears of it a trip later, and inputs that it has not applied by then are lost.
+    pub fn disconnect(&mut self, id: ConnectionId) {
+        if let Some(seat) = self.clients.get_mut(&id) {
+            seat.client.end(Disconnect::Transport(Goodbye::Left.to_string()));
+            self.link.send_reliably(id, Toward::Server, Packet::Close(Goodbye::Left));
+        }
+    }
+
+    /// One client.
+    pub fn client(&self, id: ConnectionId) -> Option<&Client<A::Replica>> {
+        Some(&self.clients.get(&id)?.client)
+    }
+
+    /// One client's session, while it has one.
+    pub fn session(&self, id: ConnectionId) -> Option<&Session<A::Replica>> {
+        self.client(id)?.session()
+    }
+
+    /// The same, for giving input.
+    pub fn session_mut(&mut self, id: ConnectionId) -> Option<&mut Session<A::Replica>> {
+        self.clients.get_mut(&id)?.client.session_mut()
+    }
+
+    /// The bytes that the server has sent to all its clients.
+    pub fn bytes_sent(&self) -> u64 {
+        self.link.bytes_to_clients
+    }
+
+    /// Runs 20 ms: the clients' ticks that are due, which is nearly always one each, and then the server's.
+    ///
+    /// `act` is called just before each client tick, with the session's events being those of its previous one.
+    /// `tick` must tick the game once.
+    pub fn step_with(
+        &mut self,
+        mut act: impl FnMut(ConnectionId, &mut Session<A::Replica>),
+        tick: impl FnOnce(&mut A),
+    ) {
+        self.deliver();
+        for (&id, seat) in &mut self.clients {
+            while seat.next_tick <= self.link.now {
+                if let Some(session) = seat.client.session_mut() {
+                    act(id, session);
+                }
+                seat.client.tick().inspect(|datagram| self.link.send_datagram(id, Toward::Server, datagram));
+                seat.next_tick += seat.client.tick_interval();
+            }
+        }
+        self.deliver();
+        self.server.feed(&mut self.game);
+        tick(&mut self.game);
+        self.server.publish(&self.game, &mut self.link);
+        self.link.now += TICK;
+    }
+
+    fn deliver(&mut self) {
+        while let Some(entry) = self.link.in_flight.first_entry().filter(|entry| entry.key().0 <= self.link.now) {
+            let (id, toward, packet) = entry.remove();
+            let Some(Seat { client, .. }) = self.clients.get_mut(&id) else { continue };
+            match (toward, packet) {
+                (Toward::Server, Packet::Message(bytes)) => self.server.receive_message(id, &bytes),
+                (Toward::Server, Packet::Datagram(bytes)) => self.server.receive_datagram(id, &bytes),
+                (Toward::Server, Packet::Close(reason)) => self.server.disconnect(id, reason),
+                (Toward::Client, Packet::Message(bytes)) => client.receive_message(&bytes),
+                (Toward::Client, Packet::Datagram(bytes)) => client.receive_datagram(&bytes),
+                (Toward::Client, Packet::Close(reason)) => client.end(Disconnect::closed(&reason.to_string())),
+            }
+        }
+    }
+}
+
+impl Network<Game> {
+    /// [`step_with`](Self::step_with) for the ready-made game.
+    pub fn step(&mut self, act: impl FnMut(ConnectionId, &mut Session)) {
+        self.step_with(act, |game| _ = game.tick());
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Toward {
+    Server,
+    Client,
+}
+
+#[derive(Debug)]
+enum Packet {
+    Message(Arc<[u8]>),
+    Datagram(Vec<u8>),
+    Close(Goodbye),
+}
+
+#[derive(Debug, Default)]
+struct Link {
+    conditions: Conditions,
+    random: fastrand::Rng,
+    now: Duration,
+    /// By time of arrival, and then by order of sending.
+    in_flight: BTreeMap<(Duration, u64), (ConnectionId, Toward, Packet)>,
+    sent: u64,
+    last_reliable: BTreeMap<(ConnectionId, Toward), Duration>,
+    bytes_to_clients: u64,
+}
+
+impl Link {
+    /// Tries for one message before it is let through, so that a link that loses everything ends in a timeout.
+    const MAX_TRIES: u32 = 10_000;
+
+    fn trip(&mut self) -> Duration {
+        let Conditions { delay, jitter, .. } = self.conditions;
+        (delay + jitter.mul_f32(2.0 * self.random.f32())).saturating_sub(jitter)
+    }
+
+    fn arrive(&mut self, at: Duration, id: ConnectionId, toward: Toward, packet: Packet) {
+        self.sent += 1;
+        self.in_flight.insert((at, self.sent), (id, toward, packet));
+    }
+
+    fn send_datagram(&mut self, id: ConnectionId, toward: Toward, bytes: &[u8]) {
+        for _ in 0..1 + u8::from(self.random.f32() < self.conditions.duplication) {
+            if self.random.f32() >= self.conditions.loss {
+                let at = self.now + self.trip();
+                self.arrive(at, id, toward, Packet::Datagram(bytes.to_vec()));
+            }
+        }
+    }
+
+    fn send_reliably(&mut self, id: ConnectionId, toward: Toward, packet: Packet) {
+        let lost = (0..Self::MAX_TRIES).take_while(|_| self.random.f32() < self.conditions.loss).count() as u32;
+        let at = self.now + (2 * self.conditions.delay + TICK) * lost + self.trip();
+        let last = self.last_reliable.entry((id, toward)).or_default();
+        *last = at.max(*last);
+        let at = *last;
+        self.arrive(at, id, toward, packet);
+    }
+}
+
+impl Outbox for Link {
+    fn message(&mut self, to: ConnectionId, bytes: Arc<[u8]>) {
+        self.bytes_to_clients += bytes.len() as u64;
+        self.send_reliably(to, Toward::Client, Packet::Message(bytes));
+    }
+
+    fn datagram(&mut self, to: ConnectionId, bytes: &[u8]) {
+        self.bytes_to_clients += bytes.len() as u64;
+        self.send_datagram(to, Toward::Client, bytes);
+    }
+
+    fn close(&mut self, to: ConnectionId, reason: &Goodbye) {
+        self.send_reliably(to, Toward::Client, Packet::Close(reason.clone()));
+    }
+}

@@ -1,0 +1,88 @@
+//! The real transport: QUIC, with a key pair for each player and servers pinned on first use.
+//!
+//! Sockets run on a thread of their own. The caller needs no async runtime, and nothing here blocks a tick.
+//!
+//! ```
+//! use bandolier::items::Catalog;
+//! use bandolier::{Rules, TICK};
+//! use bandolier_net::quic::{Dialer, Identity, Listener, Pins};
+//! use bandolier_net::{Client, Login, Server, ServerConfig};
+//! use bandolier_world::Game;
+//!
+//! let mut game = Game::new(Catalog::starter(), Rules::standard());
+//! let mut server = Server::new(&game, ServerConfig::default());
+//! let mut listener = Listener::bind("127.0.0.1:0".parse()?, &Identity::generate()?)?;
+//!
+//! let dialer = Dialer::new(&listener.local_addr().to_string(), Pins::in_memory())?;
+//! let mut connection = dialer.dial(&Identity::generate()?);
+//! let mut client: Client = Client::new(Login::new("Ash"));
+//!
+//! while client.session().is_none() {
+//!     listener.receive(&mut server);
+//!     server.feed(&mut game);
+//!     game.tick();
+//!     server.publish(&game, &mut listener);
+//!
+//!     connection.receive(&mut client);
+//!     connection.tick(&mut client);
+//!     assert_eq!(client.ended(), None);
+//!     std::thread::sleep(TICK);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod accept;
+mod dialer;
+mod identity;
+mod listener;
+mod pins;
+mod plumbing;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use dialer::{Connection, Dialer};
+pub use identity::Identity;
+pub use listener::Listener;
+pub use pins::Pins;
+pub use plumbing::Traffic;
+
+/// The UDP port that is meant when an address has none.
+pub const DEFAULT_PORT: u16 = 27_415;
+
+/// Why a key, a file of pins or a socket can't be used. It prints as a sentence that names the place and the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file can't be read or written, or doesn't hold what it should.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
+    /// An address can't be looked up or bound.
+    #[error("{address}: {cause}")]
+    Address {
+        /// The address, as it was given.
+        address: String,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
+    /// The system has no randomness, thread or folder for settings to give.
+    #[error("{0}")]
+    System(io::Error),
+}
+
+impl Error {
+    fn system(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::System(io::Error::other(cause))
+    }
+}
+
+/// A file in this user's settings folder.
+fn settings_file(name: &str) -> Result<PathBuf, Error> {
+    let folder = dirs::config_dir().ok_or_else(|| Error::system("this user has no folder for settings"))?;
+    Ok(folder.join("bandolier").join(name))
+}

@@ -1,0 +1,106 @@
+//! The key pair that a player or a server is known by.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::{fmt, fs};
+
+use bandolier::Account;
+use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+
+use super::Error;
+
+/// What an Ed25519 seed is prefixed with to make a PKCS #8 document (RFC 8410, section 7).
+const PKCS8_PREFIX: [u8; 16] = *b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+const PROOF_LABEL: &[u8] = b"EXPORTER-bandolier-identity";
+/// A public key and a signature.
+pub(super) const PROOF_LEN: usize = 96;
+
+/// An Ed25519 key pair. A player's public key is their [`Account`]; a server's is what clients pin.
+#[derive(Clone)]
+pub struct Identity(SigningKey);
+
+impl Identity {
+    /// A new identity from the system's randomness.
+    pub fn generate() -> Result<Self, Error> {
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed).map_err(|error| Error::system(error.to_string()))?;
+        Ok(Self::from_seed(seed))
+    }
+
+    /// The identity for 32 secret bytes.
+    pub fn from_seed(seed: [u8; 32]) -> Self {
+        Self(SigningKey::from_bytes(&seed))
+    }
+
+    /// The secret bytes, for keeping it somewhere other than a file.
+    pub fn seed(&self) -> [u8; 32] {
+        self.0.to_bytes()
+    }
+
+    /// This user's identity: `bandolier/identity` in their settings folder, made on first use.
+    pub fn of_user() -> Result<Self, Error> {
+        Self::load_or_create(super::settings_file("identity")?)
+    }
+
+    /// Reads a file of 64 hex digits, or makes one that only its owner can read. It never overwrites one.
+    pub fn load_or_create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let located = |cause| Error::File { path: path.to_owned(), cause };
+        if !path.try_exists().map_err(located)? {
+            Self::generate()?.save_new(path).map_err(located)?;
+        }
+        let mut text = String::new();
+        fs::File::open(path).and_then(|file| file.take(1024).read_to_string(&mut text)).map_err(located)?;
+        let seed = hex::FromHex::from_hex(text.trim_start_matches('\u{feff}').trim());
+        seed.map(Self::from_seed).map_err(|_| located(io::Error::other("this is not a key: expected 64 hex digits")))
+    }
+
+    /// The public half.
+    pub fn account(&self) -> Account {
+        Account(self.0.verifying_key().to_bytes())
+    }
+
+    /// The file appears whole or not at all, and of two programs that start together the first one wins.
+    fn save_new(&self, path: &Path) -> io::Result<()> {
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        writeln!(file, "{}", hex::encode(self.seed()))?;
+        file.as_file().sync_all()?;
+        match file.persist_noclobber(path) {
+            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn certificate(&self) -> Result<(CertificateDer<'static>, PrivatePkcs8KeyDer<'static>), rcgen::Error> {
+        let key = PrivatePkcs8KeyDer::from([&PKCS8_PREFIX[..], &self.seed()].concat());
+        let params = rcgen::CertificateParams::new([super::plumbing::SERVER_NAME.to_owned()])?;
+        Ok((params.self_signed(&rcgen::KeyPair::try_from(&key)?)?.into(), key))
+    }
+
+    /// Signs a secret of this one TLS session, so that a server can't pass the proof on to another.
+    pub(super) fn prove(&self, connection: &quinn::Connection) -> Option<Vec<u8>> {
+        Some([&self.account().0[..], &self.0.sign(&challenge(connection)?).to_bytes()].concat())
+    }
+
+    pub(super) fn verify(connection: &quinn::Connection, proof: &[u8]) -> Option<Account> {
+        let (key, signature) = proof.split_first_chunk()?;
+        let signature = Signature::from_slice(signature).ok()?;
+        VerifyingKey::from_bytes(key).ok()?.verify_strict(&challenge(connection)?, &signature).ok()?;
+        Some(Account(*key))
+    }
+}
+
+fn challenge(connection: &quinn::Connection) -> Option<Vec<u8>> {
+    let mut secret = [0; 32];
+    connection.export_keying_material(&mut secret, PROOF_LABEL, &[]).ok()?;
+    Some([PROOF_LABEL, &secret].concat())
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Identity").field(&self.account()).finish()
+    }
+}

@@ -1,0 +1,244 @@
+//! The server's half: admitting players, taking their inputs and telling each what is near them.
+
+mod config;
+mod inputs;
+mod packets;
+mod peer;
+mod regions;
+mod replicate;
+mod routing;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+use std::sync::Arc;
+
+use bandolier::{Account, PlayerId, Ticks};
+use bandolier_world::Game;
+use rustc_hash::FxHashMap;
+
+pub use self::config::{Goodbye, ServerConfig};
+use self::peer::{Peer, Peers};
+use self::replicate::Replicator;
+use crate::wire::messages::{GREETING, Setup, Welcome};
+use crate::wire::{self, Reader};
+use crate::{Authority, Login, MAX_CLIENT_MESSAGE, PROTOCOL_VERSION};
+
+/// Each join costs a description of everything in view, so a crowd is let in over several ticks.
+const JOINS_PER_TICK: usize = 4;
+/// How long a connection may wait before it logs in.
+const LOGIN_TIMEOUT: Ticks = Ticks(500);
+
+/// The transport's name for one connection. It never uses one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(pub u64);
+
+/// Where a [`Server`] puts what it sends. A transport implements it.
+pub trait Outbox {
+    /// Sends a message that must arrive, whole and in order.
+    fn message(&mut self, to: ConnectionId, bytes: Arc<[u8]>);
+
+    /// Sends a datagram, which may be lost, repeated or overtaken.
+    fn datagram(&mut self, to: ConnectionId, bytes: &[u8]);
+
+    /// Ends a connection, and tells its client why.
+    fn close(&mut self, to: ConnectionId, reason: &Goodbye);
+
+    /// Called when everything for this tick has been put in.
+    fn flush(&mut self) {}
+}
+
+/// Something for the server's log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A login was accepted.
+    Joined(ConnectionId, PlayerId),
+    /// A player's connection ended.
+    Left(ConnectionId, PlayerId, Goodbye),
+    /// A connection ended before it had a player.
+    TurnedAway(ConnectionId, Goodbye),
+}
+
+/// Serves a game to its clients, with no I/O of its own.
+///
+/// On every tick: hand it what has arrived, [`feed`](Self::feed) the game, tick the game, and
+/// [`publish`](Self::publish). It trusts nothing that a client sends.
+pub struct Server<A: Authority = Game> {
+    config: ServerConfig,
+    setup: Arc<[u8]>,
+    strangers: BTreeMap<ConnectionId, Stranger>,
+    /// Those whose login has passed, in the order in which they will be let in.
+    waiting: VecDeque<ConnectionId>,
+    peers: Peers<A::Replica>,
+    /// Connections that have ended since the last `feed`, whose players are still in the game.
+    ending: Vec<(ConnectionId, Option<PlayerId>, Goodbye)>,
+    notices: Vec<Notice>,
+    /// Joined since the last publish, and not yet greeted.
+    newcomers: FxHashMap<ConnectionId, Welcome>,
+    replicator: Replicator<A::Replica>,
+}
+
+struct Stranger {
+    account: Account,
+    login: Option<Login>,
+    waited: Ticks,
+}
+
+impl<A: Authority> Server<A> {
+    /// A server for a game whose items, rules and map are settled.
+    pub fn new(game: &A, config: ServerConfig) -> Self {
+        let engine = game.engine();
+        let setup =
+            Setup { items: engine.catalog().sources().to_vec(), rules: engine.rules().to_toml(), map: game.map() };
+        let mut bytes = Vec::new();
+        wire::write(&mut bytes, &setup);
+        Self {
+            replicator: Replicator::new(game, config.region_width()),
+            config,
+            setup: bytes.into(),
+            strangers: BTreeMap::new(),
+            waiting: VecDeque::new(),
+            peers: Peers::default(),
+            ending: Vec::new(),
+            notices: Vec::new(),
+            newcomers: FxHashMap::default(),
+        }
+    }
+
+    /// Takes a new connection, whose client has proved to the transport that it holds `account`.
+    pub fn connect(&mut self, connection: ConnectionId, account: Account) {
+        self.strangers.insert(connection, Stranger { account, login: None, waited: Ticks(0) });
+    }
+
+    /// Ends a connection, or notes that it has ended. Its player leaves the game at the next [`feed`](Self::feed).
+    pub fn disconnect(&mut self, connection: ConnectionId, reason: Goodbye) {
+        if let Some(peer) = self.peers.remove(connection) {
+            self.newcomers.remove(&connection);
+            self.ending.push((connection, Some(peer.player), reason));
+        } else if self.strangers.remove(&connection).is_some() {
+            self.ending.push((connection, None, reason));
+        }
+    }
+
+    /// Takes a reliable message. A client has only one to send: its login.
+    pub fn receive_message(&mut self, connection: ConnectionId, bytes: &[u8]) {
+        let stranger = self.strangers.get_mut(&connection).filter(|stranger| stranger.login.is_none());
+        match (stranger, read_login(bytes).and_then(|login| self.config.check(&login).map(|()| login))) {
+            (Some(stranger), Ok(login)) => {
+                stranger.login = Some(login);
+                self.waiting.push_back(connection);
+            }
+            (Some(_), Err(reason)) => self.disconnect(connection, reason),
+            (None, _) => self.disconnect(connection, Goodbye::Malformed),
+        }
+    }
+
+    /// Takes a datagram of inputs.
+    pub fn receive_datagram(&mut self, connection: ConnectionId, bytes: &[u8]) {
+        if self.peers.get_mut(connection).is_some_and(|peer| peer.receive(bytes).is_err()) {
+            self.disconnect(connection, Goodbye::Malformed);
+        }
+    }
+
+    /// Lets players in and out, and gives the game one input frame from each. Call it just before the game's tick.
+    pub fn feed(&mut self, game: &mut A) {
+        self.notices.clear();
+        self.time_out();
+        self.see_off(game);
+        for _ in 0..JOINS_PER_TICK {
+            let Some(connection) = self.waiting.pop_front() else { break };
+            self.admit(connection, game);
+        }
+        self.see_off(game);
+        self.peers.iter_mut().for_each(|peer| peer.feed(game));
+    }
+
+    /// Sends each client what the last tick changed near it. Call it after every tick of the game.
+    pub fn publish(&mut self, game: &A, outbox: &mut dyn Outbox) {
+        for notice in &self.notices {
+            if let Notice::Left(connection, _, reason) | Notice::TurnedAway(connection, reason) = notice {
+                outbox.close(*connection, reason);
+            }
+        }
+        for (connection, welcome) in self.newcomers.drain() {
+            let mut bytes = Vec::new();
+            wire::write(&mut bytes, &welcome);
+            outbox.message(connection, self.setup.clone());
+            outbox.message(connection, bytes.into());
+        }
+        self.replicator.record_tick(game, &mut self.peers);
+        packets::send(game, &mut self.replicator, &mut self.peers, &self.config, outbox);
+        outbox.flush();
+    }
+
+    /// Who came and went at the last [`feed`](Self::feed).
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    /// The connection of a player who is online.
+    pub fn connection_of(&self, player: PlayerId) -> Option<ConnectionId> {
+        Some(self.peers.of_player(player)?.connection)
+    }
+
+    /// Every connection that has a player.
+    pub fn players(&self) -> impl ExactSizeIterator<Item = (ConnectionId, PlayerId)> {
+        self.peers.iter().map(|peer| (peer.connection, peer.player))
+    }
+
+    fn time_out(&mut self) {
+        let mut late = Vec::new();
+        for (&connection, stranger) in self.strangers.iter_mut().filter(|(_, stranger)| stranger.login.is_none()) {
+            stranger.waited.0 += 1;
+            late.extend((stranger.waited > LOGIN_TIMEOUT).then_some((connection, Goodbye::TimedOut)));
+        }
+        late.extend(self.peers.iter_mut().filter_map(|peer| Some((peer.connection, peer.lapse()?))));
+        for (connection, reason) in late {
+            self.disconnect(connection, reason);
+        }
+    }
+
+    fn see_off(&mut self, game: &mut A) {
+        for (connection, player, reason) in self.ending.drain(..) {
+            self.notices.push(match player {
+                Some(player) => {
+                    game.leave(player);
+                    Notice::Left(connection, player, reason)
+                }
+                None => Notice::TurnedAway(connection, reason),
+            });
+        }
+    }
+
+    fn admit(&mut self, connection: ConnectionId, game: &mut A) {
+        let Some(&Stranger { account, .. }) = self.strangers.get(&connection) else { return };
+        if let Some(earlier) = game.engine().player_of_account(account).and_then(|player| self.connection_of(player)) {
+            self.disconnect(earlier, Goodbye::Replaced);
+            self.see_off(game);
+        }
+        if self.peers.iter().len() >= self.config.max_players {
+            return self.disconnect(connection, Goodbye::Full);
+        }
+        let Some(login) = self.strangers.remove(&connection).and_then(|stranger| stranger.login) else { return };
+        let player = game.join(account, &login.name);
+        self.peers.insert(Peer::new(connection, player));
+        self.newcomers.insert(connection, Welcome { player, account });
+        self.notices.push(Notice::Joined(connection, player));
+    }
+}
+
+impl<A: Authority> fmt::Debug for Server<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("players", &self.players().len()).finish_non_exhaustive()
+    }
+}
+
+fn read_login(bytes: &[u8]) -> Result<Login, Goodbye> {
+    let mut reader = Reader(bytes);
+    match reader.read::<([u8; 9], u32)>() {
+        Ok((GREETING, PROTOCOL_VERSION)) if bytes.len() <= MAX_CLIENT_MESSAGE => {}
+        Ok((GREETING, client)) if client != PROTOCOL_VERSION => return Err(Goodbye::Version { client }),
+        _ => return Err(Goodbye::Malformed),
+    }
+    reader.read().and_then(|login| reader.finish().map(|()| login)).map_err(|_| Goodbye::Malformed)
+}

@@ -1,0 +1,103 @@
+//! A server's settings, and its reasons for ending a connection.
+
+use std::fmt;
+
+use sha2::{Digest, Sha256};
+
+use crate::wire::region::VIEW_RADIUS;
+use crate::{Login, PROTOCOL_VERSION};
+
+const MAX_NAME_CHARS: usize = 32;
+
+/// How a [`Server`](crate::Server) behaves.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ServerConfig {
+    /// The most players online at once. 1,000 by default.
+    pub max_players: usize,
+    /// What a login must give, unless this is empty.
+    pub password: String,
+    /// Metres, from 16 to 4,096, within which a client hears of things; 96 by default.
+    ///
+    /// It is met to within an eighth, and things up to half as far again are also sent.
+    pub view_distance: f32,
+    /// The bytes a second that a client should be sent, before the transport's own headers; 9,000 by default.
+    ///
+    /// In a crowd, distant characters' poses are sent less often to meet it. Lasting state is never held back.
+    pub bytes_per_second: usize,
+    /// Threads that build clients' packets; 1 by default. The bytes are the same however many there are.
+    pub threads: usize,
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        Self { max_players: 1000, password: String::new(), view_distance: 96.0, bytes_per_second: 9000, threads: 1 }
+    }
+}
+
+impl fmt::Debug for ServerConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ServerConfig").field("max_players", &self.max_players).finish_non_exhaustive()
+    }
+}
+
+impl ServerConfig {
+    pub(super) fn region_width(&self) -> f32 {
+        let distance = if self.view_distance.is_nan() { Self::default().view_distance } else { self.view_distance };
+        distance.clamp(16.0, 4096.0) / VIEW_RADIUS as f32
+    }
+
+    pub(super) fn check(&self, login: &Login) -> Result<(), Goodbye> {
+        // Comparing digests keeps the time taken from telling how much of a guess was right.
+        if !self.password.is_empty() && Sha256::digest(&self.password) != Sha256::digest(&login.password) {
+            return Err(Goodbye::WrongPassword);
+        }
+        let name = &login.name;
+        if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS || name.chars().any(crate::is_unprintable) {
+            return Err(Goodbye::BadName);
+        }
+        Ok(())
+    }
+}
+
+/// Why a connection ends. It prints as the sentence that the client is told.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Goodbye {
+    /// The client closed it.
+    #[error("the player left")]
+    Left,
+    /// Nothing arrived for too long.
+    #[error("the connection timed out")]
+    TimedOut,
+    /// The client stopped reading, or reads too slowly to keep up.
+    #[error("the client is not keeping up with the server")]
+    TooSlow,
+    /// The client sent bytes that no honest one would.
+    #[error("the client sent something that the server does not understand")]
+    Malformed,
+    /// The two speak different protocols.
+    #[error("the server speaks protocol {PROTOCOL_VERSION} and the client speaks {client}: update the older one")]
+    Version {
+        /// The client's.
+        client: u32,
+    },
+    /// The password was wrong or missing.
+    #[error("the password is wrong")]
+    WrongPassword,
+    /// The name was not acceptable.
+    #[error("a name needs 1 to {MAX_NAME_CHARS} characters, none of them a control character")]
+    BadName,
+    /// The server has [`max_players`](ServerConfig::max_players) already.
+    #[error("the server is full")]
+    Full,
+    /// The same account logged in again.
+    #[error("this player logged in from somewhere else")]
+    Replaced,
+    /// The server's owner said so.
+    #[error("kicked by the server's owner")]
+    Kicked,
+    /// The server is stopping.
+    #[error("the server is shutting down")]
+    ShuttingDown,
+}

@@ -1,0 +1,111 @@
+//! One client's inputs on the server: each frame is taken once, in order, and no faster than the server ticks.
+
+use std::collections::VecDeque;
+
+use bandolier::Command;
+
+use crate::Wire;
+use crate::wire::inputs::{MAX_REQUESTS, Request, Sequence};
+use crate::wire::{Malformed, Reader};
+
+/// Frames beyond this many are not acknowledged, so the client keeps them.
+const MAX_QUEUED: usize = 128;
+/// Ticks over which the shortest queue is measured.
+const SPARE_WINDOW: u8 = 64;
+
+#[derive(Debug)]
+pub(super) struct InputQueue<Steer> {
+    /// Each frame's steer, and how many of `requests` are its.
+    frames: VecDeque<(Steer, u8)>,
+    requests: VecDeque<Request>,
+    applied: Sequence,
+    spare: u8,
+    window_least: u8,
+    window_left: u8,
+}
+
+impl<Steer: Wire + Copy> InputQueue<Steer> {
+    pub(super) fn new() -> Self {
+        let (frames, requests) = Default::default();
+        Self { frames, requests, applied: Sequence(0), spare: 1, window_least: u8::MAX, window_left: SPARE_WINDOW }
+    }
+
+    /// Keeps the frames that continue the queue. Repeats, and any after a gap, are read and left.
+    pub(super) fn receive(&mut self, first: Sequence, mut reader: Reader<'_>) -> Result<(), Malformed> {
+        let mut sequence = first;
+        while !reader.is_empty() {
+            let steer = reader.read_sane(usize::MAX)?;
+            let count: u8 = reader.read()?;
+            if usize::from(count) > MAX_REQUESTS {
+                return Err(Malformed);
+            }
+            let wanted = sequence.0 == self.applied.0 + self.frames.len() as u64 && self.frames.len() < MAX_QUEUED;
+            for _ in 0..count {
+                let request: Request = reader.read()?;
+                self.requests.extend(wanted.then_some(request));
+            }
+            self.frames.extend(wanted.then_some((steer, count)));
+            sequence = sequence.next();
+        }
+        Ok(())
+    }
+
+    /// Whether the next frame only moves and looks, so that nothing is lost by skipping its tick.
+    pub(super) fn next_is_idle(&self) -> bool {
+        self.frames.front().is_some_and(|&(_, count)| self.requests.iter().take(count.into()).all(Request::is_aim))
+    }
+
+    pub(super) fn pop(&mut self) -> Option<(Steer, impl Iterator<Item = Request>)> {
+        let (steer, count) = self.frames.pop_front()?;
+        self.applied = self.applied.next();
+        Some((steer, self.requests.drain(..usize::from(count))))
+    }
+
+    /// Notes the queue's length before a tick takes from it.
+    pub(super) fn measure(&mut self) {
+        self.window_least = self.window_least.min(self.len());
+        self.spare = self.spare.min(self.len());
+        self.window_left -= 1;
+        if self.window_left == 0 {
+            self.spare = std::mem::replace(&mut self.window_least, u8::MAX);
+            self.window_left = SPARE_WINDOW;
+        }
+    }
+
+    pub(super) fn len(&self) -> u8 {
+        self.frames.len() as u8
+    }
+
+    pub(super) fn spare(&self) -> u8 {
+        self.spare
+    }
+
+    pub(super) fn applied(&self) -> Sequence {
+        self.applied
+    }
+}
+
+/// What a request costs out of an [`Allowance`], in which a tick earns 4: 20 actions a second, or 200 selections.
+fn cost(request: &Request) -> u16 {
+    match request {
+        Request::Command(Command::Aim(_)) => 0,
+        Request::Command(Command::Select(_) | Command::Deselect(_)) => 1,
+        _ => 10,
+    }
+}
+
+/// A client's rate limit. It holds enough for 100 actions at once, or for a full selection of charges.
+#[derive(Debug)]
+pub(super) struct Allowance(u16);
+
+impl Allowance {
+    pub(super) const FULL: Self = Self(1000);
+
+    pub(super) fn earn(&mut self) {
+        self.0 = Self::FULL.0.min(self.0 + 4);
+    }
+
+    pub(super) fn spend(&mut self, request: &Request) -> bool {
+        self.0.checked_sub(cost(request)).map(|left| self.0 = left).is_some()
+    }
+}

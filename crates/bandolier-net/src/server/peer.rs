@@ -1,0 +1,216 @@
+//! What the server keeps for each connected player.
+
+use bandolier::{Command, Event, Phase, PlayerId, Refusal, Ticks};
+use rustc_hash::FxHashMap;
+
+use super::inputs::{Allowance, InputQueue};
+use super::regions::RegionIndex;
+use crate::wire::inputs::{InputHeader, Request};
+use crate::wire::messages::Record;
+use crate::wire::region::Region;
+use crate::wire::{self, Malformed, Reader};
+use crate::{Authority, ConnectionId, Goodbye, MAX_DATAGRAM, Replica};
+
+/// How long a client may send nothing, or read nothing of what it is sent.
+const TIMEOUT: Ticks = Ticks(750);
+/// The same before its first datagram, while it fetches and loads the items.
+const LOADING_TIMEOUT: Ticks = Ticks(3000);
+/// More datagrams than this between two ticks are not read. Each repeats the last, so nothing is lost.
+const DATAGRAMS_PER_TICK: u8 = 16;
+/// How long a client whose inputs are late keeps moving as it last did.
+const COAST: Ticks = Ticks(5);
+/// With more frames than this waiting, idle ones are skipped to catch up.
+const BACKLOG: u8 = 20;
+/// The setup and the welcome.
+const GREETING_MESSAGES: u64 = 2;
+
+pub(super) struct Peer<R: Replica> {
+    pub(super) connection: ConnectionId,
+    pub(super) player: PlayerId,
+    pub(super) inputs: InputQueue<R::Steer>,
+    /// The centre of what it has been told of, and those regions.
+    pub(super) view: Option<Region>,
+    pub(super) regions: Vec<RegionIndex>,
+    /// Records for this client alone, since its last update.
+    pub(super) private: Vec<u8>,
+    pub(super) owes: Owed,
+    /// Whether it is sent to on odd ticks or on even ones.
+    pub(super) on_odd_ticks: bool,
+    /// Where the next turn through a crowd's distant poses starts.
+    pub(super) pose_cursor: usize,
+    pub(super) messages_sent: u64,
+    messages_read: u64,
+    allowance: Allowance,
+    datagrams: u8,
+    /// `None` until its first datagram.
+    silent_for: Option<Ticks>,
+    unread_for: Ticks,
+    starved_for: Ticks,
+}
+
+/// How much of its own state a client has to be sent again.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Owed {
+    Nothing,
+    Status,
+    Belongings,
+}
+
+impl<R: Replica> Peer<R> {
+    pub(super) fn new(connection: ConnectionId, player: PlayerId) -> Self {
+        Self {
+            connection,
+            player,
+            inputs: InputQueue::new(),
+            view: None,
+            regions: Vec::new(),
+            private: Vec::new(),
+            owes: Owed::Belongings,
+            on_odd_ticks: player.0 % 2 == 1,
+            pose_cursor: 0,
+            messages_sent: GREETING_MESSAGES,
+            messages_read: 0,
+            allowance: Allowance::FULL,
+            datagrams: 0,
+            silent_for: None,
+            unread_for: Ticks(0),
+            starved_for: Ticks(0),
+        }
+    }
+
+    pub(super) fn receive(&mut self, bytes: &[u8]) -> Result<(), Malformed> {
+        if bytes.len() > MAX_DATAGRAM {
+            return Err(Malformed);
+        }
+        if self.datagrams == DATAGRAMS_PER_TICK {
+            return Ok(());
+        }
+        self.datagrams += 1;
+        self.silent_for = Some(Ticks(0));
+        let mut reader = Reader(bytes);
+        let InputHeader { first, messages_read } = reader.read()?;
+        if messages_read > self.messages_sent {
+            return Err(Malformed);
+        }
+        if messages_read > self.messages_read {
+            (self.messages_read, self.unread_for) = (messages_read, Ticks(0));
+        }
+        self.inputs.receive(first, reader)
+    }
+
+    /// Counts a tick against its time limits, and says if one has run out.
+    pub(super) fn lapse(&mut self) -> Option<Goodbye> {
+        self.datagrams = 0;
+        self.unread_for.0 += u32::from(self.messages_read < self.messages_sent);
+        let Some(silent_for) = &mut self.silent_for else {
+            return (self.unread_for > LOADING_TIMEOUT).then_some(Goodbye::TimedOut);
+        };
+        silent_for.0 += 1;
+        if *silent_for > TIMEOUT {
+            return Some(Goodbye::TimedOut);
+        }
+        (self.unread_for > TIMEOUT).then_some(Goodbye::TooSlow)
+    }
+
+    /// Applies one frame. A late one delays all that follow, so the gaps between a player's presses never shrink.
+    pub(super) fn feed<A: Authority<Replica = R>>(&mut self, game: &mut A) {
+        self.allowance.earn();
+        self.inputs.measure();
+        if self.inputs.len() > BACKLOG && self.inputs.next_is_idle() && !self.has_timer(game) {
+            self.apply_frame(game);
+        }
+        if self.apply_frame(game) {
+            self.starved_for = Ticks(0);
+        } else {
+            self.starved_for.0 += 1;
+            if self.starved_for == COAST {
+                game.steer(self.player, R::Steer::default());
+            }
+        }
+    }
+
+    fn has_timer<A: Authority>(&self, game: &A) -> bool {
+        game.engine().player(self.player).and_then(|it| it.hand()).is_some_and(|hand| hand.phase() != Phase::Idle)
+    }
+
+    fn apply_frame<A: Authority<Replica = R>>(&mut self, game: &mut A) -> bool {
+        let player = self.player;
+        let Some((steer, requests)) = self.inputs.pop() else { return false };
+        game.steer(player, steer);
+        for request in requests {
+            // Whatever comes of it, the client has predicted something and needs to hear what.
+            if !request.is_aim() {
+                self.owes = self.owes.max(Owed::Status);
+            }
+            let refusal = match request {
+                _ if !self.allowance.spend(&request) => Refusal::TooSoon,
+                Request::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => Refusal::BadAim,
+                Request::Command(command) => {
+                    game.submit(player, command);
+                    continue;
+                }
+                Request::Respawn => {
+                    game.respawn(player);
+                    continue;
+                }
+            };
+            wire::write(&mut self.private, &Record::<()>::Event(Event::Refused { player, reason: refusal }));
+        }
+        true
+    }
+}
+
+/// The peers, densely, and found by connection or by player.
+pub(super) struct Peers<R: Replica> {
+    all: Vec<Peer<R>>,
+    by_connection: FxHashMap<ConnectionId, usize>,
+    by_player: FxHashMap<PlayerId, usize>,
+}
+
+impl<R: Replica> Default for Peers<R> {
+    fn default() -> Self {
+        Self { all: Vec::new(), by_connection: FxHashMap::default(), by_player: FxHashMap::default() }
+    }
+}
+
+impl<R: Replica> Peers<R> {
+    pub(super) fn insert(&mut self, peer: Peer<R>) {
+        self.all.push(peer);
+        self.file(self.all.len() - 1);
+    }
+
+    pub(super) fn remove(&mut self, connection: ConnectionId) -> Option<Peer<R>> {
+        let index = self.by_connection.remove(&connection)?;
+        let peer = self.all.swap_remove(index);
+        self.by_player.remove(&peer.player);
+        self.file(index);
+        Some(peer)
+    }
+
+    pub(super) fn get_mut(&mut self, connection: ConnectionId) -> Option<&mut Peer<R>> {
+        Some(&mut self.all[*self.by_connection.get(&connection)?])
+    }
+
+    pub(super) fn of_player(&self, player: PlayerId) -> Option<&Peer<R>> {
+        Some(&self.all[*self.by_player.get(&player)?])
+    }
+
+    pub(super) fn of_player_mut(&mut self, player: PlayerId) -> Option<&mut Peer<R>> {
+        Some(&mut self.all[*self.by_player.get(&player)?])
+    }
+
+    pub(super) fn iter(&self) -> std::slice::Iter<'_, Peer<R>> {
+        self.all.iter()
+    }
+
+    pub(super) fn iter_mut(&mut self) -> std::slice::IterMut<'_, Peer<R>> {
+        self.all.iter_mut()
+    }
+
+    fn file(&mut self, index: usize) {
+        if let Some(peer) = self.all.get(index) {
+            self.by_connection.insert(peer.connection, index);
+            self.by_player.insert(peer.player, index);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Turns what a tick changed into each region's records.
+
+use bandolier::{BodyId, Change, Engine, PlayerId, Projectile, ProjectileId, StackId, Tick};
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::peer::{Owed, Peers};
+use super::regions::{RegionIndex, Regions};
+use crate::wire::messages::{Appearance, Record, Role, Thing};
+use crate::wire::pose::{Look, PoseSample};
+use crate::wire::region::Region;
+use crate::{Authority, BodyState, Replica};
+
+/// Ticks for which a character that has stopped goes on sending poses, before one reliable record ends them.
+const SETTLING_TICKS: u8 = 10;
+/// A projectile's region is checked once in this many ticks, in which it flies a small part of one.
+const PROJECTILE_CHECK_PERIOD: u64 = 8;
+
+pub(super) struct Replicator<R: Replica> {
+    pub(super) regions: Regions,
+    /// Each body as clients last heard of it.
+    bodies: FxHashMap<BodyId, (RegionIndex, BodyState<R::Shape>)>,
+    walkers: FxHashMap<BodyId, Walker>,
+    ground: FxHashMap<StackId, RegionIndex>,
+    projectiles: FxHashMap<ProjectileId, RegionIndex>,
+}
+
+struct Walker {
+    region: Region,
+    index: RegionIndex,
+    player: Option<PlayerId>,
+    aim: Vec3,
+    last: PoseSample,
+    still_for: u8,
+}
+
+impl<R: Replica> Replicator<R> {
+    pub(super) fn new<A: Authority<Replica = R>>(game: &A, region_width: f32) -> Self {
+        let (bodies, walkers, ground, projectiles) = Default::default();
+        let mut this = Self { regions: Regions::new(region_width), bodies, walkers, ground, projectiles };
+        game.bodies().for_each(|body| this.update_body(game, body, true));
+        let engine = game.engine();
+        engine.ground().for_each(|ground| this.update_ground(engine, ground.stack.id));
+        engine.projectiles().for_each(|projectile| this.update_projectile(engine, projectile.id));
+        // Nobody is listening yet, so that news is dropped.
+        this.regions.begin(Tick(0));
+        this
+    }
+
+    pub(super) fn record_tick<A: Authority<Replica = R>>(&mut self, game: &A, peers: &mut Peers<R>) {
+        let engine = game.engine();
+        self.regions.begin(Tick(engine.now().0.saturating_sub(1)));
+        for &body in game.changed_bodies() {
+            self.update_body(game, body, engine.changes().binary_search(&Change::Placed(body)).is_ok());
+        }
+        let mut owe = |player, owed: Owed| peers.of_player_mut(player).map(|peer| peer.owes = peer.owes.max(owed));
+        for &change in engine.changes() {
+            match change {
+                Change::Status(player) => _ = owe(player, Owed::Status),
+                Change::Inventory(player) | Change::Outfit(player) => _ = owe(player, Owed::Belongings),
+                Change::Placed(body) if game.changed_bodies().binary_search(&body).is_err() => {
+                    self.update_body(game, body, true)
+                }
+                Change::Ground(stack) => self.update_ground(engine, stack),
+                Change::Projectile(projectile) => self.update_projectile(engine, projectile),
+                _ => {}
+            }
+        }
+        self.follow_walkers(game);
+        self.follow_projectiles(engine);
+        // After the state, so that a client already knows of whatever an event names.
+        for event in engine.events() {
+            self.route(event, engine, peers);
+        }
+    }
+
+    pub(super) fn region_of_body(&self, body: BodyId) -> Option<RegionIndex> {
+        self.walkers.get(&body).map(|walker| walker.index).or_else(|| Some(self.bodies.get(&body)?.0))
+    }
+
+    /// The region that a player's view should be centred on.
+    pub(super) fn region_of_walker(&self, body: BodyId) -> Option<Region> {
+        Some(self.walkers.get(&body)?.region)
+    }
+
+    fn update_body<A: Authority<Replica = R>>(&mut self, game: &A, id: BodyId, role_changed: bool) {
+        let Some(state) = game.body(id) else {
+            self.walkers.remove(&id);
+            return self.regions.relocate(Thing::Body(id), self.bodies.remove(&id).map(|known| known.0), None);
+        };
+        if let Some((index, known)) = self.bodies.get_mut(&id)
+            && !role_changed
+            && known.shape == state.shape
+            && (state.walks || known.position == state.position)
+        {
+            known.health = state.health;
+            return self.regions.record::<()>(*index, &Record::Health(id, state.health));
+        }
+
+        let width = self.regions.width;
+        let large = !state.walks && R::reach(&state.shape) > width / 2.0;
+        let region = if large { Region::Everywhere } else { Region::at(state.position, width) };
+        let index = self.regions.index(region);
+        if state.walks {
+            let player = game.engine().player_of_body(id);
+            let last = PoseSample::new(id, state.position, Look::default());
+            let still_for = self.walkers.get(&id).map_or(SETTLING_TICKS, |_| 0);
+            self.walkers.insert(id, Walker { region, index, player, aim: Vec3::X, last, still_for });
+        }
+        let before = self.bodies.insert(id, (index, state.clone())).map(|known| known.0);
+        self.regions.relocate(Thing::Body(id), before, Some(index));
+        self.regions.record(index, &describe_body(game, id, state));
+    }
+
+    fn update_ground(&mut self, engine: &Engine, id: StackId) {
+        let ground = engine.ground_stack(id);
+        let index = ground.map(|ground| self.regions.index(Region::at(ground.at, self.regions.width)));
+        let before = if let Some(index) = index { self.ground.insert(id, index) } else { self.ground.remove(&id) };
+        self.regions.relocate(Thing::Ground(id), before, index);
+        if let Some((ground, index)) = ground.zip(index) {
+            self.regions.record::<()>(index, &Record::Ground(ground.public()));
+        }
+    }
+
+    fn update_projectile(&mut self, engine: &Engine, id: ProjectileId) {
+        let Some(projectile) = engine.projectile(id) else {
+            return self.regions.relocate(Thing::Projectile(id), self.projectiles.remove(&id), None);
+        };
+        if let Some(index) = self.refile_projectile(projectile) {
+            self.regions.record::<()>(index, &Record::Flight(id, projectile.flight));
+        }
+    }
+
+    /// Describes a projectile in its region if it is new there. If it is not, returns that region.
+    fn refile_projectile(&mut self, projectile: &Projectile) -> Option<RegionIndex> {
+        let before = self.projectiles.get(&projectile.id).copied();
+        let was = before.map_or(Region::Everywhere, |index| self.regions.name(index));
+        let region = was.following(projectile.flight.position, self.regions.width);
+        if region == was {
+            return before;
+        }
+        let index = self.regions.index(region);
+        self.projectiles.insert(projectile.id, index);
+        self.regions.relocate(Thing::Projectile(projectile.id), before, Some(index));
+        self.regions.record::<()>(index, &describe_projectile(projectile));
+        None
+    }
+
+    fn follow_projectiles(&mut self, engine: &Engine) {
+        let tick = self.regions.tick;
+        for projectile in engine.moving_projectiles() {
+            if u64::from((tick - projectile.thrown_at).0) % PROJECTILE_CHECK_PERIOD == 0 {
+                self.refile_projectile(projectile);
+            }
+        }
+    }
+
+    fn follow_walkers<A: Authority<Replica = R>>(&mut self, game: &A) {
+        for (id, position) in game.walkers() {
+            let Some(walker) = self.walkers.get_mut(&id) else { continue };
+            let aim = walker.player.and_then(|player| game.engine().player(player)).map_or(Vec3::X, |it| it.aim());
+            let look = if aim == walker.aim { walker.last.look() } else { Look::new(aim) };
+            let sample = PoseSample::new(id, position, look);
+            walker.still_for = if sample == walker.last { walker.still_for.saturating_add(1) } else { 0 };
+            (walker.aim, walker.last) = (aim, sample);
+            if walker.still_for > SETTLING_TICKS {
+                continue;
+            }
+
+            let region = walker.region.following(position, self.regions.width);
+            if let Some(state) = (region != walker.region).then(|| game.body(id)).flatten() {
+                let index = self.regions.index(region);
+                self.regions.relocate(Thing::Body(id), Some(walker.index), Some(index));
+                (walker.region, walker.index) = (region, index);
+                self.bodies.insert(id, (index, state.clone()));
+                self.regions.record(index, &describe_body(game, id, state));
+            }
+            if walker.still_for == SETTLING_TICKS {
+                self.regions.record::<()>(walker.index, &Record::Settled(sample));
+            } else {
+                self.regions.pose(walker.index, &sample, position);
+            }
+        }
+    }
+}
+
+/// A thing in full, with nothing that only its owner may see.
+pub(super) fn describe<A: Authority>(game: &A, thing: Thing) -> Option<Record<<A::Replica as Replica>::Shape>> {
+    Some(match thing {
+        Thing::Body(id) => describe_body(game, id, game.body(id)?),
+        Thing::Ground(id) => Record::Ground(game.engine().ground_stack(id)?.public()),
+        Thing::Projectile(id) => describe_projectile(game.engine().projectile(id)?),
+    })
+}
+
+fn describe_body<A: Authority, Shape>(game: &A, id: BodyId, state: BodyState<Shape>) -> Record<Shape> {
+    let engine = game.engine();
+    let role = match state.walks.then(|| engine.player(engine.player_of_body(id)?)).flatten() {
+        Some(player) => Role::Player(Box::new(Appearance {
+            id: player.id(),
+            name: game.name(player.id()).to_owned(),
+            outfit: player.outfit().public(),
+            holding: player.hand().map(|hand| hand.holding()),
+            look: Look::new(player.aim()),
+        })),
+        None => engine.placed(id).map_or(Role::Scenery, |placed| Role::Placed(placed.public())),
+    };
+    Record::Body(id, state, role)
+}
+
+fn describe_projectile<Shape>(projectile: &Projectile) -> Record<Shape> {
+    let mut public = projectile.clone();
+    public.blast = None;
+    Record::Projectile(public)
+}

@@ -1,0 +1,93 @@
+//! Who is told of each event, and how.
+
+use bandolier::{BodyId, Engine, Event, PlayerId};
+use glam::Vec3;
+
+use super::peer::{Owed, Peers};
+use super::replicate::Replicator;
+use crate::Replica;
+use crate::wire;
+use crate::wire::messages::Record;
+
+enum Audience {
+    /// These players, reliably.
+    Players([Option<PlayerId>; 2]),
+    /// Everyone who sees the place, reliably.
+    Witnesses(Place),
+    /// Everyone who sees the place but one, in a datagram that may be lost.
+    Cue(Place, Option<PlayerId>),
+    /// Clients work it out themselves, or have no use for it.
+    Nobody,
+}
+
+enum Place {
+    Point(Vec3),
+    Body(BodyId),
+    Player(PlayerId),
+}
+
+fn audience(event: &Event, engine: &Engine) -> Audience {
+    match *event {
+        Event::UseStarted { player, .. } => Audience::Cue(Place::Player(player), Some(player)),
+        Event::Noise { at, .. } => Audience::Cue(Place::Point(at), None),
+
+        // These are also how a client keeps other players' hands and clothes up to date.
+        Event::Equipped { player, .. }
+        | Event::PutAway { player, .. }
+        | Event::UseCancelled { player, .. }
+        | Event::Worn { player, .. }
+        | Event::TookOff { player, .. }
+        | Event::Respawned { player } => Audience::Witnesses(Place::Player(player)),
+        Event::MannequinChanged { mannequin, .. } => Audience::Witnesses(Place::Body(mannequin)),
+        Event::Thrown { at, .. }
+        | Event::Stuck { at, .. }
+        | Event::ProjectileGone { at, .. }
+        | Event::Placed { at, player: Some(_), .. }
+        | Event::ChargeFired { at, .. }
+        | Event::FlashWentOff { at, .. } => Audience::Witnesses(Place::Point(at)),
+        Event::Exploded(ref explosion) => Audience::Witnesses(Place::Point(explosion.at)),
+        Event::Died(ref death) | Event::Destroyed(ref death) => Audience::Witnesses(Place::Point(death.at)),
+
+        Event::Damaged(ref damage) => {
+            let victim = engine.player_of_body(damage.target);
+            Audience::Players([victim, damage.instigator.filter(|&instigator| Some(instigator) != victim)])
+        }
+        Event::Launched { target, .. } => Audience::Players([engine.player_of_body(target), None]),
+        Event::Bounced { .. } | Event::Spared { .. } => Audience::Nobody,
+        _ => Audience::Players([event.actor(), None]),
+    }
+}
+
+impl<R: Replica> Replicator<R> {
+    pub(super) fn route(&mut self, event: &Event, engine: &Engine, peers: &mut Peers<R>) {
+        let locate = |place| match place {
+            Place::Point(point) => self.regions.existing_at(point),
+            Place::Body(body) => self.region_of_body(body),
+            Place::Player(player) => self.region_of_body(engine.player(player)?.body()?),
+        };
+        match audience(event, engine) {
+            Audience::Players(players) => {
+                for player in players.into_iter().flatten() {
+                    let Some(peer) = peers.of_player_mut(player) else { continue };
+                    wire::write(&mut peer.private, &Record::<()>::Event(event.clone()));
+                    if matches!(event, Event::Refused { .. }) {
+                        peer.owes = peer.owes.max(Owed::Status);
+                    }
+                }
+            }
+            Audience::Witnesses(place) => {
+                let Some(region) = locate(place) else { return };
+                let mut public = event.clone();
+                if let Event::Worn { garment, .. } = &mut public {
+                    *garment = garment.public();
+                }
+                self.regions.record::<()>(region, &Record::Event(public));
+            }
+            Audience::Cue(place, except) => {
+                let Some(region) = locate(place) else { return };
+                self.regions.cue(region, event, except);
+            }
+            Audience::Nobody => {}
+        }
+    }
+}

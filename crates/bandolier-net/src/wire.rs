@@ -1,0 +1,57 @@
+//! The bytes on the wire. `docs/protocol.md` describes them; any change to them needs a new [`PROTOCOL_VERSION`].
+
+pub(crate) mod inputs;
+pub(crate) mod messages;
+pub(crate) mod pose;
+pub(crate) mod region;
+mod sanity;
+
+use bandolier::items::Catalog;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// A client and a server play together only if this is the same for both.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// The most bytes in a datagram, which QUIC carries unfragmented on any path.
+pub const MAX_DATAGRAM: usize = 1100;
+
+/// The most bytes in the one message that a client sends.
+pub const MAX_CLIENT_MESSAGE: usize = 1024;
+
+/// The most bytes in a message from the server: twice the largest catalog.
+pub const MAX_SERVER_MESSAGE: usize = 2 * Catalog::MAX_BYTES;
+
+/// The peer sent something that no honest one would.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Malformed;
+
+pub(crate) fn write(bytes: &mut Vec<u8>, value: &impl Serialize) {
+    *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("writing to memory should not fail");
+}
+
+/// Takes values off the front of a packet.
+pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
+
+impl Reader<'_> {
+    pub(crate) fn read<T: DeserializeOwned>(&mut self) -> Result<T, Malformed> {
+        let (value, rest) = postcard::take_from_bytes(self.0).map_err(|_| Malformed)?;
+        self.0 = rest;
+        Ok(value)
+    }
+
+    /// Reads a value whose floats are all finite and whose item ids are all below `items`.
+    pub(crate) fn read_sane<T: DeserializeOwned + Serialize>(&mut self, items: usize) -> Result<T, Malformed> {
+        let value = self.read()?;
+        sanity::check(&value, items)?;
+        Ok(value)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn finish(self) -> Result<(), Malformed> {
+        if self.is_empty() { Ok(()) } else { Err(Malformed) }
+    }
+}
