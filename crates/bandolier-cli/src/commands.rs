@@ -6,4 +6,6 @@ pub(crate) mod completions;
 pub(crate) mod dat;
 pub(crate) mod items;
 pub(crate) mod raid;
+pub(crate) mod run;
+pub(crate) mod skins;
 pub(crate) mod throw;

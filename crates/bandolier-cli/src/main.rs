@@ -10,6 +10,7 @@ mod out_file;
 mod output;
 mod rules_args;
 mod scenario_file;
+mod story;
 mod table;
 mod target;
 mod text_file;
@@ -28,6 +29,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
+  bandolier run
   bandolier items Frag
   bandolier check MyMod/Items
   bandolier blast Frag --distance 4 --wear Vest
@@ -36,22 +38,26 @@ Exit status: 0 done, 1 the input has errors, 2 bad usage.";
 
 #[derive(Subcommand)]
 enum Command {
+    Run(commands::run::Args),
     Check(commands::check::Args),
     Items(commands::items::Args),
     Blast(commands::blast::Args),
     Raid(commands::raid::Args),
     Throw(commands::throw::Args),
+    Skins(commands::skins::Args),
     Dat(commands::dat::Args),
     Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
     exit::status(match Cli::parse().command {
+        Command::Run(args) => commands::run::run(&args),
         Command::Check(args) => commands::check::run(&args),
         Command::Items(args) => commands::items::run(&args),
         Command::Blast(args) => commands::blast::run(&args),
         Command::Raid(args) => commands::raid::run(&args),
         Command::Throw(args) => commands::throw::run(&args),
+        Command::Skins(args) => commands::skins::run(&args),
         Command::Dat(args) => commands::dat::run(&args),
         Command::Completions(args) => commands::completions::run(&args, Cli::command()),
     })

@@ -1,0 +1,111 @@
+//! `bandolier run`: a scenario, played and told.
+
+mod ending;
+mod summary;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bandolier::{Event, Tick};
+use bandolier_world::Game;
+use bandolier_world::scenario::{Names, Scenario, Script};
+
+use self::ending::Ending;
+use crate::item_args::ItemArgs;
+use crate::output::{self, Stdout};
+use crate::rules_args::RulesArgs;
+use crate::scenario_file::ScenarioFile;
+use crate::story::json;
+use crate::story::labels::Labels;
+use crate::story::timeline::Timeline;
+
+/// Play a scenario and print what happens
+///
+/// Without a file it plays the built-in raid. `--rules` replaces the file's own rules.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bandolier run\n  bandolier run examples/cover.toml --rules classic --json")]
+pub(crate) struct Args {
+    /// The scenario's TOML file
+    scenario: Option<PathBuf>,
+
+    #[command(flatten)]
+    items: ItemArgs,
+
+    #[command(flatten)]
+    rules: RulesArgs,
+
+    /// Print every event as a line of JSON, and then an `end` line
+    #[arg(long)]
+    json: bool,
+
+    /// Show noises, bounces and bookkeeping in the timeline too
+    #[arg(long, short)]
+    verbose: bool,
+
+    /// Seeds the link's jitter and loss. Nothing else is random
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: u64,
+}
+
+/// One tick, just after it ran.
+struct Frame<'a> {
+    /// Counted from the start of the scenario, which under a link is not the start of the game.
+    tick: Tick,
+    game: &'a Game,
+    events: &'a [Event],
+    names: &'a Names,
+}
+
+/// Everything that follows a run, tick by tick.
+struct Audience {
+    labels: Labels,
+    ending: Ending,
+    /// `None` for JSON.
+    timeline: Option<Timeline>,
+    out: Stdout,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let file = match &args.scenario {
+        Some(path) => ScenarioFile::read(path)?,
+        None => ScenarioFile::built_in("the built-in raid", Scenario::raid()),
+    };
+    let (map, script) = file.stage(args.items.load()?, args.rules.load_or(file.scenario.rules())?)?;
+
+    let labels = Labels::new(&map.game, &map.names);
+    let timeline = (!args.json).then(|| Timeline::new(&labels, args.verbose));
+    let audience = Audience { labels, ending: Ending::new(&map.game, &map.names), timeline, out: output::stdout() };
+    play(map.game, script, audience)
+}
+
+fn play(mut game: Game, mut script: Script, mut audience: Audience) -> Result<()> {
+    for tick in (0..=script.last_tick().0).map(Tick) {
+        let mut events = script.tick(&mut game);
+        events.extend_from_slice(game.events());
+        audience.watch(&Frame { tick, game: &game, events: &events, names: script.names() })?;
+    }
+    audience.finish(&Frame { tick: script.last_tick(), game: &game, events: &[], names: script.names() })
+}
+
+impl Audience {
+    fn watch(&mut self, frame: &Frame<'_>) -> Result<()> {
+        self.labels.observe(frame.game, frame.names);
+        self.ending.observe(frame);
+        for event in frame.events {
+            match &mut self.timeline {
+                Some(timeline) => timeline.write(frame.tick, event, &self.labels, &mut self.out)?,
+                None => self.out.json_line(&json::event(frame.tick, event, &self.labels))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, last: &Frame<'_>) -> Result<()> {
+        match &self.timeline {
+            Some(timeline) => summary::write(last, &self.ending, timeline.folded(), &self.labels, &mut self.out)?,
+            None => self.out.json_line(&self.ending.json(last, &self.labels))?,
+        }
+        Ok(self.out.flush()?)
+    }
+}

@@ -1,0 +1,86 @@
+//! How a run ended, in a few lines for a person.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use bandolier::{Player, Stack};
+
+use super::Frame;
+use super::ending::Ending;
+use crate::story::labels::Labels;
+use crate::story::sentence::amount;
+use crate::{output, table};
+
+/// A longer list is cut. The JSON has all of it.
+const MOST_LISTED: usize = 12;
+
+pub(super) fn write(
+    last: &Frame<'_>,
+    ending: &Ending,
+    folded: usize,
+    labels: &Labels,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let engine = &last.game.engine;
+    let (mut gone, mut damaged, mut unharmed) = (Vec::new(), Vec::new(), Vec::new());
+    for thing in ending.things(last) {
+        match thing.health {
+            0 => gone.push(thing.name.to_owned()),
+            left if left < thing.first_health => {
+                damaged.push(format!("{} ({left} of {})", thing.name, thing.first_health))
+            }
+            _ => unharmed.push(thing.name.to_owned()),
+        }
+    }
+    let projectiles = engine.projectiles().map(|projectile| (labels.item(projectile.item), 1));
+    let others = [
+        ("gone", list(gone)),
+        ("damaged", list(damaged)),
+        ("unharmed", list(unharmed)),
+        ("on the ground", stacks(engine.ground().map(|ground| &ground.stack), labels)),
+        ("still live", totals(projectiles)),
+    ];
+    let players = engine.players().flat_map(|player| player_rows(player, last, labels));
+    let others = others.into_iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| [what.to_owned(), list]);
+    let rows: Vec<_> = players.chain(others).map(|[what, text]| [String::new(), what, text]).collect();
+
+    writeln!(out, "\nAfter {} s:", last.tick.seconds())?;
+    table::write(&rows, table::NO_NUMBERS, out)?;
+    if folded > 0 {
+        writeln!(out, "\n--verbose shows {}.", output::count(folded, "more event"))?;
+    }
+    Ok(())
+}
+
+fn player_rows(player: &Player, last: &Frame<'_>, labels: &Labels) -> Vec<[String; 2]> {
+    let state = match last.game.character(player.id()).map_or(0, |character| character.health) {
+        0 => "dead".to_owned(),
+        health => format!("{health} health"),
+    };
+    let offline = if player.body().is_some() { "" } else { ", offline" };
+    let wears = list(player.outfit().iter().map(|(_, garment)| labels.item(garment.item.id).to_owned()).collect());
+    let carries = stacks(player.inventory().iter().map(|carried| &carried.stack), labels);
+    let belongings = [("wears", wears), ("carries", carries)].into_iter().filter(|(_, list)| !list.is_empty());
+    let belongings = belongings.map(|(verb, list)| [String::new(), format!("{verb} {list}")]);
+    [[labels.player(player.id()).to_owned(), state + offline]].into_iter().chain(belongings).collect()
+}
+
+fn stacks<'a>(stacks: impl Iterator<Item = &'a Stack>, labels: &Labels) -> String {
+    totals(stacks.map(|stack| (labels.item(stack.item.id), stack.count.into())))
+}
+
+fn totals<'a>(counts: impl Iterator<Item = (&'a str, u32)>) -> String {
+    let mut totals = BTreeMap::<_, u32>::new();
+    for (item, count) in counts {
+        let total = totals.entry(item).or_default();
+        *total = total.saturating_add(count);
+    }
+    list(totals.into_iter().map(|(item, count)| amount(item, count)).collect())
+}
+
+fn list(entries: Vec<String>) -> String {
+    match entries.split_at_checked(MOST_LISTED) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => entries.join(", "),
+    }
+}

@@ -1,0 +1,88 @@
+//! What players, bodies and items are called in output.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bandolier::items::{Catalog, ItemId};
+use bandolier::{BodyId, Event, MannequinPose, PlayerId, ProjectileId};
+use bandolier_world::scenario::Names;
+use bandolier_world::{Game, World};
+
+/// A label for everything in a game. Events speak of bodies that are gone, so labels are kept for good.
+///
+/// A body without a name is called by what it is and its id: `Metal_Wall #12`. Labels are not escaped.
+pub(crate) struct Labels {
+    catalog: Arc<Catalog>,
+    players: HashMap<PlayerId, String>,
+    bodies: HashMap<BodyId, String>,
+}
+
+impl Labels {
+    /// Labels all that is in a game now.
+    pub(crate) fn new(game: &Game, names: &Names) -> Self {
+        let bodies = HashMap::from([(World::GROUND, "the ground".to_owned())]);
+        let mut labels = Self { catalog: game.engine.catalog().clone(), players: HashMap::new(), bodies };
+        game.engine.players().for_each(|player| labels.learn_player(player.id(), game));
+        let all = game.world.blocks().map(|(body, _)| body).chain(game.world.characters().map(|(body, _)| body));
+        all.for_each(|body| labels.learn_body(body, None, game, names));
+        labels
+    }
+
+    /// Labels what the last tick added.
+    pub(crate) fn observe(&mut self, game: &Game, names: &Names) {
+        for event in game.events() {
+            match *event {
+                Event::Joined { player } => self.learn_player(player, game),
+                Event::Placed { body, item, .. } => self.learn_body(body, Some(item), game, names),
+                _ => {}
+            }
+        }
+        game.changed_bodies().iter().for_each(|&body| self.learn_body(body, None, game, names));
+    }
+
+    pub(crate) fn player(&self, player: PlayerId) -> &str {
+        self.players.get(&player).map_or("someone", String::as_str)
+    }
+
+    pub(crate) fn body(&self, body: BodyId) -> &str {
+        self.bodies.get(&body).map_or("something", String::as_str)
+    }
+
+    pub(crate) fn item(&self, item: ItemId) -> &str {
+        self.catalog.get(item).map_or("an unknown item", |def| &def.name)
+    }
+
+    /// Its thrower and which of their throws it was: `raider/1`.
+    pub(crate) fn projectile(&self, projectile: ProjectileId) -> String {
+        format!("{}/{}", self.player(projectile.thrower), u64::from(projectile.serial) + 1)
+    }
+
+    /// Every label of a player or a body, in no order.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &str> {
+        self.players.values().chain(self.bodies.values()).map(String::as_str)
+    }
+
+    fn learn_player(&mut self, player: PlayerId, game: &Game) {
+        self.players.insert(player, game.name(player).to_owned());
+        self.bodies.extend(game.body(player).map(|body| (body, game.name(player).to_owned())));
+    }
+
+    fn learn_body(&mut self, body: BodyId, item: Option<ItemId>, game: &Game, names: &Names) {
+        self.bodies.entry(body).or_insert_with(|| {
+            let item = item.or(game.engine.placed(body).map(|placed| placed.item.id));
+            let kind = game.world.character(body).map(|it| it.kind).or_else(|| game.world.block(body)?.kind);
+            let what = item.map(|item| self.catalog[item].name.as_str()).or(kind.map(|kind| kind.name()));
+            names.name(body).map_or_else(|| format!("{} #{}", what.unwrap_or("solid"), body.0), str::to_owned)
+        });
+    }
+}
+
+/// A pose's stance, as a scenario file spells it.
+pub(crate) fn stance(pose: MannequinPose) -> String {
+    match pose.stance() {
+        MannequinPose::T => "t".to_owned(),
+        MannequinPose::CLASSIC => "classic".to_owned(),
+        MannequinPose::LIE => "lie".to_owned(),
+        MannequinPose(other) => other.to_string(),
+    }
+}
