@@ -1,0 +1,53 @@
+//! Turning real time into ticks, and drawing between them.
+
+use std::time::Duration;
+
+use bandolier::{TICK, TICK_SECONDS, Tick};
+use bevy::prelude::*;
+
+use crate::Motion;
+
+/// The most that one frame catches up on. A longer gap is a suspended machine, not a slow frame.
+const MAX_BACKLOG: Duration = Duration::from_secs(2);
+
+/// How far the plugin has got through real time.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct TickClock {
+    ticks: Tick,
+    backlog: Duration,
+}
+
+impl TickClock {
+    /// How many ticks this app has run. A server counts its own.
+    pub fn ticks(&self) -> Tick {
+        self.ticks
+    }
+
+    /// The share of the next tick that has passed, from 0 to 1.
+    pub fn overstep(&self) -> f32 {
+        self.backlog.div_duration_f32(TICK).min(1.0)
+    }
+
+    /// Seconds since [`ticks`](Self::ticks) had this value, smooth from frame to frame.
+    pub fn seconds_since(&self, ticks: Tick) -> f32 {
+        (self.ticks - ticks).seconds() + self.overstep() * TICK_SECONDS
+    }
+
+    pub(crate) fn accumulate(&mut self, elapsed: Duration) {
+        self.backlog = (self.backlog + elapsed).min(MAX_BACKLOG);
+    }
+
+    /// Spends one tick of the backlog, if there is that much.
+    pub(crate) fn expend(&mut self) -> bool {
+        let Some(rest) = self.backlog.checked_sub(TICK) else { return false };
+        (self.ticks, self.backlog) = (self.ticks.next(), rest);
+        true
+    }
+}
+
+pub(crate) fn interpolate(clock: Res<TickClock>, mut moving: Query<(&Motion, &mut Transform)>) {
+    for (motion, transform) in &mut moving {
+        let between = motion.previous.lerp(motion.position, clock.overstep());
+        transform.map_unchanged(|transform| &mut transform.translation).set_if_neq(between);
+    }
+}

@@ -1,0 +1,12 @@
+//! What entities are made of. Those that a game writes say so; the plugin writes the rest.
+
+mod bodies;
+mod items;
+mod players;
+
+pub use bodies::{Block, Body, Gone, Health, Motion, SafeZone, Target};
+pub use items::{
+    Buildable, Charge, Garment, GroundItem, HeldBy, HeldItem, Holds, ItemType, Mannequin, Projectile, Smoke, Thrown,
+    ThrownBy, Wears, WornBy,
+};
+pub use players::{Aim, Carrying, Dazzled, LocalPlayer, Player, Walk};

@@ -1,0 +1,162 @@
+//! Systems that veto or edit what the rules are about to do.
+
+use bandolier::{Attempt, Damage, Hooks, Player, Projectile, Verdict};
+use bevy::ecs::system::{RunSystemError, SystemIn};
+use bevy::prelude::*;
+
+use crate::EntityMap;
+
+/// Adds hooks: read-only systems that the rules call in the middle of a tick.
+///
+/// They run in the order in which they were added, until one vetoes. They see the ECS as the last tick left it, apart
+/// from the [`Simulation`](crate::Simulation), which is in use. One whose parameters can't be had is skipped. On the
+/// client of a server none runs: the server decides.
+pub trait HookAppExt {
+    /// Adds a hook that can veto an equip, wear, throw, placement, plunge or change to a mannequin.
+    fn add_attempt_hook<M>(
+        &mut self,
+        hook: impl IntoSystem<Attempting<'static>, Verdict, M, System: ReadOnlySystem>,
+    ) -> &mut Self;
+
+    /// Adds a hook that can edit or veto each damage.
+    fn add_damage_hook<M>(
+        &mut self,
+        hook: impl IntoSystem<Damaging<'static>, Verdict, M, System: ReadOnlySystem>,
+    ) -> &mut Self;
+
+    /// Adds a hook that can edit a projectile before its first step.
+    fn add_throw_hook<M>(
+        &mut self,
+        hook: impl IntoSystem<Throwing<'static>, (), M, System: ReadOnlySystem>,
+    ) -> &mut Self;
+}
+
+/// The first parameter of an [attempt hook](HookAppExt::add_attempt_hook).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Attempting<'a> {
+    /// Who is about to act.
+    pub player: Entity,
+    /// What they are about to do.
+    pub attempt: Attempt<'a>,
+}
+
+/// The first parameter of a [damage hook](HookAppExt::add_damage_hook).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Damaging<'a> {
+    /// Who or what is about to be hurt.
+    pub target: Entity,
+    /// The player who caused it, if they are still in the game.
+    pub instigator: Option<Entity>,
+    /// The damage, whose amount may be changed.
+    pub damage: &'a mut Damage,
+}
+
+/// The first parameter of a [throw hook](HookAppExt::add_throw_hook).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Throwing<'a> {
+    /// Who threw it.
+    pub thrower: Entity,
+    /// The projectile, whose flight, fuse and blast may be changed.
+    pub projectile: &'a mut Projectile,
+}
+
+macro_rules! system_inputs {
+    ($($input:ident),*) => {$(
+        impl SystemInput for $input<'_> {
+            type Param<'i> = $input<'i>;
+            type Inner<'i> = $input<'i>;
+
+            fn wrap(this: Self::Inner<'_>) -> Self::Param<'_> {
+                this
+            }
+        }
+    )*};
+}
+
+system_inputs!(Attempting, Damaging, Throwing);
+
+type Hook<In, Out> = Box<dyn ReadOnlySystem<In = In, Out = Out>>;
+
+#[derive(Resource, Default)]
+pub(crate) struct HookSystems {
+    attempts: Vec<Hook<Attempting<'static>, Verdict>>,
+    damages: Vec<Hook<Damaging<'static>, Verdict>>,
+    throws: Vec<Hook<Throwing<'static>, ()>>,
+}
+
+impl HookAppExt for App {
+    fn add_attempt_hook<M>(
+        &mut self,
+        hook: impl IntoSystem<Attempting<'static>, Verdict, M, System: ReadOnlySystem>,
+    ) -> &mut Self {
+        add(self, IntoSystem::into_system(hook), |hooks| &mut hooks.attempts)
+    }
+
+    fn add_damage_hook<M>(
+        &mut self,
+        hook: impl IntoSystem<Damaging<'static>, Verdict, M, System: ReadOnlySystem>,
+    ) -> &mut Self {
+        add(self, IntoSystem::into_system(hook), |hooks| &mut hooks.damages)
+    }
+
+    fn add_throw_hook<M>(
+        &mut self,
+        hook: impl IntoSystem<Throwing<'static>, (), M, System: ReadOnlySystem>,
+    ) -> &mut Self {
+        add(self, IntoSystem::into_system(hook), |hooks| &mut hooks.throws)
+    }
+}
+
+fn add<S: ReadOnlySystem>(
+    app: &mut App,
+    mut hook: S,
+    list: impl FnOnce(&mut HookSystems) -> &mut Vec<Hook<S::In, S::Out>>,
+) -> &mut App {
+    hook.initialize(app.world_mut());
+    list(&mut app.world_mut().get_resource_or_init()).push(Box::new(hook));
+    app
+}
+
+/// The hook systems, as the rules call them.
+pub(crate) struct EcsHooks<'a> {
+    pub(crate) systems: &'a mut HookSystems,
+    pub(crate) ecs: &'a World,
+}
+
+impl Hooks for EcsHooks<'_> {
+    fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>) -> Verdict {
+        let Some(player) = self.ecs.resource::<EntityMap>().player(player.id()) else { return Verdict::Allow };
+        let hooks = self.systems.attempts.iter_mut();
+        first_veto(hooks.filter_map(|hook| run(&mut **hook, Attempting { player, attempt: *attempt }, self.ecs)))
+    }
+
+    fn damage(&mut self, damage: &mut Damage) -> Verdict {
+        let map = self.ecs.resource::<EntityMap>();
+        let Some(target) = map.body(damage.target) else { return Verdict::Allow };
+        let instigator = damage.instigator.and_then(|player| map.player(player));
+        let hooks = self.systems.damages.iter_mut();
+        first_veto(hooks.filter_map(|hook| run(&mut **hook, Damaging { target, instigator, damage }, self.ecs)))
+    }
+
+    fn projectile_spawned(&mut self, thrower: &Player, projectile: &mut Projectile) {
+        let Some(thrower) = self.ecs.resource::<EntityMap>().player(thrower.id()) else { return };
+        for hook in &mut self.systems.throws {
+            run(&mut **hook, Throwing { thrower, projectile }, self.ecs);
+        }
+    }
+}
+
+fn first_veto(mut verdicts: impl Iterator<Item = Verdict>) -> Verdict {
+    verdicts.find(|&verdict| verdict == Verdict::Veto).unwrap_or(Verdict::Allow)
+}
+
+fn run<S: ReadOnlySystem + ?Sized>(hook: &mut S, input: SystemIn<'_, S>, ecs: &World) -> Option<S::Out> {
+    let outcome = hook.run_readonly(input, ecs);
+    if let Err(RunSystemError::Failed(error)) = &outcome {
+        warn_once!("a hook could not run and was skipped: {error}");
+    }
+    outcome.ok()
+}

@@ -1,0 +1,144 @@
+//! Requests in, events out.
+
+use bandolier::items::Slot;
+use bandolier::{Cell, Event, Item, MannequinAction, Which};
+use bevy::prelude::*;
+
+use crate::{EntityMap, ToBevy};
+
+/// A [`LocalPlayer`](crate::LocalPlayer) asks for something. It acts once, on the next tick, at any frame rate.
+///
+/// If it is refused, a [`Happened`] with [`Event::Refused`] says why.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+pub struct Request {
+    /// Who asks.
+    pub player: Entity,
+    /// What for.
+    pub intent: Intent,
+}
+
+impl Request {
+    /// A request of this player.
+    pub fn new(player: Entity, intent: Intent) -> Self {
+        Self { player, intent }
+    }
+}
+
+/// What a player can ask for: a [`bandolier::Command`], with entities in place of ids.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Intent {
+    /// Take a carried item in hand.
+    Equip(Which),
+    /// Empty the hands.
+    PutAway,
+    /// Wear, throw hard, place or plunge, by what is held.
+    Primary,
+    /// Throw softly, or toggle the charge that a detonator is aimed at.
+    Secondary,
+    /// Add a [`Charge`](crate::Charge) to the held detonator's selection.
+    Select(Entity),
+    /// Take a [`Charge`](crate::Charge) out of that selection.
+    Deselect(Entity),
+    /// Take off a garment.
+    TakeOff(Slot),
+    /// Move a stack within the inventory, or onto an equal stack.
+    Move(Which, Cell),
+    /// Drop a whole stack.
+    Drop(Which),
+    /// Pick up a [`GroundItem`](crate::GroundItem).
+    PickUp(Entity),
+    /// Take a [`Buildable`](crate::Buildable) into the inventory.
+    Salvage(Entity),
+    /// Change a [`Mannequin`](crate::Mannequin).
+    Mannequin(Entity, MannequinAction),
+    /// Come back to life, with full health. The living are ignored.
+    Respawn,
+}
+
+/// Creates items in a [`LocalPlayer`](crate::LocalPlayer)'s inventory, before the same frame's [`Request`]s.
+///
+/// It is refused if they don't all fit, and always on the client of a server.
+#[derive(Message, Clone, Debug, PartialEq)]
+pub struct Give {
+    /// Who gets them.
+    pub player: Entity,
+    /// What they get.
+    pub item: Item,
+    /// How many.
+    pub count: u32,
+}
+
+impl Give {
+    /// A gift to this player.
+    pub fn new(player: Entity, item: impl Into<Item>, count: u32) -> Self {
+        Self { player, item: item.into(), count }
+    }
+}
+
+/// An event of the rules, with its ids looked up. Each comes once and in order.
+#[derive(Message, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Happened {
+    /// The event.
+    pub event: Event,
+    /// The player who acted or, for harm, who caused it.
+    pub actor: Option<Entity>,
+    /// The body, projectile or stack that it happened to. One that it ended is [`Gone`](crate::Gone).
+    pub subject: Option<Entity>,
+    /// Where, for an event that says.
+    pub at: Option<Vec3>,
+}
+
+impl Happened {
+    pub(crate) fn new(event: Event, map: &EntityMap) -> Self {
+        let mut happened = Self { actor: None, subject: None, at: position(&event).map(ToBevy::to_bevy), event };
+        happened.look_up(map);
+        happened
+    }
+
+    /// Fills in the entities that were not known before.
+    pub(crate) fn look_up(&mut self, map: &EntityMap) {
+        self.actor = self.actor.or_else(|| map.player(self.event.actor()?));
+        self.subject = self.subject.or_else(|| subject(&self.event, map));
+    }
+}
+
+fn subject(event: &Event, map: &EntityMap) -> Option<Entity> {
+    match *event {
+        Event::Thrown { projectile, .. }
+        | Event::Bounced { projectile, .. }
+        | Event::Stuck { projectile, .. }
+        | Event::ProjectileGone { projectile, .. } => map.projectile(projectile),
+        Event::MannequinChanged { mannequin: body, .. }
+        | Event::Placed { body, .. }
+        | Event::Salvaged { body, .. }
+        | Event::Selected { charge: body, .. }
+        | Event::Deselected { charge: body, .. }
+        | Event::ChargeSkipped { charge: body, .. }
+        | Event::ChargeFired { charge: body, .. }
+        | Event::Spared { target: body, .. }
+        | Event::Launched { target: body, .. } => map.body(body),
+        Event::Damaged(ref damage) => map.body(damage.target),
+        Event::Died(ref death) | Event::Destroyed(ref death) => map.body(death.target),
+        Event::Dropped { stack, .. } => map.ground_stack(stack),
+        _ => None,
+    }
+}
+
+fn position(event: &Event) -> Option<bandolier::Vec3> {
+    match event {
+        Event::Thrown { at, .. }
+        | Event::Bounced { at, .. }
+        | Event::Stuck { at, .. }
+        | Event::ProjectileGone { at, .. }
+        | Event::Placed { at, .. }
+        | Event::ChargeFired { at, .. }
+        | Event::FlashWentOff { at, .. }
+        | Event::Noise { at, .. }
+        | Event::Dropped { at, .. } => Some(*at),
+        Event::Exploded(explosion) => Some(explosion.at),
+        Event::Died(death) | Event::Destroyed(death) => Some(death.at),
+        _ => None,
+    }
+}

@@ -1,0 +1,110 @@
+//! Mirroring players, their hands and their clothes.
+
+use bandolier::{BodyId, Holding, Inventory, Outfit, PlayerId, Tick};
+use bevy::platform::collections::HashSet;
+use bevy::prelude::*;
+
+use super::Mirror;
+use crate::entities::Mirrored;
+use crate::{
+    Aim, Body, Carrying, Dazzled, Garment, Gone, HeldBy, HeldItem, Holds, ItemType, LocalPlayer, Player, TickClock,
+    ToBevy, Wears, WornBy,
+};
+
+pub(crate) struct PlayerView<'a> {
+    pub(crate) id: PlayerId,
+    pub(crate) body: BodyId,
+    pub(crate) name: Option<&'a str>,
+    pub(crate) aim: bandolier::Vec3,
+    pub(crate) outfit: &'a Outfit,
+    pub(crate) holding: Option<Holding>,
+    /// What a server tells only the player themselves.
+    pub(crate) private: Option<(&'a Inventory, Dazzled)>,
+}
+
+impl<'a> PlayerView<'a> {
+    pub(crate) fn of(player: &'a bandolier::Player, name: Option<&'a str>, now: Tick) -> Option<Self> {
+        let dazzled = Dazzled { blindness: player.dazzle().blindness(now), ringing: player.dazzle().ringing(now) };
+        Some(Self {
+            id: player.id(),
+            body: player.body()?,
+            name,
+            aim: player.aim(),
+            outfit: player.outfit(),
+            holding: player.hand().map(|hand| hand.holding()),
+            private: Some((player.inventory(), dazzled)),
+        })
+    }
+}
+
+impl Mirror<'_> {
+    /// Shows these players and no others. It comes before their bodies are shown.
+    pub(crate) fn players<'p>(&mut self, players: impl Iterator<Item = PlayerView<'p>>) {
+        let mut seen = HashSet::new();
+        for player in players {
+            seen.insert(player.id);
+            self.player(&player);
+        }
+        let is_local = |entity| self.ecs.get::<LocalPlayer>(entity).is_some();
+        for (_, entity) in self.map.players.extract_if(|id, &mut entity| !seen.contains(id) && !is_local(entity)) {
+            self.commands.entity(entity).try_insert(Gone);
+        }
+    }
+
+    fn player(&mut self, player: &PlayerView) {
+        let entity = self.map.player(player.id).unwrap_or_else(|| self.body(player.body));
+        self.map.players.insert(player.id, entity);
+        if self.map.body(player.body) != Some(entity) {
+            // They have a new body, or a local player has taken over one that was mirrored.
+            self.retire_body(player.body);
+            self.map.bodies.retain(|_, &mut known| known != entity);
+            self.map.bodies.insert(player.body, entity);
+        }
+        self.set(entity, Body(player.body));
+        if let Some(name) =
+            player.name.filter(|&name| self.ecs.get::<Name>(entity).is_none_or(|it| it.as_str() != name))
+        {
+            self.commands.entity(entity).try_insert(Name::new(name.to_owned()));
+        }
+        if self.ecs.get::<LocalPlayer>(entity).is_none() {
+            self.set(entity, Dir3::new(player.aim.to_bevy()).map(Aim).unwrap_or_default());
+        } else if let Some((inventory, dazzled)) = player.private {
+            self.set(entity, dazzled);
+            if self.ecs.get::<Carrying>(entity).is_none_or(|carrying| carrying.0 != *inventory) {
+                self.commands.entity(entity).try_insert(Carrying(inventory.clone()));
+            }
+        }
+        self.set(entity, Player(player.id));
+        self.hand(entity, player.holding);
+        let worn = player.outfit.iter();
+        let worn = worn.map(|(slot, it)| Garment { slot, item: it.item.clone(), skin: it.skin, mythic: it.mythic });
+        self.garments(entity, worn.collect());
+    }
+
+    fn hand(&mut self, player: Entity, holding: Option<Holding>) {
+        let mut held = self.ecs.get::<Holds>(player).map(|holds| **holds);
+        let wanted = holding.map(|holding| ItemType(holding.item));
+        if let Some(old) = held.take_if(|&mut held| self.ecs.get(held) != wanted.as_ref()) {
+            self.commands.entity(old).try_despawn();
+        }
+        let Some(Holding { item, phase, .. }) = holding else { return };
+        let state = HeldItem { phase, since: self.ecs.resource::<TickClock>().ticks() };
+        match held {
+            Some(held) if self.ecs.get::<HeldItem>(held).is_some_and(|old| old.phase == phase) => {}
+            Some(held) => self.set(held, state),
+            None => drop(self.commands.spawn((Mirrored, state, ItemType(item), HeldBy(player)))),
+        }
+    }
+
+    pub(super) fn garments(&mut self, wearer: Entity, mut wanted: Vec<Garment>) {
+        for entity in self.ecs.get::<Wears>(wearer).into_iter().flat_map(|wears| wears.iter()) {
+            match wanted.iter().position(|garment| self.ecs.get(entity) == Some(garment)) {
+                Some(index) => drop(wanted.remove(index)),
+                None => self.commands.entity(entity).try_despawn(),
+            }
+        }
+        for garment in wanted {
+            self.commands.spawn((Mirrored, ItemType(garment.item.id), garment, WornBy(wearer)));
+        }
+    }
+}

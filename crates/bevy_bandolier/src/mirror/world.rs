@@ -1,0 +1,46 @@
+//! Mirroring the ready-made world's bodies.
+
+use bandolier::BodyId;
+use bevy::prelude::*;
+
+use super::Mirror;
+use crate::entities::Mirrored;
+use crate::{Block, Health, SafeZone, Target, ToBevy};
+
+impl Mirror<'_> {
+    /// Shows every character, and the other bodies that were `changed` or removed.
+    pub(crate) fn world(&mut self, world: &bandolier_world::World, changed: &[BodyId]) {
+        for (id, character) in world.characters() {
+            let entity = self.body(id);
+            self.motion(entity, character.motion.position, character.motion.velocity);
+            self.set(entity, Health { current: character.health, max: character.max_health });
+            self.set(entity, Target(character.kind));
+        }
+        if self.everything {
+            world.blocks().for_each(|(id, block)| self.block(id, block));
+            for zone in world.safe_zones() {
+                let at = Transform::from_translation(zone.center.to_bevy());
+                self.commands.spawn((Mirrored, SafeZone { radius: zone.radius }, at));
+            }
+        }
+        for &id in changed {
+            match world.block(id) {
+                Some(block) => self.block(id, block),
+                None if world.character(id).is_none() => self.retire_body(id),
+                None => {}
+            }
+        }
+    }
+
+    fn block(&mut self, id: BodyId, block: &bandolier_world::Block) {
+        let entity = self.body(id);
+        let at = Transform::from_translation(block.center.to_bevy()).with_rotation(Quat::from_rotation_y(block.yaw));
+        self.set(entity, at);
+        self.set(entity, Block { size: block.size.to_bevy() });
+        if let Some(kind) = block.kind {
+            let max = self.ecs.get::<Health>(entity).map_or(0, |health| health.max).max(block.health);
+            self.set(entity, Health { current: block.health, max });
+            self.set(entity, Target(kind));
+        }
+    }
+}

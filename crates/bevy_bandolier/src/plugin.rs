@@ -1,0 +1,65 @@
+//! The plugin, and where its systems run.
+
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::prelude::*;
+
+use crate::hooks::HookSystems;
+use crate::{EntityMap, Give, Happened, Request, Simulation, TickClock, clock, entities, seats, simulation, viewpoint};
+
+/// Runs the app's [`Simulation`], whenever it has one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BandolierPlugin;
+
+/// The plugin's steps. All but the last run in this order in `RunFixedMainLoop`, after the fixed schedules.
+///
+/// So a [`Request`] from `PreUpdate` can act in the same frame, and `Update` sees the outcome.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BandolierSystems {
+    /// Seats new players, and hands their controls and requests to the simulation.
+    Send,
+    /// Runs each tick that is due, mirrors it into the ECS, writes its events and runs [`AfterTick`].
+    Tick,
+    /// Interpolates transforms and updates the [`Viewpoint`](crate::Viewpoint).
+    Present,
+    /// Despawns what is [`Gone`](crate::Gone), in `PostUpdate`.
+    Despawn,
+}
+
+/// A schedule that runs after each tick, for game logic that must not depend on the frame rate.
+///
+/// The [`Request`]s that it writes act on the next tick.
+#[derive(ScheduleLabel, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AfterTick;
+
+impl Plugin for BandolierPlugin {
+    fn build(&self, app: &mut App) {
+        use BandolierSystems::{Despawn, Present, Send, Tick};
+
+        let running = resource_exists::<Simulation>;
+        app.init_resource::<EntityMap>()
+            .init_resource::<HookSystems>()
+            .init_resource::<TickClock>()
+            .init_schedule(AfterTick)
+            .add_message::<Request>()
+            .add_message::<Give>()
+            .add_message::<Happened>()
+            .add_observer(seats::leave)
+            .configure_sets(
+                RunFixedMainLoop,
+                (Send, Tick, Present).chain().in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+            )
+            .add_systems(
+                RunFixedMainLoop,
+                (
+                    (simulation::start_and_stop, seats::send.run_if(running)).chain().in_set(Send),
+                    simulation::run_ticks.run_if(running).in_set(Tick),
+                    (clock::interpolate, viewpoint::look).run_if(running).in_set(Present),
+                ),
+            )
+            .add_systems(PostUpdate, entities::despawn_gone.in_set(Despawn).before(TransformSystems::Propagate));
+
+        #[cfg(feature = "avian")]
+        app.add_observer(crate::source::avian::report_removed);
+    }
+}

@@ -1,0 +1,52 @@
+//! What the plugin asks of a simulation, wherever that runs.
+
+#[cfg(feature = "avian")]
+pub(crate) mod avian;
+#[cfg(feature = "world")]
+mod local;
+
+use std::any::Any;
+
+use bandolier::{Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal};
+use bevy::prelude::*;
+
+use crate::mirror::Mirror;
+use crate::{LocalPlayer, Walk};
+
+pub(crate) trait Source: Any + Send + Sync {
+    /// Knows the items, the rules, the buildables and each local player.
+    fn engine(&self) -> &Engine;
+
+    /// The engine, where this app is the authority.
+    fn engine_mut(&mut self) -> Option<&mut Engine>;
+
+    /// The ready-made world, where that is the host.
+    #[cfg(feature = "world")]
+    fn world(&self) -> Option<&bandolier_world::World> {
+        None
+    }
+
+    /// Runs once, before anything else.
+    fn start(&mut self, _ecs: &mut World) {}
+
+    /// The seat for a local player, if there is one to be had.
+    fn join(&mut self, entity: Entity, player: &LocalPlayer, commands: &mut Commands) -> Option<PlayerId>;
+
+    fn leave(&mut self, player: PlayerId);
+
+    fn submit(&mut self, player: PlayerId, command: Command);
+
+    fn walk(&mut self, _player: PlayerId, _walk: Walk) {}
+
+    fn respawn(&mut self, player: PlayerId, commands: &mut Commands);
+
+    fn give(&mut self, player: PlayerId, item: Item, count: u32) -> Result<(), Refusal>;
+
+    /// Runs one tick and returns its events.
+    fn tick(&mut self, ecs: &World, hooks: &mut dyn Hooks, commands: &mut Commands) -> Vec<Event>;
+
+    /// Tells the mirror of what the last tick may have changed, or of everything if it asks for that.
+    fn show(&self, mirror: &mut Mirror);
+
+    fn with_geometry(&mut self, ecs: &World, visit: &mut dyn FnMut(&Engine, &dyn Geometry));
+}
