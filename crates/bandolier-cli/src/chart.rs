@@ -1,10 +1,9 @@
 //! A chart as an SVG file: two axes, lines, areas and dots, and a legend that names each.
 
 use askama::Template;
-use unicode_width::UnicodeWidthChar;
 
 use crate::numbers::{round_step, rounded};
-use crate::output::printable;
+use crate::output::fitted;
 
 // Pixels.
 const WIDTH: f64 = 800.0;
@@ -83,7 +82,7 @@ impl Ink {
 impl Chart {
     pub(crate) fn new(title: &str, subtitle: &str, x: Axis, y: Axis) -> Self {
         let (x, y) = (Axis { pixels: PLOT_WIDTH, ..x }, Axis { pixels: PLOT_HEIGHT, ..y });
-        Self { title: fitted(title, 68), subtitle: fitted(subtitle, 104), x, y, marks: Vec::new() }
+        Self { title: fitted(title, 60), subtitle: fitted(subtitle, 104), x, y, marks: Vec::new() }
     }
 
     /// Lengthens the axes until a unit is as long on one as on the other. Call it before drawing.
@@ -131,17 +130,4 @@ impl Chart {
     fn height(&self) -> f64 {
         TOP + self.legend_y(self.marks.len())
     }
-}
-
-/// Users' text on one line of at most this many columns, without the control characters that XML forbids.
-fn fitted(text: &str, columns: usize) -> String {
-    let (mut shown, mut used) = (String::new(), 0);
-    for c in printable(text).chars().filter(|c| !matches!(c, '\u{fffe}' | '\u{ffff}')) {
-        used += c.width().unwrap_or(0);
-        if used > columns {
-            return shown + "…";
-        }
-        shown.push(c);
-    }
-    shown
 }

@@ -8,6 +8,7 @@ mod item_args;
 mod numbers;
 mod out_file;
 mod output;
+mod report;
 mod rules_args;
 mod scenario_file;
 mod story;

@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 
 pub(crate) use bandolier_dat::printable;
 use serde::Serialize;
+use unicode_width::UnicodeWidthChar;
 
 /// Buffered standard output. Once its reader has gone it discards what it is given, so that the command still ends
 /// with its own exit status. Flush it at the end, to hear of a full disk.
@@ -60,4 +61,17 @@ pub(crate) fn note(line: impl Display) {
 /// `1 item`, `2 items`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Users' text on one line of at most this many columns, without the control characters that XML forbids.
+pub(crate) fn fitted(text: &str, columns: usize) -> String {
+    let (mut shown, mut used) = (String::new(), 0);
+    for c in printable(text).chars().filter(|c| !matches!(c, '\u{fffe}' | '\u{ffff}')) {
+        used += c.width().unwrap_or(0);
+        if used > columns {
+            return shown + "…";
+        }
+        shown.push(c);
+    }
+    shown
 }

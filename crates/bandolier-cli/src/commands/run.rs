@@ -13,7 +13,9 @@ use bandolier_world::scenario::{Names, Scenario, Script};
 
 use self::ending::Ending;
 use crate::item_args::ItemArgs;
+use crate::out_file;
 use crate::output::{self, Stdout};
+use crate::report::Report;
 use crate::rules_args::RulesArgs;
 use crate::scenario_file::ScenarioFile;
 use crate::story::json;
@@ -43,6 +45,10 @@ pub(crate) struct Args {
     #[arg(long, short)]
     verbose: bool,
 
+    /// Also write a page with a map, a time slider and each hit explained
+    #[arg(long, value_name = "FILE.html", value_parser = out_file::parser("html"))]
+    report: Option<PathBuf>,
+
     /// Seeds the link's jitter and loss. Nothing else is random
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
@@ -63,6 +69,7 @@ struct Audience {
     ending: Ending,
     /// `None` for JSON.
     timeline: Option<Timeline>,
+    report: Option<Report>,
     out: Stdout,
 }
 
@@ -75,7 +82,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let labels = Labels::new(&map.game, &map.names);
     let timeline = (!args.json).then(|| Timeline::new(&labels, args.verbose));
-    let audience = Audience { labels, ending: Ending::new(&map.game, &map.names), timeline, out: output::stdout() };
+    let report = args.report.as_ref().map(|path| Report::new(path, &file.title));
+    let audience =
+        Audience { labels, ending: Ending::new(&map.game, &map.names), timeline, report, out: output::stdout() };
     play(map.game, script, audience)
 }
 
@@ -92,6 +101,9 @@ impl Audience {
     fn watch(&mut self, frame: &Frame<'_>) -> Result<()> {
         self.labels.observe(frame.game, frame.names);
         self.ending.observe(frame);
+        if let Some(report) = &mut self.report {
+            report.observe(frame.tick, frame.game, frame.events, &self.labels);
+        }
         for event in frame.events {
             match &mut self.timeline {
                 Some(timeline) => timeline.write(frame.tick, event, &self.labels, &mut self.out)?,
@@ -106,6 +118,7 @@ impl Audience {
             Some(timeline) => summary::write(last, &self.ending, timeline.folded(), &self.labels, &mut self.out)?,
             None => self.out.json_line(&self.ending.json(last, &self.labels))?,
         }
-        Ok(self.out.flush()?)
+        self.out.flush()?;
+        self.report.map_or(Ok(()), |report| report.finish(last.game))
     }
 }

@@ -3,4 +3,5 @@
 mod blast;
 mod folder;
 mod item_files;
+mod report;
 mod throw;

@@ -1,0 +1,111 @@
+// @ts-check
+// Joins the slider, the buttons and the list of events to the map.
+
+/** @type {<T extends HTMLElement>(id: string, type: new () => T) => T} */
+function element(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+/** @type {Scene} */
+const scene = JSON.parse(element('scene', HTMLScriptElement).text);
+const view = new MapView(element('map', HTMLCanvasElement), scene);
+const slider = element('time', HTMLInputElement);
+const playButton = element('play', HTMLButtonElement);
+const log = element('log', HTMLOListElement);
+const entries = Array.from(log.querySelectorAll('li'), (row) => ({ row, tick: Number(row.dataset.tick) }));
+
+/** Between two ticks while playing. */
+let now = 0;
+/** The pending animation frame, or 0 when paused. */
+let frame = 0;
+/** Until the reader moves the map, it follows the size of the window. */
+let isFitted = true;
+
+/** @type {() => void} */
+function redraw() {
+  const [paths, blasts, noise, names] = ['paths', 'blasts', 'noise', 'names'].map(
+    (id) => element(id, HTMLInputElement).checked,
+  );
+  view.draw(now, { paths, blasts, noise, names });
+}
+
+/** @type {(tick: number, scrolls?: boolean) => void} */
+function seek(tick, scrolls = true) {
+  now = Math.min(tick, scene.last_tick);
+  slider.valueAsNumber = Math.floor(now);
+  slider.ariaValueText = `${(Math.floor(now) / scene.ticks_per_second).toFixed(2)} s`;
+  element('clock', HTMLElement).textContent = slider.ariaValueText;
+  const latest = entries.findLast((entry) => entry.tick <= now);
+  for (const entry of entries) {
+    entry.row.classList.toggle('now', entry.tick === latest?.tick);
+    entry.row.classList.toggle('later', entry.tick > now);
+  }
+  if (scrolls) log.scrollTop = (latest?.row.offsetTop ?? 0) - log.clientHeight / 3;
+  redraw();
+}
+
+/** @type {() => void} */
+function pause() {
+  cancelAnimationFrame(frame);
+  frame = 0;
+  playButton.textContent = 'Play';
+}
+
+/** @type {() => void} */
+function play() {
+  if (now >= scene.last_tick) now = 0;
+  playButton.textContent = 'Pause';
+  /** @type {(time: number, before: number) => void} */
+  const advance = (time, before) => {
+    seek(now + ((time - before) / 1000) * scene.ticks_per_second * Number(element('speed', HTMLSelectElement).value));
+    if (now < scene.last_tick) frame = requestAnimationFrame((next) => advance(next, time));
+    else pause();
+  };
+  frame = requestAnimationFrame((time) => advance(time, time));
+}
+
+/** @type {(move: () => void, fits?: boolean) => void} */
+function moveCamera(move, fits = false) {
+  isFitted = fits;
+  move();
+  redraw();
+}
+
+/** @type {() => void} */
+function refresh() {
+  view.measure();
+  if (isFitted) view.fit();
+  redraw();
+}
+
+playButton.onclick = () => (frame ? pause() : play());
+slider.oninput = () => {
+  pause();
+  seek(slider.valueAsNumber);
+};
+log.onclick = ({ target }) => {
+  const row = target instanceof Element && target.closest('li');
+  if (!row) return;
+  pause();
+  seek(Number(row.dataset.tick), false);
+};
+for (const box of document.querySelectorAll('.key input')) box.addEventListener('change', redraw);
+
+element('zoom-in', HTMLElement).onclick = () => moveCamera(() => view.zoom(1.5));
+element('zoom-out', HTMLElement).onclick = () => moveCamera(() => view.zoom(1 / 1.5));
+element('fit', HTMLElement).onclick = () => moveCamera(() => view.fit(), true);
+view.canvas.onwheel = (event) => {
+  event.preventDefault();
+  moveCamera(() => view.zoom(Math.exp(-event.deltaY / 500), [event.offsetX, event.offsetY]));
+};
+view.canvas.onpointerdown = (event) => view.canvas.setPointerCapture(event.pointerId);
+view.canvas.onpointermove = (event) => {
+  if (view.canvas.hasPointerCapture(event.pointerId)) moveCamera(() => view.pan(event.movementX, event.movementY));
+};
+
+new ResizeObserver(refresh).observe(view.canvas);
+matchMedia('(prefers-color-scheme: dark)').onchange = refresh;
+refresh();
+seek(0);
