@@ -122,9 +122,8 @@ impl Report {
                 }
                 _ => {}
             }
-            if let Some((strike, blast)) =
-                self.log.note(tick, event, labels, &self.figures).zip(rings.blasts.last_mut())
-            {
+            let strike = self.log.note(tick, event, game.engine.catalog(), labels, &self.figures);
+            if let Some((strike, blast)) = strike.zip(rings.blasts.last_mut()) {
                 blast.strikes.push(strike);
             }
         }

@@ -54,3 +54,8 @@ impl Target {
 pub(crate) fn toughness(def: &BuildableDef) -> String {
     if def.blast_proof { "blast proof".into() } else { format!("{:?} tier", def.tier).to_lowercase() }
 }
+
+/// The key of an item file that gives the damage to a kind of target.
+pub(crate) fn damage_key(kind: TargetKind) -> String {
+    format!("{kind:?}_Damage")
+}

@@ -16,7 +16,7 @@ use crate::item_args::{ItemArgs, warn_about};
 use crate::numbers::{self, round_step, rounded};
 use crate::output::{self, Stdout, printable};
 use crate::rules_args::RulesArgs;
-use crate::target::{Target, toughness};
+use crate::target::{Target, damage_key, toughness};
 use crate::{out_file, table};
 
 /// Show what an explosive does to a target, and why
@@ -265,7 +265,7 @@ fn explain(trial: &Trial<'_>, distance: f64, out: &mut Stdout) -> io::Result<()>
     };
     let product = if trial.target.is_spared_by_pvp(trial.rules) { "PvP is off" } else { "the product, rounded down" };
     let mut lines = vec![
-        ["Base".into(), row.base.to_string(), format!("{kind:?}_Damage")],
+        ["Base".into(), row.base.to_string(), damage_key(kind)],
         ["Falloff".into(), format!("× {}", rounded(row.falloff, 4)), falloff],
         ["Armour".into(), format!("× {}", rounded(row.armor, 4)), trial.armor_reason()],
         ["Damage".into(), row.damage.to_string(), product.into()],

@@ -1,6 +1,7 @@
 //! The report's list of events, with each blast's hits in a table under it.
 
 use bandolier::blast::Exposure;
+use bandolier::items::Catalog;
 use bandolier::{BodyId, Damage, Event, Protection, TargetKind, Tick};
 
 use super::LONGEST_NAME;
@@ -9,6 +10,7 @@ use crate::numbers::rounded;
 use crate::output::fitted;
 use crate::story::labels::Labels;
 use crate::story::sentence::{Sentence, Tone};
+use crate::target::damage_key;
 
 const MAX_HITS: usize = 10_000;
 const MAX_BLASTS: usize = 5_000;
@@ -67,10 +69,22 @@ pub(super) type Strike = (usize, u32, bool);
 
 impl Log {
     /// Lists an event. If it is listed as a hit of the latest blast, returns it for the map.
-    pub(super) fn note(&mut self, tick: Tick, event: &Event, labels: &Labels, figures: &Figures) -> Option<Strike> {
+    pub(super) fn note(
+        &mut self,
+        tick: Tick,
+        event: &Event,
+        catalog: &Catalog,
+        labels: &Labels,
+        figures: &Figures,
+    ) -> Option<Strike> {
         let (body, distance, damage, why) = match *event {
             Event::Damaged(Damage { target, kind, amount, exposure: Some(exposure), .. }) => {
                 (target, exposure.distance, amount, arithmetic(exposure, kind))
+            }
+            Event::Spared { target, kind, item, distance, reason: Protection::Negligible }
+                if catalog[item].blast().is_some_and(|blast| blast.damage[kind] == 0.0) =>
+            {
+                (target, distance, 0, format!("{} is 0", damage_key(kind)))
             }
             Event::Spared { target, distance, reason, .. } => (target, distance, 0, protection(reason, labels)),
             _ => {

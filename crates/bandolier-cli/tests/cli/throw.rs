@@ -110,4 +110,6 @@ fn a_picture_never_replaces_another_kind_of_file() {
     let folder = Folder::with(&[("Frag.dat", "precious")]);
     assert_eq!(folder.run(&["throw", "Frag", "--svg", "Frag.dat"]).status, 2);
     assert_eq!(folder.read("Frag.dat"), "precious");
+    let folder = Folder::with(&[("picture", "")]);
+    assert_eq!([(); 2].map(|()| folder.run(&["throw", "Frag", "--svg", "picture"]).status), [0, 0]);
 }

@@ -44,7 +44,7 @@ pub(super) fn draw(trial: &Trial<'_>, distance: Option<f64>) -> Chart {
     }
     let base = blast.damage[target.kind];
     let armor = bare.map(|_| format!(" × {} for armour", rounded(target.armor, 4))).unwrap_or_default();
-    let formula = format!("Damage: {base} × ({}){armor}", trial.falloff_formula("distance"));
+    let formula = format!("Damage: {base} × ({}){armor}, rounded down", trial.falloff_formula("distance"));
     chart.line(Ink::Main, curve(target, range), &formula);
     if let Some(row) = distance.map(|distance| trial.row(distance)) {
         let hits = row.hits.map(|hits| format!(", {}", count(hits as usize, "hit"))).unwrap_or_default();

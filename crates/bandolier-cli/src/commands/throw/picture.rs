@@ -38,7 +38,7 @@ pub(super) fn draw(title: &str, def: &ThrowableDef, throw: &Throw, farthest: &Th
     }
     chart.line(Ink::Main, throw.path.iter().map(flat), &format!("The path, {} high at most", metres(throw.peak.at.y)));
     let mut mark = |ink, name: &str, Moment { seconds, at }| {
-        chart.dot(ink, flat(&at), &format!("{name} {} away, after {seconds:.2} s", metres(at.x)));
+        chart.dot(ink, flat(&at), &format!("{name} {} ahead, after {seconds:.2} s", metres(at.x)));
     };
     if let Some(impact) = throw.first_impact.filter(|impact| impact.seconds < throw.end.seconds) {
         mark(Ink::Faint, "First impact", impact);
