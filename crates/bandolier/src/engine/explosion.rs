@@ -13,6 +13,8 @@ use crate::{
 
 /// A character is launched as if pushed this far above its feet, so that a blast on the ground lifts it.
 const LAUNCH_HEIGHT: f32 = 1.0;
+/// A blast looks this far above a character's feet, which a physics engine lets sink a little into the floor.
+const SOLE_HEIGHT: f32 = 0.02;
 /// Metres around a flashbang in which nothing hides it.
 const FLASH_GLARE: f32 = 0.5;
 
@@ -111,7 +113,8 @@ impl Pass<'_> {
         if self.host.is_safe(point) {
             return self.scene.journal.emit(spared(Protection::SafeZone));
         }
-        if let Some(cover) = self.cover(blast, point, Some(body)) {
+        let seen_at = if kind.is_character() { point + Vec3::Y * SOLE_HEIGHT } else { point };
+        if let Some(cover) = self.cover(blast, seen_at, Some(body)) {
             return self.scene.journal.emit(spared(Protection::Cover(cover)));
         }
 
