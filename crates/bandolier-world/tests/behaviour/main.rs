@@ -1,0 +1,45 @@
+//! The rules, played through the public API on the ready-made world.
+
+#[macro_use]
+mod harness;
+
+mod blasts;
+mod cascade;
+mod chaos;
+mod charges;
+mod clothing;
+mod custom;
+mod death;
+mod flashes;
+mod flight;
+mod holding;
+mod hooks;
+mod invariants;
+mod inventory;
+mod items;
+mod late_host;
+mod mannequins;
+mod noise;
+mod payloads;
+mod reference_numbers;
+mod rules_files;
+mod saving;
+mod sight;
+mod skins;
+mod throwing;
+mod walking;
+mod zones;
+
+/// What nearly every test needs.
+mod prelude {
+    pub(crate) use bandolier::Command::{
+        Aim, Deselect, Equip, PickUp, Primary, PutAway, Salvage, Secondary, Select, TakeOff,
+    };
+    pub(crate) use bandolier::items::Slot;
+    pub(crate) use bandolier::*;
+    pub(crate) use bandolier_world::{Block, Character, Input, Motion, SafeZone, Steer, World};
+    pub(crate) use glam::{Vec2, vec3};
+
+    pub(crate) use crate::harness::*;
+    pub(crate) use crate::items::{CATALOG, item};
+}

@@ -1,0 +1,65 @@
+//! Putting saved things back.
+
+use bandolier_world::Game;
+
+use crate::prelude::*;
+
+fn restarted_at(tick: u64) -> Sim {
+    let engine = Engine::new(CATALOG.clone(), Rules::standard()).starting_at(Tick(tick));
+    Sim { game: Game::from_parts(engine, World::new()), ..Sim::new() }
+}
+
+#[test]
+fn a_projectile_saved_in_flight_does_what_it_would_have_done() {
+    for name in ["Frag", "Noisemaker"] {
+        let (mut sim, ash) = Sim::solo();
+        let id = sim.throw(ash, name, vec3(1.0, 1.0, 0.0));
+        sim.run(40);
+        let saved = postcard::to_stdvec(sim.game.engine.projectile(id).unwrap()).unwrap();
+        let mut restarted = restarted_at(sim.now());
+        restarted.game.engine.restore_projectile(postcard::from_bytes(&saved).unwrap());
+
+        sim.log.clear();
+        [&mut sim, &mut restarted].into_iter().for_each(|sim| sim.run(800));
+        assert!(sim.log.len() > 2);
+        assert_eq!(restarted.log, sim.log);
+    }
+}
+
+#[test]
+fn an_overdue_fuse_ends_at_once_and_a_saved_id_is_not_used_again() {
+    let mut sim = restarted_at(1000);
+    let ash = sim.join("ash", Vec3::ZERO);
+    let flight = Flight { position: x(50.0), velocity: Vec3::ZERO, contact: Contact::Free };
+    let id = ProjectileId { thrower: ash, serial: 7 };
+    sim.game.engine.restore_projectile(Projectile::new(id, item("Frag"), flight, Tick(0), Some(Tick(126))));
+    assert_eq!(until!(sim, Event::Exploded(_)), 1000);
+    assert_eq!(sim.throw(ash, "Frag", Vec3::X).serial, 8);
+}
+
+#[test]
+fn a_stack_that_can_not_go_back_is_handed_back() {
+    let (mut sim, ash) = Sim::solo();
+    let stack = |id, count| Stack { id: StackId(id), item: marked("Frag", 1), count };
+    assert_eq!(sim.game.engine.restore_carried(ash, stack(50, 2), cell(Page::Hands, 1, 1)), Ok(()));
+    for (bad, cell) in [
+        (stack(51, 1), cell(Page::Hands, 1, 1)),
+        (stack(51, 1), cell(Page::Vest, 0, 0)),
+        (stack(51, 0), cell(Page::Hands, 0, 0)),
+        (stack(50, 1), cell(Page::Hands, 0, 0)),
+    ] {
+        assert_eq!(sim.game.engine.restore_carried(ash, bad.clone(), cell), Err(bad));
+    }
+    sim.give(ash, "Beans", 1);
+    assert_eq!(sim.carried(ash, "Beans").stack.id, StackId(52));
+}
+
+#[test]
+fn one_stack_on_the_ground_never_replaces_another() {
+    let mut sim = Sim::new();
+    for count in [2, 3, 0] {
+        let stack = Stack { id: StackId(9), item: item("Frag").into(), count };
+        sim.game.engine.restore_ground(GroundStack { stack, at: Vec3::ZERO });
+    }
+    assert_eq!((sim.on_ground("Frag"), sim.game.engine.ground().len()), (5, 2));
+}
