@@ -214,7 +214,8 @@ pub(crate) fn amount(item: &str, count: u32) -> String {
     if count == 1 { item.to_owned() } else { format!("{count} × {item}") }
 }
 
-fn point(at: Vec3) -> String {
+/// To the nearest 10 cm.
+pub(crate) fn point(at: Vec3) -> String {
     let [x, y, z] = at.to_array().map(|part| (part * 10.0).round() / 10.0 + 0.0);
     format!("({x}, {y}, {z})")
 }

@@ -13,7 +13,7 @@ use crate::output::printable;
 
 /// The column of subjects fits most item names, and grows only so far for a long label.
 const SUBJECT_WIDTHS: (usize, usize) = (16, 24);
-const TEXT_WIDTH: usize = 28;
+const TEXT_WIDTH: usize = 30;
 
 /// Writes to standard output's taste: in colour only if that is a terminal.
 pub(crate) struct Timeline {

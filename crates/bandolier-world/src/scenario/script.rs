@@ -2,6 +2,7 @@
 
 mod act;
 mod legs;
+mod litter;
 
 use std::collections::VecDeque;
 
@@ -10,6 +11,7 @@ use glam::Vec3;
 
 use self::act::Act;
 use self::legs::Legs;
+use self::litter::Litter;
 use super::error::Fault;
 use super::format::{File, text};
 use super::items::Items;
@@ -23,8 +25,15 @@ use crate::{Game, Input};
 #[derive(Debug)]
 pub struct Script {
     actors: Vec<Actor>,
-    names: Names,
+    scene: Scene,
     last_tick: Tick,
+}
+
+/// What steps refer to.
+#[derive(Debug)]
+struct Scene {
+    names: Names,
+    litter: Litter,
 }
 
 #[derive(Debug, Default)]
@@ -64,7 +73,7 @@ impl Script {
             }
         }
         map.game.log_inputs();
-        Ok(Self { actors, names: map.names.clone(), last_tick })
+        Ok(Self { actors, scene: Scene { names: map.names.clone(), litter: Litter::new(&map.game.engine) }, last_tick })
     }
 
     /// The last tick to run, counting from 0.
@@ -74,7 +83,7 @@ impl Script {
 
     /// The map's names, and those of what steps have placed so far.
     pub fn names(&self) -> &Names {
-        &self.names
+        &self.scene.names
     }
 
     /// Applies the steps that are due, in file order, and runs one tick. Returns the `give` steps that found no room.
@@ -113,8 +122,9 @@ impl Script {
         inputs
     }
 
-    /// Learns from the tick that just ran which bodies the named presses placed.
+    /// Learns from the tick that just ran what lies on the ground, and which bodies the named presses placed.
     pub fn observe(&mut self, game: &Game) {
+        self.scene.litter.observe(&game.engine);
         // Of several presses in one tick, it is the first that starts a use.
         let pressers = game.inputs().iter().filter_map(|input| match input {
             Input::Command(player, Command::Primary) => Some(player.0 as usize),
@@ -129,7 +139,9 @@ impl Script {
             let Some(actor) = event.actor().and_then(|player| self.actors.get_mut(player.0 as usize)) else { continue };
             match *event {
                 Event::UseStarted { action: Action::Place, .. } => actor.placing = actor.pressed.take(),
-                Event::Placed { body, .. } => actor.placing.take().iter().for_each(|it| self.names.insert(body, it)),
+                Event::Placed { body, .. } => {
+                    actor.placing.take().iter().for_each(|it| self.scene.names.insert(body, it))
+                }
                 Event::Left { .. } => actor.presses.clear(),
                 _ => {}
             }
@@ -142,7 +154,7 @@ impl Script {
         if let Act::Primary { places } = &act {
             actor.presses.push_back(places.clone());
         }
-        act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.names, game)
+        act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.scene, game)
     }
 }
 

@@ -19,6 +19,7 @@ pub(super) struct Ending {
 #[derive(Clone, Copy)]
 struct Trace {
     first_health: u32,
+    first_seen: Vec3,
     last_seen: Vec3,
 }
 
@@ -27,8 +28,9 @@ pub(super) struct Thing<'a> {
     pub(super) name: &'a str,
     pub(super) health: u32,
     pub(super) first_health: u32,
+    pub(super) at: Vec3,
+    pub(super) first_seen: Vec3,
     body: BodyId,
-    at: Vec3,
 }
 
 impl Ending {
@@ -46,8 +48,7 @@ impl Ending {
                 _ => continue,
             };
             if frame.names.name(body).is_some() {
-                let first_health = frame.game.world.health(body);
-                self.things.entry(body).or_insert(Trace { first_health, last_seen: at }).last_seen = at;
+                self.see(body, at, frame.game);
             }
         }
         for &body in frame.game.changed_bodies().iter().filter(|&&body| frame.names.name(body).is_some()) {
@@ -57,9 +58,9 @@ impl Ending {
 
     pub(super) fn things<'a>(&'a self, last: &'a Frame<'_>) -> impl Iterator<Item = Thing<'a>> {
         last.names.iter().filter_map(|(body, name)| {
-            let Trace { first_health, last_seen } = *self.things.get(&body)?;
+            let Trace { first_health, first_seen, last_seen } = *self.things.get(&body)?;
             let (health, at) = (last.game.world.health(body), position(body, last.game).unwrap_or(last_seen));
-            Some(Thing { name, health, first_health, body, at })
+            Some(Thing { name, health, first_health, at, first_seen, body })
         })
     }
 
@@ -79,9 +80,13 @@ impl Ending {
 
     fn trace(&mut self, body: BodyId, game: &Game) {
         if let Some(at) = position(body, game) {
-            let first_health = game.world.health(body);
-            self.things.entry(body).or_insert(Trace { first_health, last_seen: at }).last_seen = at;
+            self.see(body, at, game);
         }
+    }
+
+    fn see(&mut self, body: BodyId, at: Vec3, game: &Game) {
+        let first = Trace { first_health: game.world.health(body), first_seen: at, last_seen: at };
+        self.things.entry(body).or_insert(first).last_seen = at;
     }
 }
 

@@ -8,11 +8,13 @@ use bandolier::{Player, Stack};
 use super::Frame;
 use super::ending::Ending;
 use crate::story::labels::Labels;
-use crate::story::sentence::amount;
+use crate::story::sentence::{amount, point};
 use crate::{output, table};
 
 /// A longer list is cut. The JSON has all of it.
 const MOST_LISTED: usize = 12;
+/// Metres that a thing has gone before that is worth saying.
+const MOVED: f32 = 0.5;
 
 pub(super) fn write(
     last: &Frame<'_>,
@@ -23,7 +25,11 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let engine = &last.game.engine;
     let (mut gone, mut damaged, mut unharmed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut moved = Vec::new();
     for thing in ending.things(last) {
+        if thing.health > 0 && thing.at.distance(thing.first_seen) > MOVED {
+            moved.push(format!("{} to {}", thing.name, point(thing.at)));
+        }
         match thing.health {
             0 => gone.push(thing.name.to_owned()),
             left if left < thing.first_health => {
@@ -37,6 +43,7 @@ pub(super) fn write(
         ("gone", list(gone)),
         ("damaged", list(damaged)),
         ("unharmed", list(unharmed)),
+        ("moved", list(moved)),
         ("on the ground", stacks(engine.ground().map(|ground| &ground.stack), labels)),
         ("still live", totals(projectiles)),
     ];
@@ -53,10 +60,10 @@ pub(super) fn write(
 }
 
 fn player_rows(player: &Player, last: &Frame<'_>, labels: &Labels) -> Vec<[String; 2]> {
-    let state = match last.game.character(player.id()).map_or(0, |character| character.health) {
-        0 => "dead".to_owned(),
-        health => format!("{health} health"),
-    };
+    let state = last.game.character(player.id()).map_or(String::new(), |character| match character.health {
+        0 => format!("dead at {}", point(character.motion.position)),
+        health => format!("{health} health at {}", point(character.motion.position)),
+    });
     let offline = if player.body().is_some() { "" } else { ", offline" };
     let wears = list(player.outfit().iter().map(|(_, garment)| labels.item(garment.item.id).to_owned()).collect());
     let carries = stacks(player.inventory().iter().map(|carried| &carried.stack), labels);

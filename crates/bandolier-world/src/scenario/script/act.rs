@@ -4,8 +4,8 @@ use bandolier::items::ItemId;
 use bandolier::{BodyId, Cell, Command, EYE_HEIGHT, GroupId, Item, MannequinAction, Player, StackId, Which};
 use glam::{Vec3, Vec3Swizzles};
 
+use super::Scene;
 use super::legs::{Course, Legs};
-use crate::scenario::Names;
 use crate::scenario::error::Fault;
 use crate::scenario::format::{Action, ItemName, Label, Mode, text};
 use crate::scenario::items::Items;
@@ -104,7 +104,7 @@ impl Act {
         player: &Player,
         feet: Vec3,
         legs: &mut Legs,
-        names: &Names,
+        scene: &Scene,
         game: &Game,
     ) -> Option<Input> {
         let id = player.id();
@@ -125,7 +125,7 @@ impl Act {
                 })
             }
             Self::OnBody { name, verb } => {
-                let body = names.body(&name).unwrap_or(NO_BODY);
+                let body = scene.names.body(&name).unwrap_or(NO_BODY);
                 command(match verb {
                     BodyVerb::Select => Command::Select(body),
                     BodyVerb::Deselect => Command::Deselect(body),
@@ -133,7 +133,9 @@ impl Act {
                     BodyVerb::Mannequin(action) => Command::Mannequin(body, action),
                 })
             }
-            Self::PickUp(item) => command(Command::PickUp(nearest_stack(game, item, feet))),
+            Self::PickUp(item) => {
+                command(Command::PickUp(scene.litter.nearest(item, feet, &game.engine).unwrap_or(NO_STACK)))
+            }
             Self::Walk { course, sprint } => {
                 (legs.course, legs.sprint) = (course, sprint);
                 None
@@ -169,10 +171,4 @@ impl From<Mode> for MannequinAction {
 fn nth_stack(player: &Player, item: ItemId, nth: Count) -> StackId {
     let mut stacks = player.inventory().iter().filter(|carried| carried.stack.item.id == item);
     stacks.nth(nth.0 as usize - 1).map_or(NO_STACK, |carried| carried.stack.id)
-}
-
-fn nearest_stack(game: &Game, item: ItemId, feet: Vec3) -> StackId {
-    let stacks = game.engine.ground().filter(|ground| ground.stack.item.id == item);
-    let nearest = stacks.min_by(|a, b| a.at.distance_squared(feet).total_cmp(&b.at.distance_squared(feet)));
-    nearest.map_or(NO_STACK, |ground| ground.stack.id)
 }

@@ -23,6 +23,7 @@ pub(super) struct Legs {
     pub(super) sprint: bool,
     pub(super) jump: bool,
     last: Steer,
+    was_at_goal: bool,
 }
 
 impl Legs {
@@ -31,7 +32,12 @@ impl Legs {
         let direction = match self.course {
             Course::Still => None,
             Course::Along(direction) => Some(direction),
-            Course::To(goal) => Some(goal - feet().xz()).filter(|left| left.length() > ARRIVED).map(|it| it / SLOWING),
+            Course::To(goal) => {
+                // Two ticks running, or one who flies over the goal would count as there.
+                let left = goal - feet().xz();
+                let was_at_goal = std::mem::replace(&mut self.was_at_goal, left.length() < ARRIVED);
+                (!(was_at_goal && self.was_at_goal)).then_some(left / SLOWING)
+            }
         };
         if direction.is_none() {
             self.course = Course::Still;
