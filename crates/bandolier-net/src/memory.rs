@@ -110,11 +110,20 @@ impl<A: Authority> Network<A> {
         mut act: impl FnMut(ConnectionId, &mut Session<A::Replica>),
         tick: impl FnOnce(&mut A),
     ) {
+        self.step_knowing(|id, session, _| act(id, session), tick);
+    }
+
+    /// The same, for scripted clients that may look at the server's game as no real one can.
+    pub fn step_knowing(
+        &mut self,
+        mut act: impl FnMut(ConnectionId, &mut Session<A::Replica>, &A),
+        tick: impl FnOnce(&mut A),
+    ) {
         self.deliver();
         for (&id, seat) in &mut self.clients {
             while seat.next_tick <= self.link.now {
                 if let Some(session) = seat.client.session_mut() {
-                    act(id, session);
+                    act(id, session, &self.game);
                 }
                 seat.client.tick().inspect(|datagram| self.link.send_datagram(id, Toward::Server, datagram));
                 seat.next_tick += seat.client.tick_interval();

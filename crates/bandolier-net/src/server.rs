@@ -181,6 +181,11 @@ impl<A: Authority> Server<A> {
         Some(self.peers.of_player(player)?.connection)
     }
 
+    /// How many of a player's input frames the game has been given since they connected.
+    pub fn frames_applied(&self, player: PlayerId) -> Option<u64> {
+        Some(self.peers.of_player(player)?.inputs.applied().0)
+    }
+
     /// Every connection that has a player.
     pub fn players(&self) -> impl ExactSizeIterator<Item = (ConnectionId, PlayerId)> {
         self.peers.iter().map(|peer| (peer.connection, peer.player))

@@ -1,6 +1,7 @@
 //! `bandolier run`: a scenario, played and told.
 
 mod ending;
+mod link;
 mod summary;
 
 use std::io::Write;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use bandolier::{Event, Tick};
+use bandolier_net::memory::Conditions;
 use bandolier_world::Game;
 use bandolier_world::scenario::{Names, Scenario, Script};
 
@@ -26,7 +28,9 @@ use crate::story::timeline::Timeline;
 ///
 /// Without a file it plays the built-in raid. `--rules` replaces the file's own rules.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bandolier run\n  bandolier run examples/cover.toml --rules classic --json")]
+#[command(
+    after_help = "Examples:\n  bandolier run\n  bandolier run examples/cover.toml --rules classic --json\n  bandolier run --link 100,30,20 --seed 7"
+)]
 pub(crate) struct Args {
     /// The scenario's TOML file
     scenario: Option<PathBuf>,
@@ -48,6 +52,10 @@ pub(crate) struct Args {
     /// Also write a page with a map, a time slider and each hit explained
     #[arg(long, value_name = "FILE.html", value_parser = out_file::parser("html"))]
     report: Option<PathBuf>,
+
+    /// Play through a server and a client for each player, over a link with this one-way delay, jitter and loss
+    #[arg(long, value_name = "DELAY_MS,JITTER_MS,LOSS_PERCENT", value_parser = link::conditions)]
+    link: Option<Conditions>,
 
     /// Seeds the link's jitter and loss. Nothing else is random
     #[arg(long, default_value_t = 0, value_name = "N")]
@@ -85,7 +93,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let report = args.report.as_ref().map(|path| Report::new(path, &file.title));
     let audience =
         Audience { labels, ending: Ending::new(&map.game, &map.names), timeline, report, out: output::stdout() };
-    play(map.game, script, audience)
+    match args.link {
+        Some(conditions) => link::play(map.game, script, conditions, args.seed, audience),
+        None => play(map.game, script, audience),
+    }
 }
 
 fn play(mut game: Game, mut script: Script, mut audience: Audience) -> Result<()> {

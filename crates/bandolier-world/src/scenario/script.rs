@@ -142,7 +142,6 @@ impl Script {
                 Event::Placed { body, .. } => {
                     actor.placing.take().iter().for_each(|it| self.scene.names.insert(body, it))
                 }
-                Event::Left { .. } => actor.presses.clear(),
                 _ => {}
             }
         }
