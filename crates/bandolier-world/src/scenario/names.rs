@@ -27,7 +27,8 @@ impl Names {
         self.all.iter().map(|(body, name)| (*body, name.as_str()))
     }
 
-    pub(super) fn insert(&mut self, body: BodyId, name: &str) {
+    /// Names a body.
+    pub fn insert(&mut self, body: BodyId, name: &str) {
         self.by_body.insert(body, self.all.len());
         self.by_name.insert(name.to_owned(), body);
         self.all.push((body, name.to_owned()));

@@ -124,11 +124,6 @@ impl Engine {
         self.scene.add_projectile(projectile, &self.setup, self.now);
     }
 
-    /// Keeps what was done since the last tick out of the next one's events and changes: a restored save is not news.
-    pub fn discard_news(&mut self) {
-        self.scene.journal = Default::default();
-    }
-
     fn created(&mut self, player: Option<PlayerId>, item: &Item, count: u32) {
         self.scene.journal.emit(Event::ItemCreated { player, item: item.id, count });
     }
