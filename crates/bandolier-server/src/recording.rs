@@ -1,0 +1,90 @@
+//! Recordings: a starting world, then each tick's inputs and a hash of the state that they led to.
+
+mod format;
+mod hash;
+mod inputs;
+mod recorder;
+mod replay;
+
+use std::io;
+use std::sync::Arc;
+
+use bandolier::items::{Catalog, ItemSource};
+use bandolier::{PlayerId, Tick};
+use bandolier_world::Game;
+use bandolier_world::scenario::Names;
+
+use self::format::Start;
+pub use self::recorder::Recorder;
+pub use self::replay::Replay;
+use crate::WorldError;
+use crate::rows::restore::restore;
+use crate::store::file;
+
+/// Why a recording can't be written or replayed. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RecordingError {
+    /// It is some other kind of file.
+    #[error("it is not a Bandolier recording")]
+    Foreign,
+    /// A later release wrote it.
+    #[error("it has format version {found}, and this release reads up to version {known}: use a newer release")]
+    #[non_exhaustive]
+    Newer {
+        /// The file's version, or that of the world that it starts with.
+        found: u32,
+        /// The latest that this release reads.
+        known: u32,
+    },
+    /// It is a recording, but its contents are wrong in the way described.
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    /// The replay came to another state than the match did.
+    #[error("the replay first differs from the match on tick {tick}, at {:.2} s", tick.seconds())]
+    #[non_exhaustive]
+    Differs {
+        /// The first tick after which the states are not the same.
+        tick: Tick,
+    },
+    /// The disk or the system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl From<WorldError> for RecordingError {
+    fn from(error: WorldError) -> Self {
+        match error {
+            WorldError::Newer { found, known } => Self::Newer { found, known },
+            WorldError::Damaged(cause) => Self::Damaged(format!("in its starting world, {cause}")),
+            other => Self::Damaged(format!("its starting world can't be read: {other}")),
+        }
+    }
+}
+
+impl Start {
+    fn catalog(&self) -> Catalog {
+        let sources = self.items.iter().map(|(path, text, english)| {
+            let source = ItemSource::new(path, text);
+            english.iter().fold(source, ItemSource::with_english)
+        });
+        Catalog::from_sources(sources).0
+    }
+
+    /// The game before its first tick, and the names of its bodies. The live match and its replays all begin here.
+    fn game(&self, catalog: &Arc<Catalog>) -> Result<(Game, Names), RecordingError> {
+        let damaged = |cause: &str| RecordingError::Damaged(cause.to_owned());
+        let economy = self.economy_key.as_deref().map(str::parse).transpose();
+        let snapshot = file::from_bytes(&self.world)?;
+        let (mut game, _) = restore(&snapshot, catalog, economy.map_err(|_| damaged("its economy key is not a key"))?);
+        for &seat in &self.online {
+            let player =
+                game.engine.player(PlayerId(seat)).ok_or_else(|| damaged("it starts with an unknown player"))?;
+            let (account, name) = (player.account(), game.name(player.id()).to_owned());
+            game.join(account, &name);
+        }
+        game.engine.discard_pending_events();
+        game.log_inputs();
+        Ok((game, snapshot.fixed.names()))
+    }
+}

@@ -1,0 +1,115 @@
+//! The running hash of a match. It is part of the recording format: what it reads, and in what order, never changes.
+//!
+//! It starts from the whole state. Each tick then adds what that tick touched and everything that moves, so it costs
+//! no more than the tick did. It guards against accidents and not against forgery.
+
+use bandolier::{Item, Phase, Player, Vec3};
+use bandolier_world::{Character, Game};
+
+use crate::rows::{Key, capture};
+use crate::store::changes::touched;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct StateHash(pub(super) u64);
+
+impl StateHash {
+    pub(super) fn start(game: &Game) -> Self {
+        Self::default().with(game, capture::keys(game))
+    }
+
+    pub(super) fn after_tick(self, game: &Game) -> Self {
+        let mut keys: Vec<_> = touched(game).collect();
+        keys.extend(game.engine.online().iter().map(|&player| Key::Player(player)));
+        keys.extend(game.engine.moving_projectiles().map(|projectile| Key::Projectile(projectile.id)));
+        keys.sort_unstable();
+        keys.dedup();
+        self.with(game, keys)
+    }
+
+    /// Parts are summed, so the order in which a game keeps its things doesn't count.
+    fn with(mut self, game: &Game, keys: Vec<Key>) -> Self {
+        let characters = game.world.characters().map(|(body, it)| Self(0).word(body.0).character(it).0);
+        let parts = keys.into_iter().map(|key| Self(0).part(game, key).0);
+        self.word(game.engine.now().0).word(characters.chain(parts).fold(0, u64::wrapping_add));
+        self
+    }
+
+    fn part(&mut self, game: &Game, key: Key) -> &mut Self {
+        let Game { engine, world, .. } = game;
+        match key {
+            Key::Player(id) => self.word(1).word(id.0.into()).each(engine.player(id), Self::status),
+            Key::Belongings(id) => self.word(2).word(id.0.into()).each(engine.player(id), |hash, player| {
+                hash.each(player.outfit().iter(), |hash, (slot, garment)| {
+                    let skin = garment.skin.map(|skin| skin.0.into());
+                    hash.bytes(slot.name().as_bytes()).item(game, &garment.item).each(skin, Self::word)
+                })
+                .each(player.inventory().iter(), |hash, it| {
+                    let page = it.cell.page.slot().map_or("", |slot| slot.name());
+                    hash.word(it.stack.id.0).word(it.stack.count.into()).item(game, &it.stack.item);
+                    hash.bytes(page.as_bytes()).bytes(&[it.cell.x, it.cell.y, it.cell.rotated.into()])
+                })
+            }),
+            Key::Body(body) => {
+                self.word(3).word(body.0);
+                self.each(world.block(body), |hash, block| hash.point(block.center).word(block.health.into()));
+                self.each(engine.placed(body), |hash, placed| {
+                    hash.item(game, &placed.item).each(placed.owner.map(|owner| owner.0.into()), Self::word);
+                    hash.each(placed.mannequin.as_deref(), |hash, mannequin| {
+                        hash.word(mannequin.pose.0.into())
+                            .each(mannequin.garments.iter(), |hash, it| hash.item(game, it.1))
+                    })
+                })
+            }
+            Key::Ground(id) => self.word(4).word(id.0).each(engine.ground_stack(id), |hash, ground| {
+                hash.item(game, &ground.stack.item).word(ground.stack.count.into()).point(ground.at)
+            }),
+            Key::Projectile(id) => {
+                self.word(5).word(id.thrower.0.into()).word(id.serial.into());
+                self.each(engine.projectile(id), |hash, it| {
+                    hash.point(it.flight.position)
+                        .point(it.flight.velocity)
+                        .each(it.ends_at.map(|end| end.0), Self::word)
+                })
+            }
+        }
+    }
+
+    fn status(&mut self, player: &Player) -> &mut Self {
+        self.word(player.is_alive().into()).point(player.aim()).word(player.dazzle().until.0);
+        self.word(player.profile().group.0).each(player.hand(), |hash, hand| {
+            hash.word(hand.stack().0).word((hand.phase() == Phase::Equipping).into()).word(hand.is_busy().into());
+            hash.each(hand.selected().iter().chain(hand.queued()), |hash, charge| hash.word(charge.0))
+        })
+    }
+
+    fn character(&mut self, character: &Character) -> &mut Self {
+        self.point(character.motion.position).point(character.motion.velocity).word(character.health.into())
+    }
+
+    fn item(&mut self, game: &Game, item: &Item) -> &mut Self {
+        let guid = game.engine.catalog()[item.id].guid;
+        self.bytes(&guid.0).word(item.quality.percent().into()).bytes(item.state.as_bytes())
+    }
+
+    fn point(&mut self, point: Vec3) -> &mut Self {
+        // Adding zero turns −0 into 0, as a world file does.
+        self.each((point + 0.0).to_array(), |hash, part| hash.word(part.to_bits().into()))
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.each(bytes, |hash, &byte| hash.word(byte.into()))
+    }
+
+    /// Adds some values and then how many there were, so that one list can't run into the next.
+    fn each<T>(&mut self, values: impl IntoIterator<Item = T>, add: impl Fn(&mut Self, T) -> &mut Self) -> &mut Self {
+        let count = values.into_iter().map(|value| _ = add(self, value)).count();
+        self.word(count as u64)
+    }
+
+    fn word(&mut self, word: u64) -> &mut Self {
+        // The multiplier is 2⁶⁴ over the golden ratio. The shift carries high bits down, which multiplying never does.
+        let mixed = (self.0 ^ word).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.0 = mixed ^ (mixed >> 32);
+        self
+    }
+}

@@ -1,0 +1,213 @@
+//! A game at rest, as the rows of a world file. [`capture`] makes them and [`restore`] undoes that.
+//!
+//! These types are the stored format: each field is one or more columns of `store/v1.sql`, in order. Nothing here
+//! borrows the serde layout of an engine type, so the engine can grow without touching a saved world.
+
+pub(crate) mod capture;
+pub(crate) mod check;
+pub(crate) mod columns;
+pub(crate) mod json;
+pub(crate) mod restore;
+mod restore_stacks;
+
+use bandolier::items::{Catalog, Guid, Slot};
+use bandolier::{
+    Account, BodyId, Cell, GroupId, Item, ItemState, PlayerId, ProjectileId, Quality, StackId, TargetKind, Tick, Vec3,
+};
+use bandolier_world::Temper;
+use bandolier_world::scenario::Names;
+
+use self::columns::{Cells, Columns, Fault, Value, columns};
+use self::json::{BlastJson, CosmeticsJson, Json, ProfileJson};
+
+/// A whole world.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Snapshot {
+    pub(crate) fixed: Fixed,
+    pub(crate) rows: Rows,
+}
+
+/// What doesn't change while a server runs.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fixed {
+    pub(crate) rules: bandolier::Rules,
+    pub(crate) item_names: Vec<(Guid, String)>,
+    pub(crate) body_names: Vec<(BodyId, String)>,
+    pub(crate) spawn_points: Vec<Vec3>,
+    pub(crate) safe_zones: Vec<(Vec3, f32)>,
+    pub(crate) kit: Vec<KitRow>,
+}
+
+impl Fixed {
+    pub(crate) fn names(&self) -> Names {
+        let mut names = Names::default();
+        self.body_names.iter().for_each(|(body, name)| names.insert(*body, name));
+        names
+    }
+}
+
+/// What does change: all of it, or the part that one save holds.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rows {
+    pub(crate) clock: Clock,
+    pub(crate) players: Vec<PlayerRow>,
+    pub(crate) creatures: Vec<CreatureRow>,
+    pub(crate) blocks: Vec<BlockRow>,
+    pub(crate) buildables: Vec<BuildableRow>,
+    pub(crate) stacks: Vec<StackRow>,
+    pub(crate) projectiles: Vec<ProjectileRow>,
+}
+
+impl Rows {
+    pub(crate) fn empty(clock: Clock) -> Self {
+        let (players, creatures, blocks, buildables, stacks, projectiles) = Default::default();
+        Self { clock, players, creatures, blocks, buildables, stacks, projectiles }
+    }
+}
+
+/// Names the rows that are saved and replaced together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Key {
+    Player(PlayerId),
+    /// What a player wears and carries.
+    Belongings(PlayerId),
+    /// A creature, block or buildable, with what it wears.
+    Body(BodyId),
+    Ground(StackId),
+    Projectile(ProjectileId),
+}
+
+columns! {
+    struct Clock { tick: Tick, last_body: BodyId }
+    struct SavedItem { guid: Guid, quality: Quality, state: ItemState }
+    struct KitRow { item: SavedItem, count: u32, worn: bool }
+    struct Physique { position: Vec3, velocity: Vec3, grounded: bool, health: u32, max_health: u32 }
+    struct Cuboid { center: Vec3, size: Vec3, yaw: f32, health: u32 }
+    struct PlayerRow {
+        seat: PlayerId,
+        account: Account,
+        name: String,
+        physique: Option<Physique>,
+        profile: Option<Json<ProfileJson>>,
+    }
+    struct CreatureRow {
+        body: BodyId,
+        kind: TargetKind,
+        physique: Physique,
+        speed_multiplier: f32,
+        temper: Option<Temper>,
+        nest: Option<(Vec3, u32)>,
+    }
+    struct BlockRow { body: BodyId, kind: Option<TargetKind>, cuboid: Cuboid, blocks_walking: bool }
+    struct BuildableRow {
+        body: BodyId,
+        item: SavedItem,
+        cuboid: Cuboid,
+        owner: Option<PlayerId>,
+        group: GroupId,
+        pose: Option<u8>,
+        cosmetics: Option<Json<CosmeticsJson>>,
+        waiting: bool,
+    }
+    struct StackRow { item: SavedItem, count: u16, place: Place, waiting: bool }
+    struct ProjectileRow {
+        thrower: PlayerId,
+        serial: u32,
+        item: Guid,
+        position: Vec3,
+        velocity: Vec3,
+        rests_on: Option<(BodyId, BodyId)>,
+        stuck_to: Option<(BodyId, Vec3)>,
+        thrown_at: Tick,
+        ends_at: Option<Tick>,
+        blast: Option<Json<BlastJson>>,
+        ragdoll: Option<u32>,
+        waiting_since: Option<Tick>,
+    }
+    struct PlaceColumns {
+        name: String,
+        id: Option<StackId>,
+        player: Option<PlayerId>,
+        mannequin: Option<BodyId>,
+        slot: Option<Slot>,
+        cell: Option<Cell>,
+        at: Option<Vec3>,
+    }
+}
+
+impl SavedItem {
+    pub(crate) fn of(item: &Item, catalog: &Catalog) -> Self {
+        Self { guid: catalog[item.id].guid, quality: item.quality, state: item.state.clone() }
+    }
+
+    /// The item, unless its mod is missing.
+    pub(crate) fn resolve(&self, catalog: &Catalog) -> Option<Item> {
+        Some(Item::new(catalog.by_guid(self.guid)?).with_quality(self.quality).with_state(self.state.clone()))
+    }
+}
+
+/// Where a stack is. One that waits has no id, and gets a new one when it returns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    Carried {
+        id: Option<StackId>,
+        player: PlayerId,
+        cell: Option<Cell>,
+    },
+    Worn {
+        player: PlayerId,
+        slot: Slot,
+    },
+    /// `at` is where the garment falls if the mannequin goes while the garment waits.
+    Mannequin {
+        body: BodyId,
+        slot: Slot,
+        at: Vec3,
+    },
+    Ground {
+        id: Option<StackId>,
+        at: Vec3,
+    },
+}
+
+impl Place {
+    pub(crate) fn player(self) -> Option<PlayerId> {
+        match self {
+            Self::Carried { player, .. } | Self::Worn { player, .. } => Some(player),
+            Self::Mannequin { .. } | Self::Ground { .. } => None,
+        }
+    }
+
+    pub(crate) fn id(self) -> Option<StackId> {
+        match self {
+            Self::Carried { id, .. } | Self::Ground { id, .. } => id,
+            Self::Worn { .. } | Self::Mannequin { .. } => None,
+        }
+    }
+}
+
+impl Columns for Place {
+    const WIDTH: usize = PlaceColumns::WIDTH;
+
+    fn put(&self, values: &mut Vec<Value>) {
+        let (name, mannequin, slot, cell, at) = match *self {
+            Self::Carried { cell, .. } => ("carried", None, None, cell, None),
+            Self::Worn { slot, .. } => ("worn", None, Some(slot), None, None),
+            Self::Mannequin { body, slot, at } => ("mannequin", Some(body), Some(slot), None, Some(at)),
+            Self::Ground { at, .. } => ("ground", None, None, None, Some(at)),
+        };
+        PlaceColumns { name: name.to_owned(), id: self.id(), player: self.player(), mannequin, slot, cell, at }
+            .put(values);
+    }
+
+    fn take(cells: &mut Cells<'_>) -> Result<Self, Fault> {
+        let PlaceColumns { name, id, player, mannequin, slot, cell, at } = Columns::take(cells)?;
+        match (name.as_str(), player, mannequin, slot, at) {
+            ("carried", Some(player), None, ..) => Ok(Self::Carried { id, player, cell }),
+            ("worn", Some(player), None, Some(slot), _) => Ok(Self::Worn { player, slot }),
+            ("mannequin", None, Some(body), Some(slot), Some(at)) => Ok(Self::Mannequin { body, slot, at }),
+            ("ground", None, None, _, Some(at)) => Ok(Self::Ground { id, at }),
+            _ => Err(Fault("its columns don't describe one place".to_owned())),
+        }
+    }
+}

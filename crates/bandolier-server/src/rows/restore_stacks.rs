@@ -1,0 +1,72 @@
+//! Puts each saved stack back where it was, or else somewhere as safe, or else leaves it waiting. None is lost.
+
+use std::collections::BTreeMap;
+
+use bandolier::items::{Catalog, Slot};
+use bandolier::{BodyId, GroundStack, Item, Placed, Stack, StackId};
+use bandolier_world::Game;
+
+use super::{Place, StackRow};
+
+/// Each saved buildable: `None` if it is itself waiting.
+pub(super) type Stands = BTreeMap<BodyId, Option<Placed>>;
+
+/// Returns the rows that have to wait.
+pub(super) fn restore(game: &mut Game, rows: &[StackRow], stands: &mut Stands, catalog: &Catalog) -> Vec<StackRow> {
+    // Garments make the pages that the rest lies in, and what was in the game keeps its place against what waited.
+    let mut rows: Vec<_> = rows.iter().collect();
+    rows.sort_by_key(|row| (!matches!(row.place, Place::Worn { .. }), row.waiting));
+
+    let mut last_id = rows.iter().filter_map(|row| row.place.id()).max().map_or(0, |id| id.0);
+    // The engine hears of the highest id only if that stack is restored, and that is enough: the others lose theirs.
+    let mut stack = |id: Option<StackId>, item: Item, count: u16| {
+        last_id += u64::from(id.is_none());
+        Stack { id: id.unwrap_or(StackId(last_id)), item, count }
+    };
+    let fits = |item: &Item, slot: Slot| catalog[item.id].garment().is_some_and(|garment| garment.slot == slot);
+
+    rows.retain(|row| {
+        let Some(item) = row.item.resolve(catalog) else { return true };
+        let mut drop_at =
+            |id, at, item| game.engine.restore_ground(GroundStack { stack: stack(id, item, row.count), at });
+        let restored = match row.place {
+            Place::Ground { id, at } => {
+                drop_at(id, at, item);
+                true
+            }
+            Place::Mannequin { body, slot, at } => match stands.get_mut(&body) {
+                Some(placed) => fits(&item, slot) && hang(placed.as_mut(), slot, item),
+                None => {
+                    drop_at(None, at, item);
+                    true
+                }
+            },
+            Place::Worn { player, slot } => fits(&item, slot) && game.engine.dress(player, item).is_ok(),
+            Place::Carried { id, player, cell } => {
+                cell.is_some_and(|cell| game.engine.restore_carried(player, stack(id, item, row.count), cell).is_ok())
+            }
+        };
+        !restored
+    });
+
+    // Dropping these would leave an absent player's things to anyone, so they are repacked or else they wait.
+    rows.retain(|row| {
+        let (Some(player), Some(item)) = (row.place.player(), row.item.resolve(catalog)) else { return true };
+        game.engine.give(player, item, row.count.into()).is_err()
+    });
+    rows.into_iter().map(|row| StackRow { place: without_id(row.place), waiting: true, ..row.clone() }).collect()
+}
+
+/// Whether the garment found its slot free, on a mannequin that shows no cosmetics.
+fn hang(placed: Option<&mut Placed>, slot: Slot, item: Item) -> bool {
+    let mannequin = placed.and_then(|placed| placed.mannequin.as_mut());
+    let free = mannequin.filter(|it| it.garments[slot].is_none() && it.cosmetics.iter().next().is_none());
+    free.map(|mannequin| mannequin.garments[slot] = Some(item)).is_some()
+}
+
+fn without_id(mut place: Place) -> Place {
+    if let Place::Carried { id, .. } | Place::Ground { id, .. } = &mut place {
+        *id = None;
+    }
+    place
+}

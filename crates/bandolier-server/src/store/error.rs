@@ -1,0 +1,44 @@
+//! Why a world can't be opened or saved.
+
+use std::io;
+
+use rusqlite::ErrorCode;
+
+/// Why a world file was refused, or could not be written. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorldError {
+    /// It is some other kind of file, or another program's database.
+    #[error("it is not a Bandolier world")]
+    Foreign,
+    /// A later release wrote it.
+    #[error("it is a version {found} world, and this release reads up to version {known}: use a newer release")]
+    #[non_exhaustive]
+    Newer {
+        /// The file's version.
+        found: u32,
+        /// The latest that this release reads.
+        known: u32,
+    },
+    /// It is a world, but its contents are wrong in the way described.
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    /// Another [`Store`](crate::Store) has it open.
+    #[error("another server has it open")]
+    InUse,
+    /// The disk or the system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// For `?` inside this crate. It is no part of the API.
+#[doc(hidden)]
+impl From<rusqlite::Error> for WorldError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => Self::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error.to_string()),
+            _ => Self::Io(io::Error::other(error.to_string())),
+        }
+    }
+}

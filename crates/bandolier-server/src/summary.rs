@@ -1,0 +1,128 @@
+//! What a world file holds, for people.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bandolier::items::Guid;
+use bandolier::{Account, Tick, Vec3};
+use serde::Serialize;
+
+use crate::WorldError;
+use crate::rows::Place;
+use crate::store::file;
+
+/// A world's players and item totals as of its last save.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The tick that runs next.
+    pub tick: Tick,
+    /// Everyone who has ever joined, by seat.
+    pub players: Vec<PlayerSummary>,
+    /// Each item of which there is any, by name.
+    pub items: Vec<ItemTotal>,
+    /// How many zombies and animals there are.
+    pub creatures: usize,
+    /// How many solids, vehicles, resources and objects there are.
+    pub blocks: usize,
+}
+
+/// One player of a [`Summary`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PlayerSummary {
+    /// The name under which they last joined.
+    pub name: String,
+    /// Their lasting identity.
+    pub account: Account,
+    /// Their health, if they have ever had a body.
+    pub health: Option<u32>,
+    /// Their feet, likewise.
+    pub at: Option<Vec3>,
+    /// How many items they wear and carry, with those that wait for them.
+    pub items: u64,
+}
+
+/// Where all the instances of one item are. Each is counted in one place.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ItemTotal {
+    /// Its internal name when it was last loaded.
+    pub item: String,
+    /// Its lasting identity.
+    pub guid: Guid,
+    /// The sum of the counts below.
+    pub total: u64,
+    /// In inventories.
+    pub carried: u64,
+    /// On players.
+    pub worn: u64,
+    /// On mannequins.
+    pub mannequins: u64,
+    /// On the ground.
+    pub ground: u64,
+    /// Standing in the world.
+    pub placed: u64,
+    /// Thrown, and not yet spent.
+    pub thrown: u64,
+    /// Kept out of the game until a mod is back.
+    pub waiting: u64,
+}
+
+impl Summary {
+    /// Reads a world without changing it, whether or not a server has it open. It needs no item files.
+    ///
+    /// # Errors
+    ///
+    /// If the file is missing, foreign, newer or damaged.
+    pub fn read(path: &Path) -> Result<Self, WorldError> {
+        let crate::rows::Snapshot { fixed, rows } = file::read(path)?;
+        let names: BTreeMap<_, _> = fixed.item_names.into_iter().collect();
+        let mut players: Vec<_> = (rows.players.into_iter())
+            .map(|row| PlayerSummary {
+                name: row.name,
+                account: row.account,
+                health: row.physique.as_ref().map(|physique| physique.health),
+                at: row.physique.map(|physique| physique.position),
+                items: 0,
+            })
+            .collect();
+
+        let mut totals = BTreeMap::new();
+        let mut add = |guid: Guid, count: u64, waiting: bool, column: fn(&mut ItemTotal) -> &mut u64| {
+            let total = totals.entry(guid).or_insert_with(|| ItemTotal::none(guid, names.get(&guid)));
+            total.total += count;
+            *(if waiting { &mut total.waiting } else { column(total) }) += count;
+        };
+        for row in &rows.stacks {
+            add(
+                row.item.guid,
+                row.count.into(),
+                row.waiting,
+                match row.place {
+                    Place::Carried { .. } => |it| &mut it.carried,
+                    Place::Worn { .. } => |it| &mut it.worn,
+                    Place::Mannequin { .. } => |it| &mut it.mannequins,
+                    Place::Ground { .. } => |it| &mut it.ground,
+                },
+            );
+            if let Some(player) = row.place.player().and_then(|seat| players.get_mut(seat.0 as usize)) {
+                player.items += u64::from(row.count);
+            }
+        }
+        rows.buildables.iter().for_each(|row| add(row.item.guid, 1, row.waiting, |it| &mut it.placed));
+        rows.projectiles.iter().for_each(|row| add(row.item, 1, row.waiting_since.is_some(), |it| &mut it.thrown));
+
+        let mut items: Vec<_> = totals.into_values().collect();
+        items.sort_by(|a, b| a.item.cmp(&b.item));
+        Ok(Self { tick: rows.clock.tick, players, items, creatures: rows.creatures.len(), blocks: rows.blocks.len() })
+    }
+}
+
+impl ItemTotal {
+    fn none(guid: Guid, name: Option<&String>) -> Self {
+        let item = name.cloned().unwrap_or_else(|| guid.to_string());
+        let (total, carried, worn, mannequins, ground, placed, thrown, waiting) = Default::default();
+        Self { item, guid, total, carried, worn, mannequins, ground, placed, thrown, waiting }
+    }
+}

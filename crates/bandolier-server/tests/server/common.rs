@@ -1,0 +1,178 @@
+//! A folder with a world in it, a crowd that does everything, and a way to compare two games.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bandolier::items::{Catalog, Slot};
+use bandolier::{
+    Account, Cell, Command, GroupId, Item, ItemState, MannequinAction, MannequinPose, Page, PlayerId, Profile, Rules,
+    TargetKind, Vec3, Which,
+};
+use bandolier_server::{Setup, Store};
+use bandolier_world::scenario::Scenario;
+use bandolier_world::{Game, Input, Steer};
+use tempfile::TempDir;
+
+pub(crate) struct Folder(pub(crate) TempDir);
+
+impl Folder {
+    pub(crate) fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn file(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn world(&self) -> PathBuf {
+        self.file("my wörld.db")
+    }
+
+    pub(crate) fn open(&self, setup: Setup) -> Live {
+        let (store, game) = Store::open(&self.world(), setup).unwrap();
+        Live { store, game }
+    }
+
+    pub(crate) fn sql(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.world()).unwrap()
+    }
+}
+
+pub(crate) struct Live {
+    pub(crate) store: Store,
+    pub(crate) game: Game,
+}
+
+impl Live {
+    pub(crate) fn run(&mut self, ticks: u32) {
+        for _ in 0..ticks {
+            self.game.tick();
+            self.store.follow(&self.game);
+        }
+    }
+
+    pub(crate) fn wait_for_disk(&self) {
+        while self.store.is_writing() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    pub(crate) fn close(mut self) -> Game {
+        self.run(1);
+        self.store.close(&self.game).unwrap();
+        self.game
+    }
+}
+
+pub(crate) fn bare() -> Setup {
+    Setup::new(Game::new(Catalog::starter(), Rules::standard()))
+}
+
+pub(crate) fn playground() -> Setup {
+    let map = Scenario::playground().build_map(Catalog::starter(), Rules::standard()).unwrap();
+    let mut setup = Setup::new(map.game);
+    setup.names = map.names;
+    setup
+}
+
+/// An item with a quality and state bytes that are not the defaults, the last of which form no record.
+pub(crate) fn marked(game: &Game, name: &str) -> Item {
+    let state = ItemState::from_bytes(vec![1, 3, 0, 200, 30, 30, 250, 0xff, 0xff, 0]).unwrap();
+    Item::new(game.engine.catalog().find(name).unwrap()).with_quality(37.try_into().unwrap()).with_state(state)
+}
+
+/// Gives a tick's worth of random inputs, of every kind, for up to eight players.
+pub(crate) fn brawl(game: &mut Game, random: &mut fastrand::Rng) {
+    let number = random.u32(0..8);
+    let account = Account::named(&number.to_string());
+    match game.engine.player_of_account(account).filter(|&player| game.body(player).is_some()) {
+        Some(player) => (0..2).for_each(|_| _ = game.apply(whim(game, player, random))),
+        None => _ = game.join(account, &format!("Player {number}")),
+    }
+}
+
+fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) -> Input {
+    let (engine, feet) = (&game.engine, game.character(player).unwrap().motion.position);
+    let carried: Vec<_> = engine.player(player).unwrap().inventory().iter().collect();
+    let which = random.choice(carried).map_or(Which::Stack(bandolier::StackId(1)), |it| match random.bool() {
+        true => it.stack.id.into(),
+        false => it.stack.item.id.into(),
+    });
+    let mut placed: Vec<_> = engine.all_placed().filter(|(_, it)| it.at.distance(feet) < 20.0).map(|it| it.0).collect();
+    placed.sort_unstable();
+    let body = random.choice(placed).unwrap_or(bandolier::BodyId(1));
+    let nearest = engine.ground().min_by(|a, b| a.at.distance(feet).total_cmp(&b.at.distance(feet)));
+    let direction = Vec3::from_array([(); 3].map(|()| random.f32() - 0.5));
+    let pose = MannequinAction::Pose(MannequinPose::LIE);
+    let actions =
+        [MannequinAction::Add, MannequinAction::Remove, MannequinAction::Swap, MannequinAction::Cosmetics, pose];
+    let (any_item, def) = engine.catalog().iter().nth(random.usize(..engine.catalog().len())).unwrap();
+
+    let command = match random.u32(0..100) {
+        0 => return Input::Leave(player),
+        1..6 => return Input::Respawn(player),
+        6..10 => return Input::Give(player, marked(game, &def.name), 2),
+        10..20 => return Input::Steer(player, Steer::from_parts([random.i8(..), random.i8(..)], true, random.bool())),
+        20 => {
+            let mut profile = Profile::default();
+            (profile.group, profile.throw.damage_multiplier) = (GroupId(u64::MAX), 0.7);
+            profile.cosmetics[Slot::Hat] = Some(any_item);
+            return Input::Profile(player, Box::new(profile));
+        }
+        21..30 => Command::Aim(direction),
+        30..38 => Command::Equip(which),
+        38..64 => Command::Primary,
+        64..68 => Command::Secondary,
+        68..72 => Command::Drop(which),
+        72..80 => nearest.map_or(Command::PutAway, |it| Command::PickUp(it.stack.id)),
+        80..82 => Command::TakeOff(random.choice(Slot::ALL).unwrap()),
+        82..85 => Command::Move(which, Cell { page: Page::Backpack, x: random.u8(..4), y: 1, rotated: random.bool() }),
+        85..88 => Command::Select(body),
+        88 => Command::Deselect(body),
+        89..92 => Command::Salvage(body),
+        _ => Command::Mannequin(body, random.choice(actions).unwrap()),
+    };
+    Input::Command(player, command)
+}
+
+/// Everything that a world promises to keep, as sorted lines.
+pub(crate) fn lasting(game: &Game) -> Vec<String> {
+    let Game { engine, world, .. } = game;
+    // A world file doesn't tell −0 from 0.
+    let moving = |position: Vec3, velocity: Vec3| (position + 0.0, velocity + 0.0);
+    let mut lines = vec![format!("{:?} {:?} {:?} {:?}", engine.now(), game.spawn_points, game.kit, world.safe_zones())];
+    for player in engine.players() {
+        let body = game.character(player.id()).map(|it| (moving(it.motion.position, it.motion.velocity), it.health));
+        let (name, account, profile) = (game.name(player.id()), player.account(), player.profile());
+        lines.push(format!("{name} {account} {body:?} {profile:?} {:?} {:?}", player.outfit(), player.inventory()));
+    }
+    lines.extend(world.blocks().map(|block| format!("{block:?}").replace("-0.0", "0.0")));
+    for (body, it) in world.characters().filter(|(_, it)| it.kind != TargetKind::Player) {
+        let motion = moving(it.motion.position, it.motion.velocity);
+        lines.push(format!(
+            "{body:?} {} {motion:?} {} {} {:?} {:?}",
+            it.kind, it.health, it.max_health, it.temper, it.nest
+        ));
+    }
+    for (body, it) in engine.all_placed() {
+        let mannequin = it.mannequin.as_ref().map(|it| (&it.garments, &it.cosmetics, it.pose));
+        lines.push(format!("{body:?} {:?} {:?} {:?} {:?} {mannequin:?}", it.item, it.at, it.owner, it.group));
+    }
+    lines.extend(engine.ground().map(|ground| format!("{ground:?}")));
+    for it in engine.projectiles() {
+        let flight = moving(it.flight.position, it.flight.velocity);
+        lines.push(format!("{:?} {:?} {flight:?} {:?} {:?} {:?}", it.id, it.item, it.thrown_at, it.ends_at, it.blast));
+    }
+    lines.sort();
+    lines
+}
+
+/// Names the lines that differ, where `assert_eq!` would print two whole worlds.
+#[track_caller]
+pub(crate) fn assert_same(found: &[String], expected: &[String]) {
+    let only = |these: &[String], those: &[String]| -> Vec<String> {
+        these.iter().filter(|line| !those.contains(line)).cloned().collect()
+    };
+    assert_eq!(only(found, expected), only(expected, found));
+    assert_eq!(found.len(), expected.len());
+}

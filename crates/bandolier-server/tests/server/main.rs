@@ -1,0 +1,9 @@
+//! Worlds and recordings, through the public API.
+#![cfg(test)]
+
+mod common;
+mod fixtures;
+mod missing_mods;
+mod recordings;
+mod refusals;
+mod saving;

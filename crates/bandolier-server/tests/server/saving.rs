@@ -1,0 +1,206 @@
+//! What is saved, when, and what a slow disk does to that.
+
+use bandolier::items::Catalog;
+use bandolier::{Account, Command, Event, PlayerId, Rules, Ticks, Vec3};
+use bandolier_server::{Store, Summary, WorldError, back_up};
+use bandolier_world::{Block, Game, Kit};
+
+use crate::common::{Folder, Live, assert_same, bare, brawl, lasting, marked, playground};
+
+fn with_ash(folder: &Folder) -> (Live, PlayerId) {
+    let mut live = folder.open(bare());
+    let ash = live.game.join(Account::named("ash"), "Ash");
+    (live, ash)
+}
+
+fn count(folder: &Folder, sql: &str) -> u32 {
+    folder.sql().query_row(sql, [], |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn a_world_opens_without_its_map_just_as_it_was_closed() {
+    for seed in 0..3 {
+        let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(seed));
+        let mut live = folder.open(playground());
+        assert!(live.store.is_new());
+        for _ in 0..3 {
+            for _ in 0..1000 {
+                brawl(&mut live.game, &mut random);
+                live.run(1);
+            }
+            let before = lasting(&live.close());
+            live = folder.open(bare());
+            assert_same(&lasting(&live.game), &before);
+            assert_eq!((live.store.is_new(), live.store.waiting()), (false, 0));
+        }
+        assert!(live.store.names().body("base vault front").is_some());
+    }
+}
+
+#[test]
+fn the_file_always_holds_a_recent_tick_exactly() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(7));
+    let mut live = folder.open(playground());
+    let mut recent = std::collections::BTreeMap::new();
+    for tick in 1..=1500 {
+        brawl(&mut live.game, &mut random);
+        live.run(1);
+        live.wait_for_disk();
+        assert!(live.store.unsaved(&live.game) < Ticks(4));
+        if tick % 101 > 96 {
+            recent.insert(live.game.engine.now(), lasting(&live.game));
+        }
+        if tick % 101 == 100 {
+            let copy = Folder::new();
+            back_up(&folder.world(), &copy.world()).unwrap();
+            let copy = copy.open(bare()).game;
+            assert_same(&lasting(&copy), &recent[&copy.engine.now()]);
+            recent.clear();
+        }
+    }
+}
+
+#[test]
+fn a_grenade_saved_mid_fuse_explodes_once_on_time() {
+    let folder = Folder::new();
+    let (mut live, ash) = with_ash(&folder);
+    let frag = live.game.engine.catalog().find("Frag").unwrap();
+    live.game.engine.give(ash, frag, 2).unwrap();
+    live.game.submit(ash, Command::Equip(frag.into()));
+    live.run(25);
+    live.game.submit(ash, Command::Primary);
+    live.run(70);
+    assert_eq!(live.close().engine.projectiles().len(), 1);
+
+    let mut blasts = Vec::new();
+    for _ in 0..3 {
+        let mut live = folder.open(bare());
+        for _ in 0..60 {
+            let tick = live.game.engine.now().0;
+            live.run(1);
+            blasts.extend(live.game.events().iter().filter_map(|event| match event {
+                Event::Exploded(blast) => Some((tick, blast.instigator)),
+                _ => None,
+            }));
+        }
+        assert_eq!(live.close().engine.player(ash).unwrap().inventory().count(frag), 1);
+    }
+    assert_eq!(blasts, [(182, ash)]);
+}
+
+#[test]
+fn a_returning_player_has_the_same_items_and_no_second_kit() {
+    let folder = Folder::new();
+    let mut live = folder.open(playground());
+    let ash = live.game.join(Account::named("ash"), "Ash");
+    let (cap, beans) = (marked(&live.game, "Cap"), marked(&live.game, "Beans"));
+    live.game.engine.dress(ash, cap.clone()).unwrap();
+    live.game.engine.give(ash, beans.clone(), 1).unwrap();
+    let before = live.close().engine.player(ash).unwrap().inventory().clone();
+
+    let mut game = folder.open(playground()).game;
+    assert_eq!(game.join(Account::named("ash"), "Ash again"), ash);
+    let player = game.engine.player(ash).unwrap();
+    assert_eq!(*player.inventory(), before);
+    assert_eq!(player.inventory().find(beans.id).unwrap().stack.item, beans);
+    assert!(player.outfit().iter().any(|(_, garment)| garment.item == cap));
+}
+
+#[test]
+fn a_map_is_for_a_new_world_but_rules_and_kit_can_be_replaced() {
+    let folder = Folder::new();
+    folder.open(bandolier_server::Setup::new(Game::new(Catalog::starter(), Rules::classic()))).close();
+
+    let game = folder.open(playground()).close();
+    assert_eq!((game.world.blocks().count(), &game.kit, game.engine.rules()), (0, &Kit::default(), &Rules::classic()));
+
+    let kit = playground().game.kit;
+    let mut setup = bare();
+    (setup.rules, setup.kit) = (Some(Rules::standard()), Some(kit.clone()));
+    folder.open(setup).close();
+    let game = folder.open(bare()).close();
+    assert_eq!((&game.kit, game.engine.rules()), (&kit, &Rules::standard()));
+}
+
+#[test]
+fn a_save_writes_only_what_changed_and_an_idle_world_writes_nothing() {
+    let folder = Folder::new();
+    let mut setup = bare();
+    for x in 0..5000 {
+        setup.game.world.add_block(Block::solid(Vec3::new(x as f32, 1.0, 9.0), Vec3::ONE));
+    }
+    let mut live = folder.open(setup);
+    let ash = live.game.join(Account::named("ash"), "Ash");
+    let mut pages_written_by = |change: &dyn Fn(&mut Game)| {
+        folder.sql().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
+        change(&mut live.game);
+        for _ in 0..20 {
+            live.run(1);
+            live.wait_for_disk();
+        }
+        folder.sql().query_row("PRAGMA wal_checkpoint", [], |row| row.get::<_, u32>(1)).unwrap()
+    };
+    pages_written_by(&|_| ());
+
+    assert_eq!(pages_written_by(&|_| ()), 0);
+    let pages = pages_written_by(&|game| game.engine.give(ash, marked(game, "Beans"), 1).unwrap());
+    assert!((1..10).contains(&pages) && count(&folder, "PRAGMA page_count") > 40, "{pages}");
+}
+
+#[test]
+fn ticks_go_on_while_the_disk_refuses_and_nothing_is_lost_once_it_recovers() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    let mut live = folder.open(playground());
+    let blocker = folder.sql();
+    blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    for _ in 0..1000 {
+        brawl(&mut live.game, &mut random);
+        live.run(1);
+    }
+    assert_eq!(live.store.unsaved(&live.game), Ticks(1000));
+    assert_eq!(count(&folder, "SELECT tick FROM world"), 0);
+
+    drop(blocker);
+    live.wait_for_disk();
+    live.run(1);
+    live.wait_for_disk();
+    assert_eq!(live.store.unsaved(&live.game), Ticks(0));
+    let copy = Folder::new();
+    back_up(&folder.world(), &copy.world()).unwrap();
+    assert_same(&lasting(&copy.open(bare()).game), &lasting(&live.game));
+}
+
+#[test]
+fn closing_reports_a_disk_that_never_recovers() {
+    let folder = Folder::new();
+    let (mut live, _) = with_ash(&folder);
+    let blocker = folder.sql();
+    blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    live.run(10);
+    assert!(matches!(live.store.close(&live.game), Err(WorldError::Io(_))));
+    drop(blocker);
+    assert_eq!(Store::open(&folder.world(), bare()).unwrap().1.engine.players().count(), 0);
+}
+
+#[test]
+fn a_summary_and_the_items_view_count_each_item_once() {
+    let folder = Folder::new();
+    let mut live = folder.open(playground());
+    live.game.join(Account::named("ash"), "Ash");
+    live.close();
+
+    let summary = Summary::read(&folder.world()).unwrap();
+    let helmet = summary.items.iter().find(|total| total.item == "Helmet").unwrap();
+    assert_eq!((helmet.total, helmet.carried, helmet.mannequins, helmet.ground), (5, 1, 3, 1));
+    assert_eq!(count(&folder, "SELECT sum(count) FROM items WHERE name = 'Helmet'"), 5);
+    assert_eq!((summary.players[0].name.as_str(), summary.players[0].health), ("Ash", Some(100)));
+}
+
+#[test]
+fn a_backup_never_overwrites() {
+    let folder = Folder::new();
+    folder.open(bare()).close();
+    std::fs::write(folder.file("notes"), "mine").unwrap();
+    assert!(back_up(&folder.world(), &folder.file("notes")).is_err());
+    assert_eq!(std::fs::read(folder.file("notes")).unwrap(), b"mine");
+}
