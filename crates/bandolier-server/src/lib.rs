@@ -1,5 +1,7 @@
 //! A dedicated Bandolier server that never loses an item, with recordings that replay exactly.
 //!
+//! A [`Service`] is the whole server: it ticks a game on real time, serves it over QUIC and obeys a [`Console`].
+//!
 //! A [`Store`] keeps a [`Game`](bandolier_world::Game) in a SQLite file as it runs, and a [`Recorder`] writes what a
 //! [`Replay`] needs to run it again. Both follow a game tick by tick, so they fit any loop:
 //!
@@ -27,10 +29,12 @@
 
 mod recording;
 mod rows;
+mod service;
 mod store;
 mod summary;
 
 pub use recording::{Recorder, RecordingError, Replay};
+pub use service::{Console, ServeError, Service};
 pub use store::file::back_up;
 pub use store::{Setup, Store, WorldError};
 pub use summary::{ItemTotal, PlayerSummary, Summary};

@@ -74,9 +74,8 @@ impl Start {
     /// The game before its first tick, and the names of its bodies. The live match and its replays all begin here.
     fn game(&self, catalog: &Arc<Catalog>) -> Result<(Game, Names), RecordingError> {
         let damaged = |cause: &str| RecordingError::Damaged(cause.to_owned());
-        let economy = self.economy_key.as_deref().map(str::parse).transpose();
         let snapshot = file::from_bytes(&self.world)?;
-        let (mut game, _) = restore(&snapshot, catalog, economy.map_err(|_| damaged("its economy key is not a key"))?);
+        let (mut game, _) = restore(&snapshot, catalog);
         for &seat in &self.online {
             let player =
                 game.engine.player(PlayerId(seat)).ok_or_else(|| damaged("it starts with an unknown player"))?;

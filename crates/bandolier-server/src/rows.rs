@@ -31,6 +31,7 @@ pub(crate) struct Snapshot {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fixed {
     pub(crate) rules: bandolier::Rules,
+    pub(crate) economy_key: Option<bandolier::skins::EconomyKey>,
     pub(crate) item_names: Vec<(Guid, String)>,
     pub(crate) body_names: Vec<(BodyId, String)>,
     pub(crate) spawn_points: Vec<Vec3>,

@@ -3,6 +3,7 @@
 pub(crate) mod changes;
 mod error;
 pub(crate) mod file;
+mod flusher;
 mod schema;
 mod tables;
 mod writer;
@@ -12,6 +13,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
+use bandolier::skins::EconomyKey;
 use bandolier::{Rules, Tick, Ticks};
 use bandolier_world::scenario::Names;
 use bandolier_world::{Game, Kit};
@@ -20,6 +22,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use self::changes::Changes;
 pub use self::error::WorldError;
+use self::flusher::Flusher;
 use self::writer::{Save, Writer};
 use crate::rows::restore::restore;
 use crate::rows::{Snapshot, capture};
@@ -31,7 +34,7 @@ const SAVE_PERIOD: Ticks = Ticks(4);
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Setup {
-    /// Its items and economy key are always used. The rest is the map, from which only a new world is made.
+    /// Its items are always used. The rest is the map, from which only a new world is made.
     pub game: Game,
     /// Names for the map's bodies, which replays show.
     pub names: Names,
@@ -39,12 +42,14 @@ pub struct Setup {
     pub rules: Option<Rules>,
     /// Replaces the starting kit that the world has.
     pub kit: Option<Kit>,
+    /// Replaces the economy key that the world has.
+    pub economy_key: Option<EconomyKey>,
 }
 
 impl Setup {
     /// A set-up that changes nothing about an existing world.
     pub fn new(game: Game) -> Self {
-        Self { game, names: Names::default(), rules: None, kit: None }
+        Self { game, names: Names::default(), rules: None, kit: None, economy_key: None }
     }
 }
 
@@ -83,7 +88,7 @@ impl Store {
         let (game, snapshot) = load(&mut db, version, &setup)?;
 
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216")?;
+        db.execute_batch(flusher::PRAGMAS)?;
         db.busy_timeout(Duration::from_millis(100))?;
         db.set_prepared_statement_cache_capacity(32);
 
@@ -93,7 +98,7 @@ impl Store {
             + rows.projectiles.iter().filter(|row| row.waiting_since.is_some()).count();
         let store = Self {
             changes: Changes::new(&game),
-            writer: Writer::start(db, now)?,
+            writer: Writer::start(db, Flusher::start(path)?, now)?,
             sent: now,
             checked: now,
             is_new: version == 0,
@@ -177,11 +182,12 @@ fn load(db: &mut Connection, version: usize, setup: &Setup) -> Result<(Game, Sna
     if let Some(rules) = &setup.rules {
         saved.fixed.rules = rules.clone();
     }
+    saved.fixed.economy_key = setup.economy_key.or(saved.fixed.economy_key);
     if let Some(kit) = &setup.kit {
         saved.fixed.kit = capture::kit(kit, catalog);
     }
 
-    let (game, mut waiting) = restore(&saved, catalog, setup.game.engine.economy_key());
+    let (game, mut waiting) = restore(&saved, catalog);
     let mut snapshot = capture::snapshot(&game, &saved.fixed.names());
     // The game has left out the kit's missing items, which come back like any others.
     snapshot.fixed.kit = saved.fixed.kit;

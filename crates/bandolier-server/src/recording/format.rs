@@ -33,8 +33,7 @@ pub(super) struct Start {
     pub(super) release: String,
     /// Each item's path, text and `English.dat`.
     pub(super) items: Vec<(String, String, Option<String>)>,
-    pub(super) economy_key: Option<String>,
-    /// A whole world file, rules included, which is versioned and migrated like any other.
+    /// A whole world file, rules and economy key included, which is versioned and migrated like any other.
     pub(super) world: Vec<u8>,
     /// The seats of the players who are already in the game.
     pub(super) online: Vec<u32>,

@@ -162,7 +162,6 @@ fn start_of(game: &Game, names: &Names) -> Result<Start, RecordingError> {
         items: sources
             .map(|it| (it.path().to_owned(), it.text().to_owned(), it.english().map(str::to_owned)))
             .collect(),
-        economy_key: game.engine.economy_key().map(|key| key.to_string()),
         world: file::to_bytes(&snapshot)?,
         online: online.into_iter().map(|(_, seat)| seat).collect(),
     })

@@ -16,6 +16,7 @@ pub(crate) fn snapshot(game: &Game, names: &Names) -> Snapshot {
     let catalog = game.engine.catalog();
     let fixed = Fixed {
         rules: game.engine.rules().clone(),
+        economy_key: game.engine.economy_key(),
         item_names: catalog.iter().map(|(_, def)| (def.guid, def.name.clone())).collect(),
         body_names: names.iter().map(|(body, name)| (body, name.to_owned())).collect(),
         spawn_points: game.spawn_points.clone(),

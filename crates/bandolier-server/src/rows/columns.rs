@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use bandolier::items::{Guid, Slot};
+use bandolier::skins::EconomyKey;
 use bandolier::{Account, BodyId, Cell, GroupId, ItemState, Page, PlayerId, Quality, StackId, TargetKind, Tick, Vec3};
 use bandolier_world::Temper;
 use rusqlite::Row;
@@ -107,6 +108,7 @@ one_column! {
     Quality: |it| it.percent(), |percent: u8| Quality::try_from(percent);
     ItemState: |it| it.as_bytes().to_vec(), ItemState::from_bytes;
     Account: |it| it.to_string(), |text: String| text.parse();
+    EconomyKey: |it| it.to_string(), |text: String| text.parse();
     Guid: |it| it.to_string(), |text: String| guid(&text);
     Slot: |it| it.name().to_owned(), |name: String| slot(&name);
     TargetKind: |it| it.name().to_owned(), |name: String| named(TargetKind::ALL.map(|it| (it.name(), it)), &name);

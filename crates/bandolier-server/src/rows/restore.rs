@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bandolier::items::{Catalog, Role};
-use bandolier::skins::EconomyKey;
 use bandolier::{
     BodyId, Contact, Engine, Flight, Mannequin, MannequinPose, Placed, Projectile, ProjectileId, RagdollEffect,
     TargetKind, Tick, Ticks,
@@ -15,10 +14,10 @@ use super::restore_stacks::{self, Stands};
 use super::{BuildableRow, Cuboid, Fixed, Physique, ProjectileRow, Rows, Snapshot};
 
 /// Returns the game, with every player offline, and the rows that have to wait for other items.
-pub(crate) fn restore(snapshot: &Snapshot, catalog: &Arc<Catalog>, economy: Option<EconomyKey>) -> (Game, Rows) {
+pub(crate) fn restore(snapshot: &Snapshot, catalog: &Arc<Catalog>) -> (Game, Rows) {
     let Snapshot { fixed, rows } = snapshot;
     let mut engine = Engine::new(catalog.clone(), fixed.rules.clone()).starting_at(rows.clock.tick);
-    engine.set_economy_key(economy);
+    engine.set_economy_key(fixed.economy_key);
     let mut game = Game::from_parts(engine, World::new());
     let mut waiting = Rows::empty(rows.clock.clone());
 

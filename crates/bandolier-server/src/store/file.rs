@@ -18,6 +18,11 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// Where a world's write-ahead log is while the world is open.
+pub(super) fn log_of(world: &Path) -> io::Result<PathBuf> {
+    Ok(beside(&fs::canonicalize(world)?, "-wal"))
+}
+
 /// Opens an existing file such that closing it again changes nothing.
 pub(super) fn connect(path: &Path) -> Result<Connection, WorldError> {
     // This also keeps SQLite from reading a meaning into a name such as `:memory:`.
@@ -26,7 +31,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, WorldError> {
     if !path.is_file() || fs::metadata(&path)?.len() == 1 {
         return Err(WorldError::Foreign);
     }
-    let has_log = fs::metadata(beside(&path, "-wal")).is_ok_and(|log| log.len() > 0);
+    let has_log = fs::metadata(log_of(&path)?).is_ok_and(|log| log.len() > 0);
     let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
     schema::distrust(&db)?;

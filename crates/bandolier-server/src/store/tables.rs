@@ -15,10 +15,11 @@ impl From<Fault> for WorldError {
 }
 
 pub(super) fn read(db: &Connection) -> Result<Snapshot, WorldError> {
-    let rules =
-        Rules::from_toml(&only::<String>(db, "rules")?).map_err(|error| Fault(format!("its rules, {error}")))?;
+    let (rules, economy_key): (String, _) = only(db, "settings")?;
+    let rules = Rules::from_toml(&rules).map_err(|error| Fault(format!("its rules, {error}")))?;
     let fixed = Fixed {
         rules,
+        economy_key,
         item_names: select(db, "item_names")?,
         body_names: select(db, "body_names")?,
         spawn_points: select(db, "spawn_points")?,
@@ -41,11 +42,11 @@ pub(super) fn read(db: &Connection) -> Result<Snapshot, WorldError> {
 /// Replaces the whole world. Item names are only added to: those of a missing mod are still wanted.
 pub(super) fn rewrite(db: &Connection, Snapshot { fixed, rows }: &Snapshot) -> rusqlite::Result<()> {
     db.execute_batch(
-        "DELETE FROM rules; DELETE FROM body_names; DELETE FROM spawn_points; DELETE FROM safe_zones; DELETE FROM kit;
-        DELETE FROM players; DELETE FROM creatures; DELETE FROM blocks; DELETE FROM buildables; DELETE FROM stacks;
-        DELETE FROM projectiles;",
+        "DELETE FROM settings; DELETE FROM body_names; DELETE FROM spawn_points; DELETE FROM safe_zones;
+        DELETE FROM kit; DELETE FROM players; DELETE FROM creatures; DELETE FROM blocks; DELETE FROM buildables;
+        DELETE FROM stacks; DELETE FROM projectiles;",
     )?;
-    insert(db, "rules", &[fixed.rules.to_toml()])?;
+    insert(db, "settings", &[(fixed.rules.to_toml(), fixed.economy_key)])?;
     insert(db, "item_names", &fixed.item_names)?;
     insert(db, "body_names", &fixed.body_names)?;
     insert(db, "spawn_points", &fixed.spawn_points)?;

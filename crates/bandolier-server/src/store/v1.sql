@@ -6,7 +6,10 @@ CREATE TABLE world (
     last_body INTEGER NOT NULL -- No new body gets this id or a lower one.
 ) STRICT;
 
-CREATE TABLE rules (toml TEXT NOT NULL) STRICT;
+CREATE TABLE settings (
+    rules TEXT NOT NULL, -- TOML
+    economy_key TEXT
+) STRICT;
 
 CREATE TABLE item_names (item TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT;
 

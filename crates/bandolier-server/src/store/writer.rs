@@ -9,6 +9,7 @@ use std::{io, panic};
 use bandolier::Tick;
 use rusqlite::{Connection, TransactionBehavior};
 
+use super::flusher::Flusher;
 use super::{WorldError, tables};
 use crate::rows::{Key, Rows};
 
@@ -37,11 +38,16 @@ struct State {
 }
 
 impl Writer {
-    pub(super) fn start(mut db: Connection, saved: Tick) -> io::Result<Self> {
+    pub(super) fn start(mut db: Connection, flusher: Flusher, saved: Tick) -> io::Result<Self> {
         let (saves, queue) = mpsc::channel();
         let state = Arc::new(State { saved: saved.0.into(), closing: false.into() });
         let shared = state.clone();
-        let work = move || queue.iter().try_for_each(|save| insist(&mut db, &save, &shared));
+        let work = move || {
+            let outcome = queue.iter().try_for_each(|save| insist(&mut db, &save, &shared).map(|()| flusher.wake()));
+            // The last connection to close folds the log into the file and removes it.
+            flusher.finish();
+            outcome
+        };
         Ok(Self { saves, state, thread: thread::Builder::new().name("saves".to_owned()).spawn(work)? })
     }
 

@@ -81,7 +81,7 @@ fn impossible_rows_are_refused_by_place_and_cause() {
         ("UPDATE players SET profile = '{\"damage_multiplier\": 1e39}'", "column profile"),
         ("UPDATE creatures SET body = 1 WHERE body = (SELECT min(body) FROM creatures)", "two bodies have the id 1"),
         ("UPDATE projectiles SET ends_at = -1", "column ends_at"),
-        ("UPDATE rules SET toml = 'gravity = nan'", "its rules, line 1"),
+        ("UPDATE settings SET rules = 'gravity = nan'", "its rules, line 1"),
         ("DELETE FROM world", "should have one row"),
         ("DROP TABLE kit", "table kit is missing"),
     ] {

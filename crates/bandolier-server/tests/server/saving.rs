@@ -107,19 +107,19 @@ fn a_returning_player_has_the_same_items_and_no_second_kit() {
 }
 
 #[test]
-fn a_map_is_for_a_new_world_but_rules_and_kit_can_be_replaced() {
+fn a_map_is_for_a_new_world_but_rules_kit_and_key_can_be_replaced() {
     let folder = Folder::new();
     folder.open(bandolier_server::Setup::new(Game::new(Catalog::starter(), Rules::classic()))).close();
 
     let game = folder.open(playground()).close();
     assert_eq!((game.world.blocks().count(), &game.kit, game.engine.rules()), (0, &Kit::default(), &Rules::classic()));
 
-    let kit = playground().game.kit;
+    let (kit, key) = (playground().game.kit, Some(bandolier::skins::EconomySecret::from_seed([7; 32]).key()));
     let mut setup = bare();
-    (setup.rules, setup.kit) = (Some(Rules::standard()), Some(kit.clone()));
+    (setup.rules, setup.kit, setup.economy_key) = (Some(Rules::standard()), Some(kit.clone()), key);
     folder.open(setup).close();
     let game = folder.open(bare()).close();
-    assert_eq!((&game.kit, game.engine.rules()), (&kit, &Rules::standard()));
+    assert_eq!((&game.kit, game.engine.rules(), game.engine.economy_key()), (&kit, &Rules::standard(), key));
 }
 
 #[test]
