@@ -4,6 +4,7 @@ mod chart;
 mod commands;
 mod diagnostics;
 mod exit;
+mod interrupt;
 mod item_args;
 mod numbers;
 mod out_file;
@@ -46,6 +47,9 @@ enum Command {
     Raid(commands::raid::Args),
     Throw(commands::throw::Args),
     Skins(commands::skins::Args),
+    Serve(commands::serve::Args),
+    Bots(commands::bots::Args),
+    World(commands::world::Args),
     Dat(commands::dat::Args),
     Completions(commands::completions::Args),
 }
@@ -59,6 +63,9 @@ fn main() -> ExitCode {
         Command::Raid(args) => commands::raid::run(&args),
         Command::Throw(args) => commands::throw::run(&args),
         Command::Skins(args) => commands::skins::run(&args),
+        Command::Serve(args) => commands::serve::run(&args),
+        Command::Bots(args) => commands::bots::run(&args),
+        Command::World(args) => commands::world::run(&args),
         Command::Dat(args) => commands::dat::run(&args),
         Command::Completions(args) => commands::completions::run(&args, Cli::command()),
     })

@@ -24,6 +24,11 @@ impl RulesArgs {
         self.load_or(&Rules::standard())
     }
 
+    /// The rules that were asked for, if any were.
+    pub(crate) fn given(&self) -> Result<Option<Rules>> {
+        self.rules.as_ref().map(|_| self.load()).transpose()
+    }
+
     /// The rules that were asked for, or else those of a scenario or a map.
     pub(crate) fn load_or(&self, otherwise: &Rules) -> Result<Rules> {
         let Some(path) = &self.rules else { return Ok(otherwise.clone()) };

@@ -25,8 +25,11 @@ pub(crate) struct ScenarioFile {
 
 impl ScenarioFile {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let (title, text) = (path.display().to_string(), text_file::read(path, Scenario::MAX_BYTES)?);
-        let scenario = Scenario::parse(&text).map_err(|error| report(&title, &text, &error))?;
+        Self::parse(path.display().to_string(), &text_file::read(path, Scenario::MAX_BYTES)?)
+    }
+
+    pub(crate) fn parse(title: String, text: &str) -> Result<Self> {
+        let scenario = Scenario::parse(text).map_err(|error| report(&title, text, &error))?;
         Ok(Self { title, scenario })
     }
 

@@ -1,0 +1,81 @@
+//! `bandolier world`: what a world file holds, and a backup of it.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use bandolier_server::{ItemTotal, Summary};
+
+use crate::output::{self, count, printable};
+use crate::table;
+
+/// The world of `serve` and `world` when none is named.
+pub(crate) const DEFAULT_FILE: &str = "bandolier.world";
+
+/// Show a world's players and item totals, or back it up
+///
+/// Both are safe while a server has the world open, and see it as of its last save.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world")]
+pub(crate) struct Args {
+    /// The world file
+    #[arg(value_name = "FILE", default_value = DEFAULT_FILE)]
+    world: PathBuf,
+
+    /// Copy the world to this new file, and show what the copy holds
+    #[arg(long, value_name = "FILE")]
+    backup: Option<PathBuf>,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let world = args.world.display();
+    if let Some(backup) = &args.backup {
+        let outcome = bandolier_server::back_up(&args.world, backup);
+        outcome.with_context(|| format!("can't back up {world} to {}", backup.display()))?;
+        output::note(printable(&format!("backed up {world} to {}", backup.display())));
+    }
+    let shown = args.backup.as_ref().unwrap_or(&args.world);
+    let summary = Summary::read(shown).with_context(|| format!("can't read the world {}", shown.display()))?;
+
+    let mut out = output::stdout();
+    if args.json {
+        out.json_line(&summary)?
+    } else {
+        print(&summary, &mut out)?
+    }
+    Ok(out.flush()?)
+}
+
+fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    let Summary { tick, players, items, creatures, blocks, .. } = summary;
+    let [seats, creatures, blocks] =
+        [(players.len(), "player"), (*creatures, "creature"), (*blocks, "map block")].map(|(n, noun)| count(n, noun));
+    writeln!(out, "Tick {tick} ({:.0} s of play): {seats}, {creatures}, {blocks}", tick.seconds())?;
+
+    if !players.is_empty() {
+        let mut rows = vec![["Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
+        rows.extend(players.iter().map(|player| {
+            let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z)).unwrap_or_default();
+            let health = player.health.map(|health| health.to_string()).unwrap_or_default();
+            [player.name.clone(), format!("{:.8}", player.account), at, health, player.items.to_string()]
+        }));
+        writeln!(out)?;
+        table::write(&rows, 3, out)?;
+    }
+    if !items.is_empty() {
+        let headings = ["Item", "Total", "Carried", "Worn", "Mannequins", "Ground", "Placed", "Thrown", "Waiting"];
+        let mut rows = vec![Vec::from(headings.map(str::to_owned))];
+        for &ItemTotal { ref item, total, carried, worn, mannequins, ground, placed, thrown, waiting, .. } in items {
+            let counts = [total, carried, worn, mannequins, ground, placed, thrown, waiting];
+            let cells = counts.map(|count| if count == 0 { "-".to_owned() } else { count.to_string() });
+            rows.push([item.clone()].into_iter().chain(cells).collect());
+        }
+        writeln!(out)?;
+        table::write(&rows, 1, out)?;
+    }
+    Ok(())
+}
