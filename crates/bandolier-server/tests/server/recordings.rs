@@ -103,8 +103,11 @@ fn the_first_tick_that_differs_is_named() {
     for meddle in meddlings {
         let mut game = playground().game;
         game.join(Account::named("ash"), "Ash");
-        let (bytes, _) =
-            record(&mut game, 50, |game| (game.engine.now() == Tick(33)).then(|| meddle(game)).unwrap_or(()));
+        let (bytes, _) = record(&mut game, 50, |game| {
+            if game.engine.now() == Tick(33) {
+                meddle(game);
+            }
+        });
         assert!(matches!(play(&bytes), Err(RecordingError::Differs { tick: Tick(33), .. })));
     }
 }
