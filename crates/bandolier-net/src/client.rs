@@ -68,6 +68,7 @@ impl Disconnect {
 impl<R: Replica> Client<R> {
     /// A client that is about to log in.
     pub fn new(login: Login) -> Self {
+        const { crate::host::check_sizes::<R>() };
         Self { login: Some(login), stage: Stage::AwaitingSetup, messages_read: 0, datagram: Vec::new() }
     }
 

@@ -45,8 +45,12 @@ pub trait Replica: Geometry + Debug + Sized {
     /// What a body is, apart from its position and health.
     type Shape: Wire;
     /// One tick of movement input. The server takes any value that decodes, so none may be an advantage.
+    ///
+    /// One of more than 128 bytes is a compile error, because a frame must fit in a datagram.
     type Steer: Wire + Copy + Default;
     /// Everything that decides how the player's own body moves next.
+    ///
+    /// One of more than 512 bytes is a compile error, because it is in every datagram from the server.
     type Motion: Wire + Copy;
 
     /// A world with no bodies.
@@ -72,6 +76,12 @@ pub trait Replica: Geometry + Debug + Sized {
 
     /// Where a motion has the body.
     fn position(motion: &Self::Motion) -> Vec3;
+}
+
+/// Encoding makes a value at most half as large again, which leaves room for the rest of its datagram.
+pub(crate) const fn check_sizes<R: Replica>() {
+    assert!(size_of::<R::Steer>() <= 128, "`Replica::Steer` is larger than 128 bytes");
+    assert!(size_of::<R::Motion>() <= 512, "`Replica::Motion` is larger than 512 bytes");
 }
 
 /// The server's game. `bandolier_world::Game` is one.
@@ -111,12 +121,12 @@ pub trait Authority: Sync {
     /// One body, unless it is gone.
     fn body(&self, id: BodyId) -> Option<BodyState<<Self::Replica as Replica>::Shape>>;
 
-    /// Every body. It is asked for once, before the first update is sent.
+    /// Every body. It is asked for when the server is made, and again only if a tick goes unpublished.
     fn bodies(&self) -> impl Iterator<Item = BodyId>;
 
     /// The bodies that the last tick added, removed or changed, other than by walking: sorted, once each.
     fn changed_bodies(&self) -> &[BodyId];
 
-    /// Every character and its position.
+    /// Every character and its position. Players' bodies must be among them.
     fn walkers(&self) -> impl Iterator<Item = (BodyId, Vec3)>;
 }

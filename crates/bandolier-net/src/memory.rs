@@ -2,14 +2,16 @@
 //!
 //! There are no threads and no clock, so a run with the same seed is the same every time.
 
+mod link;
+
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use bandolier::{Account, TICK};
 use bandolier_world::Game;
 
-use crate::{Authority, Client, ConnectionId, Disconnect, Goodbye, Login, Outbox, Server, ServerConfig, Session};
+use self::link::{Link, Packet, Toward};
+use crate::{Authority, Client, ConnectionId, Disconnect, Goodbye, Login, Server, ServerConfig, Session};
 
 /// How a link misbehaves, in each direction. The default is perfect.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -20,6 +22,8 @@ pub struct Conditions {
     /// The most by which that varies, either way.
     pub jitter: Duration,
     /// The share of packets lost, from 0 to 1. A lost message is sent again a round trip later, and holds up the rest.
+    ///
+    /// A connection times out when one has been lost for 15 seconds.
     pub loss: f32,
     /// The share of datagrams that arrive twice.
     pub duplication: f32,
@@ -47,12 +51,13 @@ pub struct Network<A: Authority = Game> {
 struct Seat<A: Authority> {
     client: Client<A::Replica>,
     next_tick: Duration,
+    pace: f32,
 }
 
 impl<A: Authority> Network<A> {
     /// Starts a server for the game.
     pub fn new(game: A, config: ServerConfig, conditions: Conditions, seed: u64) -> Self {
-        let link = Link { conditions, random: fastrand::Rng::with_seed(seed), ..Link::default() };
+        let link = Link::new(conditions, seed);
         Self { server: Server::new(&game, config), game, clients: BTreeMap::new(), link }
     }
 
@@ -69,7 +74,7 @@ impl<A: Authority> Network<A> {
         while let Some(message) = client.take_message() {
             self.link.send_reliably(id, Toward::Server, Packet::Message(message.into()));
         }
-        self.clients.insert(id, Seat { client, next_tick: self.link.now });
+        self.clients.insert(id, Seat { client, next_tick: self.link.now, pace: 1.0 });
         id
     }
 
@@ -78,6 +83,14 @@ impl<A: Authority> Network<A> {
         if let Some(seat) = self.clients.get_mut(&id) {
             seat.client.end(Disconnect::Transport(Goodbye::Left.to_string()));
             self.link.send_reliably(id, Toward::Server, Packet::Close(Goodbye::Left));
+        }
+    }
+
+    /// Makes a client's clock run this many times as fast as the server's, up to 100. At 0 it is frozen.
+    pub fn set_pace(&mut self, id: ConnectionId, pace: f32) {
+        if let Some(seat) = self.clients.get_mut(&id) {
+            seat.pace = if pace >= 0.001 { pace.min(100.0) } else { 0.0 };
+            seat.next_tick = self.link.now;
         }
     }
 
@@ -121,12 +134,12 @@ impl<A: Authority> Network<A> {
     ) {
         self.deliver();
         for (&id, seat) in &mut self.clients {
-            while seat.next_tick <= self.link.now {
+            while seat.pace > 0.0 && seat.next_tick <= self.link.now {
                 if let Some(session) = seat.client.session_mut() {
                     act(id, session, &self.game);
                 }
                 seat.client.tick().inspect(|datagram| self.link.send_datagram(id, Toward::Server, datagram));
-                seat.next_tick += seat.client.tick_interval();
+                seat.next_tick += seat.client.tick_interval().div_f64(seat.pace.into());
             }
         }
         self.deliver();
@@ -137,8 +150,7 @@ impl<A: Authority> Network<A> {
     }
 
     fn deliver(&mut self) {
-        while let Some(entry) = self.link.in_flight.first_entry().filter(|entry| entry.key().0 <= self.link.now) {
-            let (id, toward, packet) = entry.remove();
+        for (id, toward, packet) in self.link.take_arrivals() {
             let Some(Seat { client, .. }) = self.clients.get_mut(&id) else { continue };
             match (toward, packet) {
                 (Toward::Server, Packet::Message(bytes)) => self.server.receive_message(id, &bytes),
@@ -147,6 +159,10 @@ impl<A: Authority> Network<A> {
                 (Toward::Client, Packet::Message(bytes)) => client.receive_message(&bytes),
                 (Toward::Client, Packet::Datagram(bytes)) => client.receive_datagram(&bytes),
                 (Toward::Client, Packet::Close(reason)) => client.end(Disconnect::closed(&reason.to_string())),
+                (_, Packet::Silence) => {
+                    client.end(Disconnect::Transport(Goodbye::TimedOut.to_string()));
+                    self.server.disconnect(id, Goodbye::TimedOut);
+                }
             }
         }
     }
@@ -156,79 +172,5 @@ impl Network<Game> {
     /// [`step_with`](Self::step_with) for the ready-made game.
     pub fn step(&mut self, act: impl FnMut(ConnectionId, &mut Session)) {
         self.step_with(act, |game| _ = game.tick());
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Toward {
-    Server,
-    Client,
-}
-
-#[derive(Debug)]
-enum Packet {
-    Message(Arc<[u8]>),
-    Datagram(Vec<u8>),
-    Close(Goodbye),
-}
-
-#[derive(Debug, Default)]
-struct Link {
-    conditions: Conditions,
-    random: fastrand::Rng,
-    now: Duration,
-    /// By time of arrival, and then by order of sending.
-    in_flight: BTreeMap<(Duration, u64), (ConnectionId, Toward, Packet)>,
-    sent: u64,
-    last_reliable: BTreeMap<(ConnectionId, Toward), Duration>,
-    bytes_to_clients: u64,
-}
-
-impl Link {
-    /// Tries for one message before it is let through, so that a link that loses everything ends in a timeout.
-    const MAX_TRIES: u32 = 10_000;
-
-    fn trip(&mut self) -> Duration {
-        let Conditions { delay, jitter, .. } = self.conditions;
-        (delay + jitter.mul_f32(2.0 * self.random.f32())).saturating_sub(jitter)
-    }
-
-    fn arrive(&mut self, at: Duration, id: ConnectionId, toward: Toward, packet: Packet) {
-        self.sent += 1;
-        self.in_flight.insert((at, self.sent), (id, toward, packet));
-    }
-
-    fn send_datagram(&mut self, id: ConnectionId, toward: Toward, bytes: &[u8]) {
-        for _ in 0..1 + u8::from(self.random.f32() < self.conditions.duplication) {
-            if self.random.f32() >= self.conditions.loss {
-                let at = self.now + self.trip();
-                self.arrive(at, id, toward, Packet::Datagram(bytes.to_vec()));
-            }
-        }
-    }
-
-    fn send_reliably(&mut self, id: ConnectionId, toward: Toward, packet: Packet) {
-        let lost = (0..Self::MAX_TRIES).take_while(|_| self.random.f32() < self.conditions.loss).count() as u32;
-        let at = self.now + (2 * self.conditions.delay + TICK) * lost + self.trip();
-        let last = self.last_reliable.entry((id, toward)).or_default();
-        *last = at.max(*last);
-        let at = *last;
-        self.arrive(at, id, toward, packet);
-    }
-}
-
-impl Outbox for Link {
-    fn message(&mut self, to: ConnectionId, bytes: Arc<[u8]>) {
-        self.bytes_to_clients += bytes.len() as u64;
-        self.send_reliably(to, Toward::Client, Packet::Message(bytes));
-    }
-
-    fn datagram(&mut self, to: ConnectionId, bytes: &[u8]) {
-        self.bytes_to_clients += bytes.len() as u64;
-        self.send_datagram(to, Toward::Client, bytes);
-    }
-
-    fn close(&mut self, to: ConnectionId, reason: &Goodbye) {
-        self.send_reliably(to, Toward::Client, Packet::Close(reason.clone()));
     }
 }

@@ -39,6 +39,7 @@ mod pins;
 mod plumbing;
 
 use std::io;
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
 pub use dialer::{Connection, Dialer};
@@ -78,6 +79,16 @@ pub enum Error {
 impl Error {
     fn system(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::System(io::Error::other(cause))
+    }
+}
+
+/// An address as it is looked up and pinned: in lower case, and with its port.
+fn full_address(typed: &str) -> String {
+    let address = typed.trim().to_lowercase();
+    match address.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(ip) => SocketAddr::new(ip, DEFAULT_PORT).to_string(),
+        Err(_) if address.contains(':') => address,
+        Err(_) => format!("{address}:{DEFAULT_PORT}"),
     }
 }
 

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
-use bandolier::{Account, PlayerId, Ticks};
+use bandolier::{Account, Event, PlayerId, Tick, Ticks};
 use bandolier_world::Game;
 use rustc_hash::FxHashMap;
 
@@ -73,6 +73,10 @@ pub struct Server<A: Authority = Game> {
     /// Connections that have ended since the last `feed`, whose players are still in the game.
     ending: Vec<(ConnectionId, Option<PlayerId>, Goodbye)>,
     notices: Vec<Notice>,
+    /// Connections whose players are gone, and that the next publish closes.
+    closing: Vec<(ConnectionId, Goodbye)>,
+    /// The game's clock at the last publish.
+    published: Tick,
     /// Joined since the last publish, and not yet greeted.
     newcomers: FxHashMap<ConnectionId, Welcome>,
     replicator: Replicator<A::Replica>,
@@ -87,6 +91,7 @@ struct Stranger {
 impl<A: Authority> Server<A> {
     /// A server for a game whose items, rules and map are settled.
     pub fn new(game: &A, config: ServerConfig) -> Self {
+        const { crate::host::check_sizes::<A::Replica>() };
         let engine = game.engine();
         let setup =
             Setup { items: engine.catalog().sources().to_vec(), rules: engine.rules().to_toml(), map: game.map() };
@@ -101,6 +106,8 @@ impl<A: Authority> Server<A> {
             peers: Peers::default(),
             ending: Vec::new(),
             notices: Vec::new(),
+            closing: Vec::new(),
+            published: engine.now(),
             newcomers: FxHashMap::default(),
         }
     }
@@ -145,20 +152,23 @@ impl<A: Authority> Server<A> {
         self.notices.clear();
         self.time_out();
         self.see_off(game);
-        for _ in 0..JOINS_PER_TICK {
-            let Some(connection) = self.waiting.pop_front() else { break };
-            self.admit(connection, game);
+        let mut joins = 0;
+        while joins < JOINS_PER_TICK
+            && let Some(connection) = self.waiting.pop_front()
+        {
+            joins += usize::from(self.admit(connection, game));
         }
         self.see_off(game);
         self.peers.iter_mut().for_each(|peer| peer.feed(game));
     }
 
     /// Sends each client what the last tick changed near it. Call it after every tick of the game.
+    ///
+    /// If a tick was missed, every client is sent its whole view again, and that tick's events are lost. With no new
+    /// tick, it only opens and closes connections.
     pub fn publish(&mut self, game: &A, outbox: &mut dyn Outbox) {
-        for notice in &self.notices {
-            if let Notice::Left(connection, _, reason) | Notice::TurnedAway(connection, reason) = notice {
-                outbox.close(*connection, reason);
-            }
+        for (connection, reason) in self.closing.drain(..) {
+            outbox.close(connection, &reason);
         }
         for (connection, welcome) in self.newcomers.drain() {
             let mut bytes = Vec::new();
@@ -166,8 +176,17 @@ impl<A: Authority> Server<A> {
             outbox.message(connection, self.setup.clone());
             outbox.message(connection, bytes.into());
         }
-        self.replicator.record_tick(game, &mut self.peers);
-        packets::send(game, &mut self.replicator, &mut self.peers, &self.config, outbox);
+        let now = game.engine().now();
+        let before = std::mem::replace(&mut self.published, now);
+        if now != before {
+            if now != before.next() {
+                self.replicator = Replicator::new(game, self.config.region_width());
+                self.peers.iter_mut().for_each(Peer::start_over);
+            }
+            self.drop_expelled(game);
+            self.replicator.record_tick(game, &mut self.peers);
+            packets::send(game, &mut self.replicator, &mut self.peers, &self.config, outbox);
+        }
         outbox.flush();
     }
 
@@ -203,8 +222,21 @@ impl<A: Authority> Server<A> {
         }
     }
 
+    /// Ends the connections of players whom the game itself has taken offline.
+    fn drop_expelled(&mut self, game: &A) {
+        for event in game.engine().events() {
+            if let Event::Left { player } = *event
+                && game.engine().player(player).is_some_and(|player| player.body().is_none())
+                && let Some(connection) = self.connection_of(player)
+            {
+                self.disconnect(connection, Goodbye::Kicked);
+            }
+        }
+    }
+
     fn see_off(&mut self, game: &mut A) {
         for (connection, player, reason) in self.ending.drain(..) {
+            self.closing.push((connection, reason.clone()));
             self.notices.push(match player {
                 Some(player) => {
                     game.leave(player);
@@ -215,20 +247,23 @@ impl<A: Authority> Server<A> {
         }
     }
 
-    fn admit(&mut self, connection: ConnectionId, game: &mut A) {
-        let Some(&Stranger { account, .. }) = self.strangers.get(&connection) else { return };
+    /// Returns whether it joined.
+    fn admit(&mut self, connection: ConnectionId, game: &mut A) -> bool {
+        let Some(&Stranger { account, .. }) = self.strangers.get(&connection) else { return false };
         if let Some(earlier) = game.engine().player_of_account(account).and_then(|player| self.connection_of(player)) {
             self.disconnect(earlier, Goodbye::Replaced);
             self.see_off(game);
         }
         if self.peers.iter().len() >= self.config.max_players {
-            return self.disconnect(connection, Goodbye::Full);
+            self.disconnect(connection, Goodbye::Full);
+            return false;
         }
-        let Some(login) = self.strangers.remove(&connection).and_then(|stranger| stranger.login) else { return };
+        let Some(login) = self.strangers.remove(&connection).and_then(|stranger| stranger.login) else { return false };
         let player = game.join(account, &login.name);
         self.peers.insert(Peer::new(connection, player));
         self.newcomers.insert(connection, Welcome { player, account });
         self.notices.push(Notice::Joined(connection, player));
+        true
     }
 }
 

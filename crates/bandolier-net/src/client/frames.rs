@@ -8,8 +8,8 @@ use crate::wire;
 use crate::wire::inputs::{InputHeader, MAX_REQUESTS, Request, Sequence};
 use crate::{MAX_DATAGRAM, Replica};
 
-/// Ten seconds, which is longer than the server waits for a message to be read before it gives up on a client.
-const KEPT_FRAMES: usize = 500;
+/// Sixteen seconds, which is longer than the server waits for a message to be read before it gives up on a client.
+const KEPT_FRAMES: usize = 800;
 
 #[derive(Debug)]
 pub(super) struct Frame<R: Replica> {

@@ -7,7 +7,7 @@ use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, St
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::playback::Playback;
+use super::playback::{Playback, ServerClock};
 use crate::wire::messages::{Appearance, Thing};
 use crate::wire::pose::PoseSample;
 use crate::wire::region::Region;
@@ -62,6 +62,10 @@ impl<R: Replica> Mirror<R> {
         (region, tick): (Region, Tick),
     ) {
         let aim = appearance.as_ref().map_or(Vec3::X, |it| it.look.aim());
+        if !state.walks || self.bodies.get(&id).is_some_and(|(_, known)| known.health == 0 && state.health > 0) {
+            // One that has come back to life doesn't slide there from where it died.
+            self.walkers.remove(&id);
+        }
         if state.walks {
             let playback = || Playback::new(tick, state.position, aim);
             let walker = self.walkers.entry(id).or_insert_with(|| Walker {
@@ -113,11 +117,11 @@ impl<R: Replica> Mirror<R> {
         self.changed.push(id);
     }
 
-    /// The bodies and stacks that a view centred here doesn't cover.
-    pub(super) fn outside(&self, view: Region) -> Vec<Thing> {
+    /// The bodies and stacks in regions that are not seen.
+    pub(super) fn outside(&self, seen: impl Fn(Region) -> bool) -> Vec<Thing> {
         let bodies = self.bodies.iter().map(|(&id, known)| (Thing::Body(id), known.0));
         let ground = self.ground.iter().map(|(&id, known)| (Thing::Ground(id), known.0));
-        bodies.chain(ground).filter(|&(_, region)| !view.sees(region)).map(|(thing, _)| thing).collect()
+        bodies.chain(ground).filter(|&(_, region)| !seen(region)).map(|(thing, _)| thing).collect()
     }
 
     /// Updates a player's hand or clothes from an event at `tick`. Returns false for a cue that is to be ignored.
@@ -136,8 +140,8 @@ impl<R: Replica> Mirror<R> {
                 player.holding = Some(Holding { item, phase: Phase::Idle, since: tick })
             }
             Event::UseStarted { item, action, .. } => {
-                // A cue can overtake the news of the equip that it belongs to.
-                let Some(holding) = player.holding.as_mut().filter(|holding| holding.item == item) else {
+                // A cue can overtake the news of the equip that it belongs to, or be overtaken by that of its end.
+                let Some(holding) = player.holding.as_mut().filter(|it| it.item == item && it.since <= tick) else {
                     return false;
                 };
                 finish_phase(holding, tick, catalog);
@@ -152,9 +156,9 @@ impl<R: Replica> Mirror<R> {
     }
 
     /// Moves every character but the player's own on by a tick.
-    pub(super) fn advance(&mut self, now: Tick, own: Option<BodyId>, catalog: &Catalog) {
+    pub(super) fn advance(&mut self, clock: &ServerClock, own: Option<BodyId>, catalog: &Catalog) {
         for (&id, walker) in self.walkers.iter_mut().filter(|(id, _)| Some(**id) != own) {
-            let Some((position, aim)) = walker.playback.advance(now) else { continue };
+            let Some((position, aim)) = walker.playback.advance(clock) else { continue };
             walker.shown = position;
             self.world.set_position(id, position);
             if let Some(player) = walker.player.and_then(|player| self.players.get_mut(&player)) {
@@ -162,7 +166,7 @@ impl<R: Replica> Mirror<R> {
             }
         }
         for holding in self.players.values_mut().filter_map(|player| player.holding.as_mut()) {
-            finish_phase(holding, now, catalog);
+            finish_phase(holding, clock.now, catalog);
         }
     }
 }

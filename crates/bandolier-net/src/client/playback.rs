@@ -11,20 +11,38 @@ const CLOCK_JUMP: f64 = 25.0;
 const USUAL_GAP: f64 = 2.0;
 /// Ticks by which a character is shown later than the gap between its poses requires, to ride out jitter and a loss.
 const MARGIN: f64 = 3.0;
+/// The longest gap that is allowed for, in ticks. At the default budget it is that of a crowd of about 500.
+const MAX_GAP: f64 = 60.0;
 const MAX_SAMPLES: usize = 32;
+/// Ticks for which a character whose poses are late walks on: past its last pose, and past the server's last word.
+const COAST_PAST_POSE: f64 = 40.0;
+const COAST_PAST_NEWS: f64 = 6.0;
+/// Metres a tick of a brisk walk. Another character's correction fades no faster, so that it passes for walking.
+const STRIDE: f32 = 0.1;
+/// Metres a tick beyond which a character was put somewhere else, and did not travel there.
+const TOP_SPEED: f32 = 3.0;
+/// Metres of correction beyond which a character is simply put right, as after a respawn.
+const TELEPORT: f32 = 8.0;
 
 /// The newest tick of which news is arriving. It runs at the client's rate, and slips by a tick when they disagree.
 #[derive(Debug, Default)]
 pub(super) struct ServerClock {
     pub(super) now: Tick,
+    /// The tick of the newest datagram.
+    heard: Tick,
     drift: f64,
 }
 
 impl ServerClock {
+    pub(super) fn set(&mut self, tick: Tick) {
+        *self = Self { now: tick, heard: tick, drift: 0.0 };
+    }
+
     pub(super) fn observe(&mut self, tick: Tick) {
+        self.heard = tick;
         let error = tick.0 as f64 - self.now.0 as f64;
         if error.abs() > CLOCK_JUMP {
-            *self = Self { now: tick, drift: 0.0 };
+            self.set(tick);
         } else {
             self.drift += (error - self.drift) * 0.1;
         }
@@ -47,18 +65,25 @@ struct Sample {
 /// One character's recent poses. Each has its own delay, because a distant one in a crowd is sent less often.
 #[derive(Debug)]
 pub(super) struct Playback {
-    /// The last one stays after it has been played.
+    /// Never empty: the last one stays after it has been played.
     samples: VecDeque<Sample>,
     newest: Tick,
     time: f64,
+    /// The time beyond which it doesn't guess.
+    horizon: f64,
     gap: f64,
+    /// Metres a tick along the ground, between the last two poses.
+    velocity: Vec3,
+    /// How far a wrong guess has left it from its path.
+    error: Vec3,
     resting: bool,
 }
 
 impl Playback {
     pub(super) fn new(tick: Tick, position: Vec3, aim: Vec3) -> Self {
-        let sample = Sample { tick: tick.0 as f64, position, aim };
-        Self { samples: [sample].into(), newest: tick, time: sample.tick, gap: USUAL_GAP, resting: true }
+        let (time, velocity, error) = (tick.0 as f64, Vec3::ZERO, Vec3::ZERO);
+        let samples = [Sample { tick: time, position, aim }].into();
+        Self { samples, newest: tick, time, horizon: time, gap: USUAL_GAP, velocity, error, resting: true }
     }
 
     /// Adds a pose, unless a newer one has overtaken it. `settled` says that no more follow for now.
@@ -66,33 +91,66 @@ impl Playback {
         if tick < self.newest || (tick == self.newest && !settled) {
             return;
         }
-        let sample = Sample { tick: tick.0 as f64, position, aim };
-        if let Some(&last) = self.samples.back().filter(|_| self.resting) {
-            // It stood there until a moment ago, and didn't creep from there ever since.
-            self.samples.push_back(Sample { tick: last.tick.max(sample.tick - self.gap), ..last });
+        let (shown, _) = self.pose();
+        let (last, sample) = (self.samples[self.samples.len() - 1], Sample { tick: tick.0 as f64, position, aim });
+        self.velocity = Vec3::ZERO;
+        if self.resting {
+            // It stood there until it had to set off to get here, and didn't creep from there ever since.
+            let walk = f64::from(last.position.distance(position) / STRIDE).min(MAX_GAP).max(self.gap);
+            self.samples.push_back(Sample { tick: last.tick.max(sample.tick - walk), ..last });
         } else if !settled {
-            self.gap += (f64::from((tick - self.newest).0).min(CLOCK_JUMP) - self.gap) * 0.25;
+            self.gap += ((sample.tick - last.tick).min(MAX_GAP) - self.gap) * 0.25;
+            self.velocity = last.velocity_to(&sample).unwrap_or_default().with_y(0.0);
         }
         self.samples.push_back(sample);
         self.samples.drain(..self.samples.len().saturating_sub(MAX_SAMPLES));
         (self.newest, self.resting) = (tick, settled);
+        self.error = add_error(self.error, shown - self.pose().0);
     }
 
     /// Plays one tick. Returns the position and aim, unless it has nothing new to show.
-    pub(super) fn advance(&mut self, now: Tick) -> Option<(Vec3, Vec3)> {
-        let lag = now.0 as f64 - self.gap - MARGIN - (self.time + 1.0);
-        self.time += 1.0 + if lag.abs() > 2.0 * CLOCK_JUMP { lag } else { (lag * 0.1).clamp(-0.5, 0.5) };
-        self.samples.get(1)?;
+    pub(super) fn advance(&mut self, clock: &ServerClock) -> Option<(Vec3, Vec3)> {
+        let lag = clock.now.0 as f64 - self.gap - MARGIN - (self.time + 1.0);
+        self.time += 1.0 + if lag.abs() > MAX_GAP { lag } else { (lag * 0.1).clamp(-0.5, 0.5) };
+        self.horizon = clock.heard.0 as f64 + COAST_PAST_NEWS;
+        if self.samples.len() == 1 && self.velocity == Vec3::ZERO && self.error == Vec3::ZERO {
+            return None;
+        }
         while self.samples.get(1).is_some_and(|next| next.tick <= self.time) {
             self.samples.pop_front();
         }
-        let from = self.samples[0];
-        let Some(to) = self.samples.get(1).filter(|to| to.tick > from.tick) else {
-            return Some((from.position, from.aim));
-        };
-        let share = ((self.time - from.tick) / (to.tick - from.tick)).clamp(0.0, 1.0) as f32;
-        Some((from.position.lerp(to.position, share), from.aim.lerp(to.aim, share).normalize_or(to.aim)))
+        self.error = self.error.move_towards(fade(self.error), STRIDE);
+        let (position, aim) = self.pose();
+        Some((position + self.error, aim))
     }
+
+    fn pose(&self) -> (Vec3, Vec3) {
+        let next = self.samples.partition_point(|sample| sample.tick <= self.time).max(1);
+        let from = self.samples[next - 1];
+        match self.samples.get(next) {
+            Some(to) if from.velocity_to(to).is_some() => {
+                let share = ((self.time - from.tick) / (to.tick - from.tick)).clamp(0.0, 1.0) as f32;
+                (from.position.lerp(to.position, share), from.aim.lerp(to.aim, share).normalize_or(to.aim))
+            }
+            Some(_) => (from.position, from.aim),
+            None => {
+                let coast = (self.time.min(self.horizon) - from.tick).clamp(0.0, COAST_PAST_POSE);
+                (from.position + self.velocity * coast as f32, from.aim)
+            }
+        }
+    }
+}
+
+impl Sample {
+    /// Metres a tick, unless nothing could have travelled so fast.
+    fn velocity_to(&self, later: &Self) -> Option<Vec3> {
+        Some((later.position - self.position) / (later.tick - self.tick) as f32).filter(|it| it.length() <= TOP_SPEED)
+    }
+}
+
+/// The correction that is left to fade out after one more.
+pub(super) fn add_error(error: Vec3, jump: Vec3) -> Vec3 {
+    Some(error + jump).filter(|error| error.length() < TELEPORT).unwrap_or_default()
 }
 
 /// What is left of a correction after one more tick. It is a tenth of itself within a quarter of a second.

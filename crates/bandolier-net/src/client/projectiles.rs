@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bandolier::predict::Predictor;
-use bandolier::{Event, Flight, Geometry, Projectile, ProjectileId, Tick, Ticks};
+use bandolier::{Contact, Event, Flight, Geometry, Projectile, ProjectileId, Tick, Ticks};
 use glam::Vec3;
 
 use super::playback::fade;
@@ -46,22 +46,38 @@ impl ShownProjectile {
         matches!(self.source, Source::Server(_))
     }
 
+    /// Returns its bounce, if it has one. Bounces are only sounds, so the server never sends them.
     fn fly(&mut self, predictor: &Predictor, geometry: &dyn Geometry) -> Option<Event> {
         let tick = self.next;
         self.next = tick.next();
-        // Past its fuse it waits where it went off, for the server to say so.
-        self.projectile.ends_at.is_none_or(|end| tick <= end).then(|| predictor.fly(&mut self.projectile, geometry))?
+        // It waits for the server's word once its fuse is over, and while what it is stuck to is dead or out of view.
+        let spent = self.projectile.ends_at.is_some_and(|end| tick > end);
+        let adrift = matches!(self.projectile.flight.contact, Contact::Stuck { to, .. } if geometry.pose(to).is_none());
+        if spent || adrift {
+            return None;
+        }
+        predictor.fly(&mut self.projectile, geometry).filter(|event| matches!(event, Event::Bounced { .. }))
     }
 
     /// Takes a new path that is known up to `next`, and flies it to the age that is on show.
-    fn correct(&mut self, projectile: Projectile, next: Tick, predictor: &Predictor, geometry: &dyn Geometry) {
+    ///
+    /// If the path is already past that age, returns the bounces that this skips.
+    fn correct(
+        &mut self,
+        projectile: Projectile,
+        next: Tick,
+        predictor: &Predictor,
+        geometry: &dyn Geometry,
+    ) -> Vec<Event> {
         let shown = self.position();
         let target = projectile.thrown_at + (self.next - self.projectile.thrown_at);
+        let skipped = (0..(next - target).min(MAX_CATCH_UP).0).filter_map(|_| self.fly(predictor, geometry)).collect();
         (self.projectile, self.next) = (projectile, next);
         for _ in 0..(target - next).min(MAX_CATCH_UP).0 {
             self.fly(predictor, geometry);
         }
         self.error = shown - self.projectile.flight.position;
+        skipped
     }
 }
 
@@ -124,6 +140,8 @@ impl Projectiles {
     }
 
     /// Takes the server's word for a projectile at the end of `tick`. A new one is flown on to `now`.
+    ///
+    /// Returns the bounces that a known one had yet to show.
     pub(super) fn confirm(
         &mut self,
         projectile: Projectile,
@@ -131,16 +149,18 @@ impl Projectiles {
         now: Tick,
         predictor: &Predictor,
         geometry: &dyn Geometry,
-    ) {
+    ) -> Vec<Event> {
         let source = Source::Server(region);
         let is_new = !self.shown.contains_key(&projectile.id);
         let fresh = || ShownProjectile { projectile: projectile.clone(), next: now.next(), error: Vec3::ZERO, source };
         let shown = self.shown.entry(projectile.id).or_insert_with(fresh);
-        shown.correct(projectile, tick.next(), predictor, geometry);
+        let mut bounces = shown.correct(projectile, tick.next(), predictor, geometry);
         shown.source = source;
         if is_new {
             shown.error = Vec3::ZERO;
+            bounces.clear();
         }
+        bounces
     }
 
     /// A known projectile with its flight replaced.
@@ -154,15 +174,14 @@ impl Projectiles {
         self.shown.remove(&id);
     }
 
-    pub(super) fn keep_in_view(&mut self, view: Region) {
-        self.shown.retain(|_, shown| !matches!(shown.source, Source::Server(region) if !view.sees(region)));
+    pub(super) fn keep_in(&mut self, seen: impl Fn(Region) -> bool) {
+        self.shown.retain(|_, shown| !matches!(shown.source, Source::Server(region) if !seen(region)));
     }
 
     pub(super) fn advance(&mut self, predictor: &Predictor, geometry: &dyn Geometry, events: &mut Vec<Event>) {
         for shown in self.shown.values_mut() {
             shown.error = fade(shown.error);
-            // Bounces are only sounds, so they are never sent. Whether it stuck is for the server to say.
-            events.extend(shown.fly(predictor, geometry).filter(|event| matches!(event, Event::Bounced { .. })));
+            events.extend(shown.fly(predictor, geometry));
         }
     }
 }

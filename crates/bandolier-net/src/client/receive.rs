@@ -5,6 +5,7 @@ use bandolier::{Event, Projectile, Tick, Ticks};
 use glam::Vec3;
 
 use super::Session;
+use super::playback::add_error;
 use super::session::LinkState;
 use crate::Replica;
 use crate::wire::inputs::Sequence;
@@ -12,20 +13,18 @@ use crate::wire::messages::{Record, Role, SnapshotHeader, Thing, UpdateHeader};
 use crate::wire::region::Region;
 use crate::wire::{Malformed, Reader};
 
-/// Metres of correction beyond which the player is simply put there, as after a respawn.
-const TELEPORT: f32 = 8.0;
-
 impl<R: Replica> Session<R> {
     pub(super) fn receive_update(&mut self, mut reader: Reader<'_>) -> Result<(), Malformed> {
         let header: UpdateHeader = reader.read()?;
         if self.link.tick.is_none() {
-            self.clock.observe(header.tick);
+            self.clock.set(header.tick);
         }
         let mut section = (Region::Everywhere, header.tick);
         while !reader.is_empty() {
             match reader.read_sane(self.catalog().len())? {
                 Record::Section(region, tick) => section = (region, tick),
                 Record::View(center) => self.move_view(center),
+                Record::Reset => self.forget_unless(|_| false),
                 Record::Body(id, state, role) => {
                     let (placed, appearance) = match role {
                         Role::Scenery => (None, None),
@@ -59,6 +58,9 @@ impl<R: Replica> Session<R> {
         // An overtaken or repeated datagram is dropped whole, so that no cue comes twice.
         if self.link.tick >= Some(tick) {
             return Ok(());
+        }
+        if self.link.tick.is_none() {
+            self.clock.set(tick);
         }
         self.link = LinkState { tick: Some(tick), applied, spare };
         self.clock.observe(tick);
@@ -99,14 +101,19 @@ impl<R: Replica> Session<R> {
 
     fn confirm_projectile(&mut self, projectile: Option<Projectile>, section: (Region, Tick)) {
         if let Some(projectile) = projectile {
-            self.projectiles.confirm(projectile, section, self.clock.now, &self.predictor, &self.mirror.world);
+            let (now, world) = (self.clock.now, &self.mirror.world);
+            self.arriving.extend(self.projectiles.confirm(projectile, section, now, &self.predictor, world));
         }
     }
 
     fn move_view(&mut self, center: Region) {
         self.view = center;
-        self.projectiles.keep_in_view(center);
-        for thing in self.mirror.outside(center) {
+        self.forget_unless(|region| center.sees(region));
+    }
+
+    fn forget_unless(&mut self, seen: impl Fn(Region) -> bool) {
+        self.projectiles.keep_in(&seen);
+        for thing in self.mirror.outside(&seen) {
             self.remove(thing);
         }
     }
@@ -148,7 +155,7 @@ impl<R: Replica> Session<R> {
         if let Some(shown) = self.own.motion.replace(motion) {
             let jump = R::position(&shown) - R::position(&motion);
             self.stats.corrections += u64::from(jump != Vec3::ZERO);
-            self.own.error = Some(self.own.error + jump).filter(|error| error.length() < TELEPORT).unwrap_or_default();
+            self.own.error = add_error(self.own.error, jump);
         }
         self.restore_own_motion();
     }

@@ -110,6 +110,7 @@ impl<R: Replica> Session<R> {
 
     /// What happened in the last tick, and what the server told of just before it. Each event comes once.
     ///
+    /// Read them after each [`Client::tick`](crate::Client::tick), not once a frame: the next tick replaces them.
     /// The player's own `Equipped`, `UseStarted` and `Thrown` come as soon as they are predicted.
     pub fn events(&self) -> &[Event] {
         &self.events
@@ -200,7 +201,7 @@ impl<R: Replica> Session<R> {
     pub(super) fn tick(&mut self) {
         self.clock.advance();
         let body = self.player().body();
-        self.mirror.advance(self.clock.now, body, self.predictor.engine().catalog());
+        self.mirror.advance(&self.clock, body, self.predictor.engine().catalog());
         self.own.error = fade(self.own.error);
         self.predict_frame(body);
         self.settle_prediction();

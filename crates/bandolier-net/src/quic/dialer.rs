@@ -11,7 +11,7 @@ use quinn::{ConnectionError, VarInt};
 use tokio::sync::{mpsc, oneshot};
 
 use super::plumbing::{ALPN, SERVER_NAME, Socket, crypto, read_message, transport, write_message};
-use super::{DEFAULT_PORT, Error, Identity, Pins, Traffic};
+use super::{Error, Identity, Pins, Traffic};
 use crate::{Client, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
 
 /// How long a server has to answer at all.
@@ -52,14 +52,9 @@ enum Incoming {
 }
 
 impl Dialer {
-    /// Looks up `server`: a host name or an IP address, with a port or else [`DEFAULT_PORT`].
+    /// Looks up `server`: a host name or an IP address, with a port or else [`DEFAULT_PORT`](super::DEFAULT_PORT).
     pub fn new(server: &str, pins: Pins) -> Result<Self, Error> {
-        let server = server.trim().to_lowercase();
-        let name = match server.trim_matches(['[', ']']).parse::<IpAddr>() {
-            Ok(ip) => SocketAddr::new(ip, DEFAULT_PORT).to_string(),
-            Err(_) if server.contains(':') => server,
-            Err(_) => format!("{server}:{DEFAULT_PORT}"),
-        };
+        let name = super::full_address(server);
         let located = |cause| Error::Address { address: name.escape_debug().to_string(), cause };
         // Servers listen on IPv4 unless told otherwise, and `localhost` often lists IPv6 first.
         let address = name.to_socket_addrs().map_err(located)?.min_by_key(SocketAddr::is_ipv6);

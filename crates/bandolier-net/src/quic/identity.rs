@@ -50,9 +50,9 @@ impl Identity {
         if !path.try_exists().map_err(located)? {
             Self::generate()?.save_new(path).map_err(located)?;
         }
-        let mut text = String::new();
-        fs::File::open(path).and_then(|file| file.take(1024).read_to_string(&mut text)).map_err(located)?;
-        let seed = hex::FromHex::from_hex(text.trim_start_matches('\u{feff}').trim());
+        let mut bytes = Vec::new();
+        fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut bytes)).map_err(located)?;
+        let seed = hex::FromHex::from_hex(encoding_rs::UTF_8.decode(&bytes).0.trim());
         seed.map(Self::from_seed).map_err(|_| located(io::Error::other("this is not a key: expected 64 hex digits")))
     }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::WebPkiSupportedAlgorithms;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -40,20 +41,20 @@ impl Pins {
     pub fn load(path: impl Into<PathBuf>) -> Result<Self, Error> {
         let path = path.into();
         let located = |cause| Error::File { path: path.clone(), cause };
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            text => text.map_err(located)?,
-        };
+        let bytes = read_if_there(&path).map_err(located)?;
         let mut known = BTreeMap::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        for (line, number) in UTF_8.decode(&bytes).0.lines().zip(1..) {
             let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
             let pin = match words[..] {
                 [] => continue,
-                [address, digits] => hex::FromHex::from_hex(digits).ok().map(|pin| (address.to_lowercase(), pin)),
+                [address, digits] => hex::FromHex::from_hex(digits).ok().map(|pin| (super::full_address(address), pin)),
                 _ => None,
             };
-            let cause = || io::Error::other(format!("line {number}: expected an address and 64 hex digits"));
-            known.extend([pin.ok_or_else(|| located(cause()))?]);
+            let fault = |cause| located(io::Error::other(format!("line {number}: {cause}")));
+            let (address, pin) = pin.ok_or_else(|| fault("expected an address and 64 hex digits"))?;
+            if known.insert(address, pin).is_some_and(|earlier| earlier != pin) {
+                return Err(fault("an earlier line has another key for this address; delete one of them"));
+            }
         }
         Ok(Self { known: Arc::new(Mutex::new(known)), file: Some(path) })
     }
@@ -75,14 +76,8 @@ impl Pins {
             None => {}
         }
         if let Some(path) = &self.file {
-            let append = || {
-                path.parent().map_or(Ok(()), fs::create_dir_all)?;
-                // An editor may have left the last line without an end.
-                let open_line = fs::read(path).is_ok_and(|text| text.last().is_some_and(|&last| last != b'\n'));
-                let line = format!("{}{address} {}\n", if open_line { "\n" } else { "" }, hex::encode(seen));
-                fs::File::options().create(true).append(true).open(path)?.write_all(line.as_bytes())
-            };
-            append().map_err(|cause| format!("the server's key can't be saved to {}: {cause}", path.display()))?;
+            append_line(path, &format!("{address} {}", hex::encode(seen)))
+                .map_err(|cause| format!("the server's key can't be saved to {}: {cause}", path.display()))?;
         }
         known.insert(address.to_owned(), seen);
         Ok(())
@@ -103,6 +98,24 @@ impl Pins {
     fn known(&self) -> MutexGuard<'_, BTreeMap<String, Fingerprint>> {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn read_if_there(path: &Path) -> io::Result<Vec<u8>> {
+    fs::read(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) })
+}
+
+/// An editor may have saved the file as UTF-16, or left its last line without an end.
+fn append_line(path: &Path, line: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let bytes = read_if_there(path)?;
+    let (text, encoding, _) = UTF_8.decode(&bytes);
+    let line = format!("{}{line}\n", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
+    let encoded = match encoding {
+        _ if encoding == UTF_16LE => line.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ if encoding == UTF_16BE => line.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => line.into_bytes(),
+    };
+    fs::File::options().create(true).append(true).open(path)?.write_all(&encoded)
 }
 
 pub(super) fn fingerprint(certificate: &CertificateDer<'_>) -> Result<Fingerprint, rustls::Error> {

@@ -12,6 +12,11 @@ use crate::wire::{Malformed, Reader};
 const MAX_QUEUED: usize = 128;
 /// Ticks over which the shortest queue is measured.
 const SPARE_WINDOW: u8 = 64;
+/// A queue is backed up once it is this long, or has not been shorter than [`STANDING_BACKLOG`] for a whole window.
+const BACKLOG: u8 = 20;
+const STANDING_BACKLOG: u8 = 8;
+/// It stays so until it is this short, which is what a client aims for.
+const DRAINED: u8 = 4;
 
 #[derive(Debug)]
 pub(super) struct InputQueue<Steer> {
@@ -22,12 +27,14 @@ pub(super) struct InputQueue<Steer> {
     spare: u8,
     window_least: u8,
     window_left: u8,
+    backed_up: bool,
 }
 
 impl<Steer: Wire + Copy> InputQueue<Steer> {
     pub(super) fn new() -> Self {
         let (frames, requests) = Default::default();
-        Self { frames, requests, applied: Sequence(0), spare: 1, window_least: u8::MAX, window_left: SPARE_WINDOW }
+        let (window_least, window_left) = (u8::MAX, SPARE_WINDOW);
+        Self { frames, requests, applied: Sequence(0), spare: 1, window_least, window_left, backed_up: false }
     }
 
     /// Keeps the frames that continue the queue. Repeats, and any after a gap, are read and left.
@@ -70,6 +77,13 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
             self.spare = std::mem::replace(&mut self.window_least, u8::MAX);
             self.window_left = SPARE_WINDOW;
         }
+        self.backed_up |= self.len() >= BACKLOG || self.spare >= STANDING_BACKLOG;
+        self.backed_up &= self.len() > DRAINED;
+    }
+
+    /// Whether idle frames should be skipped, because stretching the client's ticks would take too long to drain it.
+    pub(super) fn is_backed_up(&self) -> bool {
+        self.backed_up
     }
 
     pub(super) fn len(&self) -> u8 {

@@ -11,7 +11,7 @@ use super::peer::{Owed, Peer, Peers};
 use super::regions::{EncodedPose, RegionIndex, Regions};
 use super::replicate::{Replicator, describe};
 use crate::wire;
-use crate::wire::messages::{Record, SnapshotHeader, UpdateHeader};
+use crate::wire::messages::{Record, SnapshotHeader, Thing, UpdateHeader};
 use crate::wire::region::Region;
 use crate::{Authority, ConnectionId, MAX_DATAGRAM, Outbox, Replica, ServerConfig};
 
@@ -105,9 +105,15 @@ impl<A: Authority> Builder<'_, A> {
             }
         }
         if let Some((center, regions)) = new_view.take() {
+            if peer.view.is_none() {
+                wire::write(&mut self.bytes, &Record::<()>::Reset);
+            }
             wire::write(&mut self.bytes, &Record::<()>::View(center));
-            for &region in regions.iter().filter(|region| !peer.regions.contains(region)) {
-                self.describe_region(region);
+            // A client flies a projectile as soon as it hears of it, so it needs the walls first.
+            for projectiles in [false, true] {
+                for &region in regions.iter().filter(|region| !peer.regions.contains(region)) {
+                    self.describe_region(region, |thing| matches!(thing, Thing::Projectile(_)) == projectiles);
+                }
             }
             (peer.view, peer.regions) = (Some(center), regions);
         }
@@ -121,9 +127,9 @@ impl<A: Authority> Builder<'_, A> {
         self.bytes.len() > empty
     }
 
-    fn describe_region(&mut self, region: RegionIndex) {
+    fn describe_region(&mut self, region: RegionIndex, wanted: impl Fn(&Thing) -> bool) {
         let mut section = Some(Record::<()>::Section(self.regions.name(region), self.regions.tick));
-        for record in self.regions.members(region).filter_map(|thing| describe(self.game, thing)) {
+        for record in self.regions.members(region).filter(wanted).filter_map(|thing| describe(self.game, thing)) {
             section.take().inspect(|section| wire::write(&mut self.bytes, section));
             wire::write(&mut self.bytes, &record);
         }

@@ -19,8 +19,8 @@ const LOADING_TIMEOUT: Ticks = Ticks(3000);
 const DATAGRAMS_PER_TICK: u8 = 16;
 /// How long a client whose inputs are late keeps moving as it last did.
 const COAST: Ticks = Ticks(5);
-/// With more frames than this waiting, idle ones are skipped to catch up.
-const BACKLOG: u8 = 20;
+/// Messages that may be unread, so that reading one now and then is not enough. Loading leaves fewer than this.
+const MAX_UNREAD: u64 = 1600;
 /// The setup and the welcome.
 const GREETING_MESSAGES: u64 = 2;
 
@@ -109,14 +109,19 @@ impl<R: Replica> Peer<R> {
         if *silent_for > TIMEOUT {
             return Some(Goodbye::TimedOut);
         }
-        (self.unread_for > TIMEOUT).then_some(Goodbye::TooSlow)
+        (self.unread_for > TIMEOUT || self.messages_sent - self.messages_read > MAX_UNREAD).then_some(Goodbye::TooSlow)
+    }
+
+    /// Has everything sent again, as at its join.
+    pub(super) fn start_over(&mut self) {
+        (self.view, self.regions, self.owes) = (None, Vec::new(), Owed::Belongings);
     }
 
     /// Applies one frame. A late one delays all that follow, so the gaps between a player's presses never shrink.
     pub(super) fn feed<A: Authority<Replica = R>>(&mut self, game: &mut A) {
         self.allowance.earn();
         self.inputs.measure();
-        if self.inputs.len() > BACKLOG && self.inputs.next_is_idle() && !self.has_timer(game) {
+        if self.inputs.is_backed_up() && self.inputs.next_is_idle() && !self.has_timer(game) {
             self.apply_frame(game);
         }
         if self.apply_frame(game) {

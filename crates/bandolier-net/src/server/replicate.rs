@@ -91,7 +91,8 @@ impl<R: Replica> Replicator<R> {
         if let Some((index, known)) = self.bodies.get_mut(&id)
             && !role_changed
             && known.shape == state.shape
-            && (state.walks || known.position == state.position)
+            // A character that comes back to life is somewhere else at once.
+            && if state.walks { known.health > 0 || state.health == 0 } else { known.position == state.position }
         {
             known.health = state.health;
             return self.regions.record::<()>(*index, &Record::Health(id, state.health));

@@ -12,7 +12,7 @@ use crate::wire::messages::Record;
 enum Audience {
     /// These players, reliably.
     Players([Option<PlayerId>; 2]),
-    /// Everyone who sees the place, reliably.
+    /// Everyone who sees the place, and its actor wherever they are, reliably.
     Witnesses(Place),
     /// Everyone who sees the place but one, in a datagram that may be lost.
     Cue(Place, Option<PlayerId>),
@@ -37,6 +37,7 @@ fn audience(event: &Event, engine: &Engine) -> Audience {
         | Event::UseCancelled { player, .. }
         | Event::Worn { player, .. }
         | Event::TookOff { player, .. }
+        | Event::Salvaged { player, .. }
         | Event::Respawned { player } => Audience::Witnesses(Place::Player(player)),
         Event::MannequinChanged { mannequin, .. } => Audience::Witnesses(Place::Body(mannequin)),
         Event::Thrown { at, .. }
@@ -53,7 +54,8 @@ fn audience(event: &Event, engine: &Engine) -> Audience {
             Audience::Players([victim, damage.instigator.filter(|&instigator| Some(instigator) != victim)])
         }
         Event::Launched { target, .. } => Audience::Players([engine.player_of_body(target), None]),
-        Event::Bounced { .. } | Event::Spared { .. } => Audience::Nobody,
+        // Whoever has the seat of one who left is a later login, and was not there.
+        Event::Bounced { .. } | Event::Spared { .. } | Event::Left { .. } => Audience::Nobody,
         _ => Audience::Players([event.actor(), None]),
     }
 }
@@ -76,12 +78,20 @@ impl<R: Replica> Replicator<R> {
                 }
             }
             Audience::Witnesses(place) => {
-                let Some(region) = locate(place) else { return };
+                let region = locate(place);
                 let mut public = event.clone();
                 if let Event::Worn { garment, .. } = &mut public {
                     *garment = garment.public();
                 }
-                self.regions.record::<()>(region, &Record::Event(public));
+                let record = Record::<()>::Event(public);
+                if let Some(actor) = event.actor().and_then(|player| peers.of_player_mut(player))
+                    && actor.view.is_some_and(|view| !region.is_some_and(|it| view.sees(self.regions.name(it))))
+                {
+                    wire::write(&mut actor.private, &record);
+                }
+                if let Some(region) = region {
+                    self.regions.record(region, &record);
+                }
             }
             Audience::Cue(place, except) => {
                 let Some(region) = locate(place) else { return };

@@ -97,6 +97,8 @@ pub(crate) enum Record<Shape> {
     Crossed(Thing, Region),
     Event(Event),
     Owner(OwnerUpdate),
+    /// Every thing is forgotten. A view follows.
+    Reset,
 }
 
 /// What a body is to the rules.
