@@ -138,3 +138,39 @@ fn raid_gives_the_counts_of_the_game() {
         }
     }
 }
+
+/// The health of a metal wall after a raider fires so many charges at it.
+fn metal_wall_after(charges: usize, by_hand: bool) -> Value {
+    let step = |time: usize, action: &str| format!("[[step]]\ntime = {time}\nplayer = 'raider'\n{action}\n");
+    let mut text = format!(
+        "seconds = 16
+        [[player]]\nname = 'raider'\nat = [9, 0, 0]\ncarries = [1240, {{ item = 1241, count = {charges} }}]
+        [[buildable]]\nname = 'wall'\nitem = 371\nat = [10.5, 2, 0]\n"
+    );
+    for index in 0..charges {
+        text += &if by_hand {
+            step(3 * index, "do = 'equip'\nitem = 1241")
+                + &step(3 * index + 1, &format!("do = 'primary'\nplaces = 'c{index}'"))
+        } else {
+            format!("[[buildable]]\nname = 'c{index}'\nitem = 1241\nat = [10.3, 1.75, 0]\nowner = 'raider'\n")
+        };
+        text += &step(12, &format!("do = 'select'\ncharge = 'c{index}'"));
+    }
+    text += &step(9, "do = 'walk'\nto = [0, 0, 0]");
+    text += &(step(9, "do = 'equip'\nitem = 1240") + &step(13, "do = 'primary'"));
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    let args = ["run", file.path().to_str().unwrap(), "--items", ".", "--rules", "classic", "--json"];
+    let (succeeded, lines) = bandolier("game-items", &args);
+    let hits: Vec<_> = lines.iter().filter(|line| line["event"] == "damaged").map(|line| &line["amount"]).collect();
+    assert!(succeeded && hits == vec![496; charges], "{lines:?}");
+    lines.last().unwrap()["things"]["wall"]["health"].clone()
+}
+
+#[test]
+fn three_charges_breach_a_metal_wall_and_two_do_not() {
+    for by_hand in [true, false] {
+        assert_eq!([metal_wall_after(3, by_hand), metal_wall_after(2, by_hand)], [0, 1100 - 2 * 496]);
+    }
+}

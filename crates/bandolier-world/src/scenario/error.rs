@@ -9,6 +9,17 @@ use toml::Spanned;
 /// The most bytes of a cause, which may quote any amount of the file.
 const MAX_CAUSE: usize = 500;
 
+/// Serde speaks of Rust's fields and variants, and a file's author knows keys and values.
+const WORDINGS: [(&str, &str); 7] = [
+    ("unknown field", "unknown key"),
+    ("missing field", "missing key"),
+    ("unknown variant", "unknown value"),
+    ("unexpected keys in table:", "unknown key for this action:"),
+    (", available keys: ", "; it takes time, player, do, "),
+    ("invalid type: map, expected a sequence", "expected a list, whose headings have [[double brackets]]"),
+    ("expected a sequence", "expected a list in [square brackets]"),
+];
+
 /// A mistake in a scenario file. It prints as `LINE:COLUMN: CAUSE`, to follow a path and a colon.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}:{column}: {cause}")]
@@ -52,11 +63,7 @@ impl Fault {
 
 impl From<toml::de::Error> for Fault {
     fn from(error: toml::de::Error) -> Self {
-        // Serde speaks of Rust's fields and variants, and the file's author knows keys and values.
-        let wordings =
-            [("unknown field", "unknown key"), ("missing field", "missing key"), ("unknown variant", "unknown value")];
-        let message = error.message();
-        let reworded = wordings.iter().find_map(|(old, new)| Some(format!("{new}{}", message.strip_prefix(old)?)));
-        Self { span: error.span().unwrap_or(0..0), cause: reworded.unwrap_or_else(|| message.to_owned()) }
+        let cause = WORDINGS.iter().fold(error.message().to_owned(), |cause, (old, new)| cause.replacen(old, new, 1));
+        Self { span: error.span().unwrap_or(0..0), cause: cause.trim_end_matches([',', ' ']).to_owned() }
     }
 }
