@@ -1,0 +1,74 @@
+//! The camera: in the head, over the shoulder, or facing the player while they dress.
+
+use bandolier::{EYE_HEIGHT, Geometry, Sweep};
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::cluster::ClusterConfig;
+use bevy::prelude::*;
+use bevy_bandolier::prelude::*;
+
+use crate::art::{landscape, palette};
+use crate::input::{Press, Screen};
+use crate::{Me, Options, Playing};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Startup, spawn).add_systems(Update, follow.in_set(Playing).in_set(CameraMoved));
+}
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CameraMoved;
+
+#[derive(Component, Default)]
+pub(crate) struct Eye {
+    prefers_third_person: bool,
+    /// Whether the player's own figure is hidden, and their hand drawn in its place.
+    pub(crate) in_head: bool,
+    /// From 0 to 1. It dies away by itself.
+    pub(crate) shake: f32,
+}
+
+fn spawn(mut commands: Commands, options: Res<Options>) {
+    let lens = PerspectiveProjection { fov: 1.1, near: 0.04, far: landscape::SKY_RADIUS * 2.0, ..default() };
+    let haze =
+        DistanceFog { color: palette::HAZE.into(), falloff: FogFalloff::Exponential { density: 0.0028 }, ..default() };
+    commands.spawn((
+        (Camera3d::default(), Eye::default(), Projection::from(lens), Transform::from_xyz(0.0, 6.0, 0.0), haze),
+        // The palette is chosen for the screen, and the light is set so that nothing overflows.
+        (Tonemapping::None, DebandDither::Disabled, ClusterConfig::Single),
+        if options.plain { Msaa::Off } else { Msaa::Sample4 },
+    ));
+    commands.insert_resource(ClearColor(palette::HAZE.into()));
+}
+
+fn follow(
+    mut presses: MessageReader<Press>,
+    (screen, time, simulation): (Res<Screen>, Res<Time>, Res<Simulation>),
+    me: Single<(&Transform, &Aim, &Health), (With<Me>, Without<Eye>)>,
+    camera: Single<(&mut Transform, &mut Eye)>,
+) {
+    let ((feet, aim, health), (mut camera, mut eye)) = (*me, camera.into_inner());
+    eye.prefers_third_person ^= presses.read().filter(|press| press.key() == Some(KeyCode::KeyV)).count() % 2 == 1;
+    let head = Transform::from_translation(feet.translation + Vec3::Y * EYE_HEIGHT).looking_to(aim.0, Vec3::Y);
+    let (view, offset) = if *screen == Screen::Inventory {
+        // From the front, with the player at the left of the picture, beside the panel.
+        let facing = head.looking_to(-aim.with_y(0.0), Vec3::Y);
+        (facing, Vec3::new(2.05, -0.65, 2.7))
+    } else if !health.is_alive() {
+        (head, Vec3::new(0.0, 1.5, 7.0))
+    } else {
+        (head, if eye.prefers_third_person { Vec3::new(0.95, 0.35, 3.3) } else { Vec3::ZERO })
+    };
+
+    let (direction, distance) = (view.rotation * offset).normalize_and_length();
+    let boom = Sweep::ray(view.translation.to_rules(), direction.to_rules(), distance).with_radius(0.2);
+    let clear = simulation.world().and_then(|world| world.sweep(&boom)).map_or(distance, |hit| hit.distance);
+    *camera = view.with_translation(view.translation + direction * clear);
+    if *screen == Screen::Inventory && clear < distance {
+        // Whatever is in the way, the player stays in the picture.
+        camera.translation = view.translation + direction * clear.max(1.5);
+    }
+    eye.in_head = camera.translation.distance(head.translation) < 0.5;
+
+    eye.shake = (eye.shake - 1.6 * time.delta_secs()).max(0.0);
+    let wobble = |rate: f32| (time.elapsed_secs() * rate).sin() * 0.035 * eye.shake.powi(2);
+    camera.rotate_local(Quat::from_euler(EulerRot::YXZ, wobble(47.0), wobble(59.0), wobble(37.0)));
+}

@@ -1,0 +1,89 @@
+//! The dead fly with the velocity that their blast gave them, tumble, lie a while and shrink away.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bandolier::{Geometry, Sweep};
+use bevy::prelude::*;
+use bevy_bandolier::prelude::*;
+
+use super::Figure;
+use crate::art::{Art, Limb};
+
+/// Seconds.
+const LIFE: f32 = 7.0;
+/// Metres a second squared.
+const GRAVITY: f32 = 16.0;
+/// Metres from the feet to the point that a body turns about.
+const WAIST: f32 = 1.0;
+
+#[derive(Component)]
+pub(super) struct Ragdoll {
+    velocity: Vec3,
+    age: f32,
+}
+
+pub(super) fn spawn(
+    mut commands: Commands,
+    mut art: Art,
+    mut events: MessageReader<Happened>,
+    figures: Query<(&Figure, &Transform)>,
+    parts: Query<(&Transform, Option<&Mesh3d>)>,
+) {
+    for happened in events.read() {
+        let (GameEvent::Died(death) | GameEvent::Destroyed(death)) = &happened.event else { continue };
+        let Some((figure, body)) = happened.subject.and_then(|subject| figures.get(subject).ok()) else { continue };
+        let facing = body.rotation * parts.get(figure.root).map_or(Quat::IDENTITY, |(root, _)| root.rotation);
+        let at = Transform::from_translation(death.at.to_bevy() + Vec3::Y * WAIST).with_rotation(facing);
+        let velocity = death.velocity.to_bevy().clamp_length_max(14.0);
+        // A blast on the ground pushes along it, and a body that only slid would look glued down.
+        let velocity = velocity + Vec3::Y * (4.0 + velocity.length() * 0.4);
+        let ragdoll = commands.spawn((Ragdoll { velocity, age: 0.0 }, at, Visibility::default())).id();
+        for limb in Limb::ALL {
+            if let Ok((_, Some(mesh))) = parts.get(figure.limb(limb)) {
+                let joint = Transform::from_translation(limb.pivot() - Vec3::Y * WAIST);
+                commands.spawn((limb, mesh.clone(), art.matte(), joint, ChildOf(ragdoll)));
+            }
+        }
+    }
+}
+
+pub(super) fn tumble(
+    mut commands: Commands,
+    (time, simulation): (Res<Time>, Res<Simulation>),
+    mut ragdolls: Query<(Entity, &mut Ragdoll, &mut Transform, &Children), Without<Limb>>,
+    mut limbs: Query<(&Limb, &mut Transform)>,
+) {
+    let seconds = time.delta_secs();
+    for (entity, mut ragdoll, mut transform, children) in &mut ragdolls {
+        ragdoll.age += seconds;
+        ragdoll.velocity.y -= GRAVITY * seconds;
+        let (direction, distance) = (ragdoll.velocity * seconds).normalize_and_length();
+        let path = Sweep::ray(transform.translation.to_rules(), direction.to_rules(), distance).with_radius(0.2);
+        match simulation.world().and_then(|world| world.sweep(&path)) {
+            None => {
+                transform.translation += direction * distance;
+                let spin = (Vec3::Y.cross(ragdoll.velocity) * 1.2).clamp_length_max(8.0);
+                transform.rotate(Quat::from_scaled_axis(spin * seconds));
+            }
+            Some(hit) => {
+                transform.translation += direction * (hit.distance - 0.001).max(0.0);
+                ragdoll.velocity = ragdoll.velocity.reflect(hit.normal.to_bevy()) * 0.35;
+            }
+        }
+        if ragdoll.age > 1.0 && ragdoll.velocity.length() < 3.0 {
+            let lying = Quat::from_rotation_y(entity.index_u32() as f32) * Quat::from_rotation_x(FRAC_PI_2);
+            transform.rotation = transform.rotation.slerp(lying, (8.0 * seconds).min(1.0));
+        }
+        transform.scale = Vec3::splat(((LIFE - ragdoll.age) * 2.0).clamp(0.001, 1.0));
+
+        let flap = (ragdoll.age * 13.0).sin() * (1.0 - ragdoll.age / 1.5).max(0.0) * 0.7;
+        let mut parts = limbs.iter_many_mut(children);
+        while let Some((limb, mut joint)) = parts.fetch_next() {
+            let out = limb.pivot().x * 3.6;
+            joint.rotation = Quat::from_euler(EulerRot::ZXY, out * (1.0 + flap), flap * out, 0.0);
+        }
+        if ragdoll.age > LIFE {
+            commands.entity(entity).despawn();
+        }
+    }
+}

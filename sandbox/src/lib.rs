@@ -1,1 +1,0 @@
-//! A playable game built on bevy_bandolier.

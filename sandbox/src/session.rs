@@ -1,0 +1,24 @@
+//! Starting a game, here or on a server.
+
+mod local;
+
+use bevy::prelude::*;
+use bevy_bandolier::prelude::*;
+
+pub(crate) use self::local::Tailor;
+use crate::{Me, Options};
+
+pub(crate) fn begin(app: &mut App, options: &Options) -> Result<(), String> {
+    let player = LocalPlayer::named(&options.name);
+    local::begin(app, &player)?;
+    app.world_mut().spawn((Me, player, Viewpoint::default()));
+    app.add_systems(Update, log_events);
+    Ok(())
+}
+
+/// `RUST_LOG=sandbox=debug` shows these.
+fn log_events(mut events: MessageReader<Happened>, me: Single<Entity, With<Me>>) {
+    for Happened { event, actor, .. } in events.read() {
+        debug!("{} {event:?}", if *actor == Some(*me) { "mine:" } else { "seen:" });
+    }
+}

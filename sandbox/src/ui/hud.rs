@@ -1,0 +1,189 @@
+//! Health, the crosshair, prompts, notices, and whatever clouds the player's sight.
+
+use bandolier::items::UseableKind;
+use bandolier::{EYE_HEIGHT, Geometry};
+use bevy::prelude::*;
+use bevy_bandolier::prelude::*;
+
+use super::{FAINT, PANEL, boxed, centered, pinned, shown, text};
+use crate::art::palette::*;
+use crate::input::Screen;
+use crate::interact::Focus;
+use crate::{Me, Playing};
+
+/// Seconds that a notice stays.
+const NOTICE_TIME: f32 = 3.5;
+const MAX_NOTICES: usize = 5;
+
+#[derive(Component, Clone, Copy)]
+enum Line {
+    Health,
+    Banner,
+    FocusTitle,
+    FocusOffers,
+    Held,
+}
+
+#[derive(Component)]
+struct Hud;
+
+#[derive(Component)]
+struct HealthBar;
+
+#[derive(Component)]
+struct Veil;
+
+#[derive(Component)]
+struct Notices;
+
+#[derive(Component)]
+struct Notice(f32);
+
+pub(super) fn plugin(app: &mut App) {
+    let toggle =
+        |screen: Res<Screen>, mut hud: Single<&mut Visibility, With<Hud>>| **hud = shown(*screen == Screen::World);
+    app.add_systems(Startup, spawn).add_systems(Update, toggle.run_if(resource_changed::<Screen>));
+    app.add_systems(Update, (write_lines, fill_health, veil, (post_notices, expire_notices).chain()).in_set(Playing));
+}
+
+fn spawn(mut commands: Commands) {
+    let whole = || Node { width: percent(100), height: percent(100), ..pinned() };
+    let dot =
+        Node { left: percent(50), top: percent(50), margin: px(-3).all(), ..boxed(Rect::new(0.0, 0.0, 6.0, 6.0)) };
+    let bar = Node {
+        left: px(24),
+        top: auto(),
+        bottom: px(24),
+        padding: px(4).all(),
+        ..boxed(Rect::new(0.0, 0.0, 220.0, 32.0))
+    };
+    let fill = Node { border_radius: BorderRadius::all(px(3)), ..default() };
+    commands.spawn((Veil, whole(), GlobalZIndex(1)));
+    commands.spawn((Notices, GlobalZIndex(4), Node { top: px(14), row_gap: px(4), ..centered() }));
+    commands.spawn((
+        (Hud, whole(), GlobalZIndex(2)),
+        children![
+            (dot, BackgroundColor(PAPER.into()), Outline::new(px(1), px(0), PANEL.into())),
+            (
+                (bar, BackgroundColor(PANEL.into())),
+                children![
+                    (HealthBar, fill, BackgroundColor(RED.into())),
+                    (Line::Health, text("", 18.0, PAPER), Node { left: px(12), top: px(5), ..pinned() }),
+                ],
+            ),
+            (Node { top: percent(22), ..centered() }, children![(Line::Banner, text("", 28.0, PAPER))]),
+            (
+                Node { top: percent(57), ..centered() },
+                children![(Line::FocusTitle, text("", 20.0, PAPER)), (Line::FocusOffers, text("", 18.0, YELLOW))],
+            ),
+            (Node { bottom: px(98), ..centered() }, children![(Line::Held, text("", 17.0, PAPER))]),
+            (text("Tab inventory\nH   help", 16.0, FAINT), Node { right: px(24), bottom: px(22), ..pinned() }),
+        ],
+    ));
+}
+
+fn write_lines(
+    (simulation, focus): (Res<Simulation>, Res<Focus>),
+    me: Single<(&Player, &Health, &Transform), With<Me>>,
+    mut lines: Query<(&Line, &mut Text)>,
+) {
+    let (player, health, feet) = *me;
+    let hand = simulation.engine().player(player.0).and_then(|player| player.hand());
+    let is_safe = simulation.world().is_some_and(|world| world.is_safe(feet.translation.to_rules()));
+    for (line, mut text) in &mut lines {
+        text.set_if_neq(Text(match line {
+            Line::Health => health.current.to_string(),
+            Line::Banner if !health.is_alive() => "You died. Click to respawn.".into(),
+            Line::Banner => if is_safe { "Safe zone" } else { "" }.into(),
+            Line::FocusTitle => focus.title.clone(),
+            Line::FocusOffers => focus.offers.iter().map(|offer| offer.label).collect::<Vec<_>>().join("  "),
+            Line::Held => hand.map_or_else(String::new, |hand| {
+                let def = &simulation.catalog()[hand.item()];
+                let uses = match def.useable {
+                    Some(UseableKind::Throwable) => "left click throws, right click lobs".into(),
+                    Some(UseableKind::Clothing) => "left click wears".into(),
+                    Some(UseableKind::Buildable) => "left click places".into(),
+                    Some(UseableKind::Detonator) => {
+                        format!("right click selects, left click fires {}", hand.selected().len())
+                    }
+                    _ => return def.display_name.clone(),
+                };
+                format!("{}: {uses}", def.display_name)
+            }),
+        }));
+    }
+}
+
+fn fill_health(health: Single<&Health, (With<Me>, Changed<Health>)>, mut bar: Single<&mut Node, With<HealthBar>>) {
+    bar.width = percent(100.0 * health.current as f32 / health.max.max(1) as f32);
+}
+
+/// The strongest of a flash's white, a wound's red and a cloud's grey covers the screen.
+fn veil(
+    time: Res<Time>,
+    mut events: MessageReader<Happened>,
+    mut wound: Local<f32>,
+    me: Single<(Entity, &Dazzled, &Transform), With<Me>>,
+    clouds: Query<(&Smoke, &Transform, &Motion)>,
+    mut veil: Single<&mut BackgroundColor, With<Veil>>,
+) {
+    let (me, dazzled, feet) = *me;
+    let hurt = events.read().any(|it| matches!(it.event, GameEvent::Damaged(_)) && it.subject == Some(me));
+    *wound = if hurt { 0.4 } else { (*wound - 0.6 * time.delta_secs()).max(0.0) };
+    let eye = feet.translation + Vec3::Y * EYE_HEIGHT;
+    let settled = clouds.iter().filter(|(.., motion)| motion.velocity.length() < 3.0);
+    let smoke =
+        settled.map(|(smoke, at, _)| 2.5 * (1.0 - at.translation.distance(eye) / smoke.radius)).fold(0.0, f32::max);
+    let layers = [STEEL.with_alpha(smoke.min(0.9)), RED.with_alpha(*wound), Srgba::WHITE.with_alpha(dazzled.blindness)];
+    let strongest = layers.into_iter().max_by(|a, b| a.alpha.total_cmp(&b.alpha));
+    veil.set_if_neq(BackgroundColor(strongest.unwrap_or(Srgba::NONE).into()));
+}
+
+fn post_notices(
+    mut commands: Commands,
+    mut events: MessageReader<Happened>,
+    simulation: Res<Simulation>,
+    (me, notices): (Single<Entity, With<Me>>, Single<Entity, With<Notices>>),
+    names: Query<&Name, With<Player>>,
+) {
+    let name = |entity: Option<Entity>| Some(names.get(entity?).ok()?.as_str());
+    let item = |item: &ItemId| &simulation.catalog()[*item].display_name;
+    for happened in events.read() {
+        let (words, color) = match (&happened.event, happened.actor == Some(*me)) {
+            (GameEvent::Refused { reason, .. } | GameEvent::ChargeSkipped { reason, .. }, true) => {
+                (format!("Can't: {reason}"), ORANGE)
+            }
+            (GameEvent::SkinRejected { reason, .. }, true) => (format!("No skin: {reason}"), ORANGE),
+            (GameEvent::PickedUp { item: id, count, .. }, true) => (format!("+{count} {}", item(id)), MINT),
+            (GameEvent::Dropped { item: id, reason: bandolier::DropReason::NoRoom, .. }, true) => {
+                (format!("No room: dropped {}", item(id)), ORANGE)
+            }
+            (GameEvent::Died(death), mine) if mine || death.player.is_some() => {
+                let victim = name(happened.subject).unwrap_or(death.kind.name());
+                match (death.killer.and(name(happened.actor)), &death.item) {
+                    (Some(killer), Some(id)) => (format!("{killer} > {} > {victim}", item(id)), PAPER),
+                    _ => (format!("{victim} died"), PAPER),
+                }
+            }
+            _ => continue,
+        };
+        let plate = Node { padding: UiRect::axes(px(10), px(3)), border_radius: BorderRadius::all(px(5)), ..default() };
+        let notice = (Notice(NOTICE_TIME), plate, BackgroundColor(PANEL.into()), children![text(words, 17.0, color)]);
+        commands.entity(*notices).with_child(notice);
+    }
+}
+
+fn expire_notices(
+    mut commands: Commands,
+    time: Res<Time>,
+    list: Single<&Children, With<Notices>>,
+    mut notices: Query<&mut Notice>,
+) {
+    for (age_rank, entity) in list.iter().rev().enumerate() {
+        let Ok(mut notice) = notices.get_mut(entity) else { continue };
+        notice.0 -= time.delta_secs();
+        if notice.0 < 0.0 || age_rank >= MAX_NOTICES {
+            commands.entity(entity).despawn();
+        }
+    }
+}
