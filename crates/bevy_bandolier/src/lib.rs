@@ -119,6 +119,8 @@ mod source;
 mod viewpoint;
 
 pub use bandolier;
+#[cfg(feature = "quic")]
+pub use bandolier_net;
 #[cfg(feature = "world")]
 pub use bandolier_world;
 pub use clock::TickClock;
@@ -129,6 +131,8 @@ pub use hooks::{Attempting, Damaging, HookAppExt, Throwing};
 pub use messages::{Give, Happened, Intent, Request};
 pub use plugin::{AfterTick, BandolierPlugin, BandolierSystems};
 pub use simulation::Simulation;
+#[cfg(feature = "quic")]
+pub use source::remote::{Connecting, Disconnected};
 pub use viewpoint::Viewpoint;
 
 /// What most systems need. No name here clashes with Bevy's prelude or Avian's.
@@ -143,4 +147,6 @@ pub mod prelude {
         AfterTick, Attempting, BandolierPlugin, BandolierSystems, Damaging, EntityMap, Give, Happened, HookAppExt,
         Intent, Request, Simulation, Throwing, TickClock, ToBevy, ToRules, Viewpoint,
     };
+    #[cfg(feature = "quic")]
+    pub use crate::{Connecting, Disconnected, bandolier_net::Login};
 }

@@ -32,28 +32,34 @@ impl Mirror<'_> {
     pub(crate) fn engine<'n>(&mut self, engine: &Engine, name: impl Fn(PlayerId) -> Option<&'n str>) {
         let online = engine.online().iter().filter_map(|&id| engine.player(id));
         self.players(online.filter_map(|player| PlayerView::of(player, name(player.id()), engine.now())));
-        self.projectiles(engine.projectiles());
+        self.projectiles(engine.projectiles().map(|projectile| (projectile, projectile.flight.position)));
         if self.everything || engine.changes().iter().any(|change| matches!(change, Change::Ground(_))) {
             self.ground(engine.ground());
         }
         if self.everything {
-            engine.all_placed().for_each(|(body, placed)| self.placed(body, Some(placed)));
+            engine.all_placed().for_each(|(body, placed)| self.placed(body, placed));
         }
         for &change in engine.changes() {
             if let Change::Placed(body) = change {
-                self.placed(body, engine.placed(body));
+                match engine.placed(body) {
+                    Some(placed) => self.placed(body, placed),
+                    None => self.retire_body(body),
+                }
             }
         }
     }
 
-    /// Shows these projectiles and no others.
-    pub(crate) fn projectiles<'p>(&mut self, projectiles: impl Iterator<Item = &'p bandolier::Projectile>) {
+    /// Shows these projectiles, each at a position, and no others.
+    pub(crate) fn projectiles<'p>(
+        &mut self,
+        projectiles: impl Iterator<Item = (&'p bandolier::Projectile, bandolier::Vec3)>,
+    ) {
         let mut seen = HashSet::new();
-        for projectile in projectiles {
-            let (id, flight) = (projectile.id, projectile.flight);
+        for (projectile, position) in projectiles {
+            let id = projectile.id;
             seen.insert(id);
             let entity = *self.map.projectiles.entry(id).or_insert_with(|| {
-                let at = Transform::from_translation(flight.position.to_bevy());
+                let at = Transform::from_translation(position.to_bevy());
                 let mut entity = self.commands.spawn((Mirrored, Projectile(id), ItemType(projectile.item), at));
                 if let Some(radius) = projectile.smoke_radius(self.catalog) {
                     entity.insert(Smoke { radius });
@@ -63,7 +69,7 @@ impl Mirror<'_> {
                 }
                 entity.id()
             });
-            self.motion(entity, flight.position, flight.velocity);
+            self.motion(entity, position, projectile.flight.velocity);
         }
         retire_unseen(&mut self.map.projectiles, &seen, &mut self.commands);
     }
@@ -82,9 +88,8 @@ impl Mirror<'_> {
         retire_unseen(&mut self.map.stacks, &seen, &mut self.commands);
     }
 
-    /// Shows one buildable, or its end.
-    pub(crate) fn placed(&mut self, body: BodyId, placed: Option<&Placed>) {
-        let Some(placed) = placed else { return self.retire_body(body) };
+    /// Shows one buildable.
+    pub(crate) fn placed(&mut self, body: BodyId, placed: &Placed) {
         let Some(def) = self.catalog[placed.item.id].buildable() else { return };
         let entity = self.body(body);
         if self.ecs.get::<Buildable>(entity).is_none() {

@@ -61,5 +61,10 @@ impl Plugin for BandolierPlugin {
 
         #[cfg(feature = "avian")]
         app.add_observer(crate::source::avian::report_removed);
+        #[cfg(feature = "quic")]
+        app.add_message::<crate::Disconnected>().add_systems(
+            RunFixedMainLoop,
+            crate::source::remote::finish_connecting.in_set(Send).before(simulation::start_and_stop),
+        );
     }
 }

@@ -79,7 +79,8 @@ fn clear(ecs: &mut World) {
 }
 
 pub(crate) fn run_ticks(ecs: &mut World) -> Result {
-    let elapsed = ecs.resource::<Time<Real>>().delta();
+    let pace = bandolier::TICK.div_duration_f64(ecs.resource::<Simulation>().source.tick_interval());
+    let elapsed = ecs.resource::<Time<Real>>().delta().mul_f64(pace);
     ecs.resource_mut::<TickClock>().accumulate(elapsed);
     while ecs.resource_mut::<TickClock>().expend() {
         tick(ecs);

@@ -4,8 +4,11 @@
 pub(crate) mod avian;
 #[cfg(feature = "world")]
 mod local;
+#[cfg(feature = "quic")]
+pub(crate) mod remote;
 
 use std::any::Any;
+use std::time::Duration;
 
 use bandolier::{Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal};
 use bevy::prelude::*;
@@ -41,6 +44,11 @@ pub(crate) trait Source: Any + Send + Sync {
     fn respawn(&mut self, player: PlayerId, commands: &mut Commands);
 
     fn give(&mut self, player: PlayerId, item: Item, count: u32) -> Result<(), Refusal>;
+
+    /// The real time that a tick takes. A client stretches it a little to keep in step with its server.
+    fn tick_interval(&self) -> Duration {
+        bandolier::TICK
+    }
 
     /// Runs one tick and returns its events.
     fn tick(&mut self, ecs: &World, hooks: &mut dyn Hooks, commands: &mut Commands) -> Vec<Event>;

@@ -9,10 +9,18 @@ use crate::{Block, Health, SafeZone, Target, ToBevy};
 
 impl Mirror<'_> {
     /// Shows every character, and the other bodies that were `changed` or removed.
-    pub(crate) fn world(&mut self, world: &bandolier_world::World, changed: &[BodyId]) {
+    ///
+    /// A client draws its own body a little off its true place, while a correction fades: that is `smoothed`.
+    pub(crate) fn world(
+        &mut self,
+        world: &bandolier_world::World,
+        changed: &[BodyId],
+        smoothed: Option<(BodyId, bandolier::Vec3)>,
+    ) {
         for (id, character) in world.characters() {
             let entity = self.body(id);
-            self.motion(entity, character.motion.position, character.motion.velocity);
+            let feet = smoothed.filter(|&(body, _)| body == id).map_or(character.motion.position, |(_, feet)| feet);
+            self.motion(entity, feet, character.motion.velocity);
             self.set(entity, Health { current: character.health, max: character.max_health });
             self.set(entity, Target(character.kind));
         }

@@ -77,7 +77,7 @@ impl Source for Game {
 
     fn show(&self, mirror: &mut Mirror) {
         mirror.engine(&self.engine, |player| Some(self.name(player)));
-        mirror.world(&self.world, self.changed_bodies());
+        mirror.world(&self.world, self.changed_bodies(), None);
     }
 
     fn with_geometry(&mut self, _: &World, visit: &mut dyn FnMut(&Engine, &dyn Geometry)) {

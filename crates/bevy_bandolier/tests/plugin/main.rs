@@ -1,5 +1,6 @@
-//! The plugin without a window, on the ready-made world and on Avian.
+//! The plugin without a window, on the ready-made world, on Avian and as a client.
 
+mod client;
 mod hooks;
 mod lifecycle;
 mod rig;
