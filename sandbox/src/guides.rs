@@ -16,6 +16,7 @@ const RING_TIME: f32 = 1.2;
 
 /// Lines that show through walls.
 #[derive(Default, Reflect, GizmoConfigGroup)]
+#[reflect(no_auto_register)]
 struct XRay;
 
 pub(crate) fn plugin(app: &mut App) {

@@ -16,6 +16,7 @@ mod sound;
 mod ui;
 
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -31,12 +32,18 @@ const LONGEST_EFFECT_STEP: Duration = Duration::from_millis(100);
 #[derive(Parser, Resource, Clone, Debug)]
 #[command(version)]
 struct Options {
-    /// Join the server at this address, such as 127.0.0.1:27015
+    /// Join the server at this host name or address, with or without a port
     #[arg(long, value_name = "ADDR")]
     connect: Option<String>,
     /// What other players call you
     #[arg(long, default_value = "Player")]
     name: String,
+    /// The server's password
+    #[arg(long, requires = "connect")]
+    password: Option<String>,
+    /// Play as the key in this file, which is made if it is missing [default: this user's own]
+    #[arg(long, value_name = "FILE", requires = "connect")]
+    identity: Option<PathBuf>,
     /// The window's height in pixels
     #[arg(long, default_value_t = 720, value_parser = clap::value_parser!(u32).range(180..=4320))]
     height: u32,

@@ -1,6 +1,7 @@
 //! Starting a game, here or on a server.
 
 mod local;
+mod remote;
 
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
@@ -10,7 +11,10 @@ use crate::{Me, Options};
 
 pub(crate) fn begin(app: &mut App, options: &Options) -> Result<(), String> {
     let player = LocalPlayer::named(&options.name);
-    local::begin(app, &player)?;
+    match &options.connect {
+        Some(server) => remote::begin(app, server, options).map_err(|error| error.to_string())?,
+        None => local::begin(app, &player)?,
+    }
     app.world_mut().spawn((Me, player, Viewpoint::default()));
     app.add_systems(Update, log_events);
     Ok(())

@@ -1,6 +1,7 @@
 //! The list of controls, which is also the first thing that a player sees.
 
 use bevy::prelude::*;
+use bevy_bandolier::Connecting;
 
 use super::{FAINT, PANEL, centered, shown, text};
 use crate::art::palette::{MINT, PAPER, YELLOW};
@@ -33,10 +34,17 @@ const SIGHTS: [(&str, &str); 5] = [
 #[derive(Component)]
 struct Help;
 
+#[derive(Component)]
+struct Prompt;
+
 pub(super) fn plugin(app: &mut App) {
     let toggle =
         |screen: Res<Screen>, mut help: Single<&mut Visibility, With<Help>>| **help = shown(*screen == Screen::Help);
-    app.add_systems(Startup, spawn).add_systems(Update, toggle.run_if(resource_changed::<Screen>));
+    app.add_systems(Startup, spawn).add_systems(Update, (toggle.run_if(resource_changed::<Screen>), prompt));
+}
+
+fn prompt(connecting: Option<Res<Connecting>>, mut prompt: Single<&mut Text, With<Prompt>>) {
+    prompt.set_if_neq(Text::new(if connecting.is_some() { "Connecting..." } else { "Click to play" }));
 }
 
 fn spawn(mut commands: Commands) {
@@ -60,7 +68,7 @@ fn spawn(mut commands: Commands) {
                         (column(px(420), 14), Children::spawn(SpawnIter(sights.into_iter()))),
                     ],
                 ),
-                text("Click to play", 20.0, FAINT),
+                (Prompt, text("", 20.0, FAINT)),
             ],
         )],
     ));
