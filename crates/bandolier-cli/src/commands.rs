@@ -7,6 +7,7 @@ pub(crate) mod completions;
 pub(crate) mod dat;
 pub(crate) mod items;
 pub(crate) mod raid;
+pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod serve;
 pub(crate) mod skins;

@@ -50,6 +50,7 @@ enum Command {
     Serve(commands::serve::Args),
     Bots(commands::bots::Args),
     World(commands::world::Args),
+    Replay(commands::replay::Args),
     Dat(commands::dat::Args),
     Completions(commands::completions::Args),
 }
@@ -66,6 +67,7 @@ fn main() -> ExitCode {
         Command::Serve(args) => commands::serve::run(&args),
         Command::Bots(args) => commands::bots::run(&args),
         Command::World(args) => commands::world::run(&args),
+        Command::Replay(args) => commands::replay::run(&args),
         Command::Dat(args) => commands::dat::run(&args),
         Command::Completions(args) => commands::completions::run(&args, Cli::command()),
     })

@@ -7,9 +7,10 @@ mod summary;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bandolier::{Event, Tick};
 use bandolier_net::memory::Conditions;
+use bandolier_server::Recorder;
 use bandolier_world::Game;
 use bandolier_world::scenario::{Names, Scenario, Script};
 
@@ -53,6 +54,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE.html", value_parser = out_file::parser("html"))]
     report: Option<PathBuf>,
 
+    /// Also write a recording for `bandolier replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+
     /// Play through a server and a client for each player, over a link with this one-way delay, jitter and loss
     #[arg(long, value_name = "DELAY_MS,JITTER_MS,LOSS_PERCENT", value_parser = link::conditions)]
     link: Option<Conditions>,
@@ -78,6 +83,7 @@ struct Audience {
     /// `None` for JSON.
     timeline: Option<Timeline>,
     report: Option<Report>,
+    recorder: Option<Recorder>,
     out: Stdout,
 }
 
@@ -86,13 +92,23 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         Some(path) => ScenarioFile::read(path)?,
         None => ScenarioFile::built_in("the built-in raid", Scenario::raid()),
     };
-    let (map, script) = file.stage(args.items.load()?, args.rules.load_or(file.scenario.rules())?)?;
+    let (mut map, script) = file.stage(args.items.load()?, args.rules.load_or(file.scenario.rules())?)?;
+    let recorder = args.record.as_ref().map(|path| {
+        Recorder::create(path, &mut map.game, &map.names).with_context(|| format!("can't record to {}", path.display()))
+    });
+    let recorder = recorder.transpose()?;
 
     let labels = Labels::new(&map.game, &map.names);
     let timeline = (!args.json).then(|| Timeline::new(&labels, args.verbose));
     let report = args.report.as_ref().map(|path| Report::new(path, &file.title));
-    let audience =
-        Audience { labels, ending: Ending::new(&map.game, &map.names), timeline, report, out: output::stdout() };
+    let audience = Audience {
+        labels,
+        ending: Ending::new(&map.game, &map.names),
+        timeline,
+        report,
+        recorder,
+        out: output::stdout(),
+    };
     match args.link {
         Some(conditions) => link::play(map.game, script, conditions, args.seed, audience),
         None => play(map.game, script, audience),
@@ -112,6 +128,10 @@ impl Audience {
     fn watch(&mut self, frame: &Frame<'_>) -> Result<()> {
         self.labels.observe(frame.game, frame.names);
         self.ending.observe(frame);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.follow_names(frame.names);
+            recorder.follow(frame.game);
+        }
         if let Some(report) = &mut self.report {
             report.observe(frame.tick, frame.game, frame.events, &self.labels);
         }
@@ -130,6 +150,7 @@ impl Audience {
             None => self.out.json_line(&self.ending.json(last, &self.labels))?,
         }
         self.out.flush()?;
+        self.recorder.map_or(Ok(()), Recorder::close).context("the recording is incomplete")?;
         self.report.map_or(Ok(()), |report| report.finish(last.game))
     }
 }

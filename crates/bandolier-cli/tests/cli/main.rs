@@ -2,11 +2,15 @@
 
 mod bad_scenarios;
 mod blast;
+mod crashes;
 mod examples;
 mod folder;
 mod item_files;
 mod link;
+mod replay;
 mod report;
 mod run;
+mod running;
+mod serve;
 mod skins;
 mod throw;

@@ -1,0 +1,137 @@
+//! Kills the real server at random moments while bots move items about, and audits the world that it leaves.
+//!
+//! The recording of each round is the witness: it says what the game was at every tick, and how far the server got.
+#![cfg(test)]
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use bandolier::items::Catalog;
+use bandolier::{Event, Rules, TICK};
+use bandolier_server::{Replay, Setup, Store, Summary, back_up};
+use bandolier_world::Game;
+
+use crate::folder::Folder;
+use crate::running::{Process, Server};
+
+const BOTS: usize = 12;
+
+#[derive(Debug, Default)]
+struct Audit {
+    /// How much of each audited round was lost.
+    losses: Vec<Duration>,
+    /// Rounds whose recording was cut before the last save, so that it can't vouch for it.
+    unwitnessed: u32,
+    /// Drops, pick-ups, garments put on and mannequins changed.
+    transfers: [u32; 4],
+}
+
+/// Each item with its place, quality and state, and each player's position and health.
+fn whereabouts(game: &Game) -> Vec<String> {
+    let engine = &game.engine;
+    let mut lines: Vec<_> = engine.ground().map(|ground| format!("{ground:?}")).collect();
+    for player in engine.players() {
+        let body = game.character(player.id()).map(|it| (it.motion.position + 0.0, it.health));
+        lines.push(format!("{} {body:?} {:?} {:?}", player.account(), player.outfit(), player.inventory()));
+    }
+    for (body, placed) in engine.all_placed() {
+        let garments = placed.mannequin.as_ref().map(|mannequin| &mannequin.garments);
+        lines.push(format!("{body:?} {:?} {garments:?} {}", placed.item, game.world.health(body)));
+    }
+    lines.extend(engine.projectiles().map(|it| format!("{:?} {:?} {:?}", it.id, it.item, it.ends_at)));
+    lines.sort();
+    lines
+}
+
+/// How many of each item exist. One that is thrown no longer does.
+fn census(summary: &Summary) -> BTreeMap<String, u64> {
+    summary.items.iter().map(|it| (it.item.clone(), it.total - it.thrown)).filter(|(_, count)| *count > 0).collect()
+}
+
+fn crash(folder: &Folder, after: Duration) {
+    let mut server = Server::start(folder, &["--record", "round"]);
+    let mut bots = folder.command(&["bots", &server.address, "--count", &BOTS.to_string(), "--seconds", "600"]);
+    let _bots =
+        Process(bots.args(["--seed", &(after.as_micros() % 3).to_string()]).stdout(Stdio::null()).spawn().unwrap());
+    (0..BOTS).for_each(|_| _ = server.logged("joined"));
+    std::thread::sleep(after);
+    server.process.0.kill().unwrap();
+    server.status();
+}
+
+impl Audit {
+    /// `before` is the world as the round found it. Returns it as the round left it.
+    fn round(&mut self, folder: &Path, before: &Summary) -> Summary {
+        let (world, scratch) = (folder.join("bandolier.world"), tempfile::TempDir::new().unwrap());
+        let (after, mut replay) = (Summary::read(&world).unwrap(), Replay::open(&folder.join("round")).unwrap());
+        assert_eq!(replay.game().engine.now(), before.tick);
+
+        let mut ledger = census(before);
+        while replay.game().engine.now() < after.tick {
+            if replay.tick().unwrap().is_none() {
+                self.unwitnessed += 1;
+                return after;
+            }
+            let name = |item| replay.game().engine.catalog()[item].name.clone();
+            for event in replay.game().events() {
+                match *event {
+                    Event::ItemCreated { item, count, .. } => {
+                        *ledger.entry(name(item)).or_default() += u64::from(count)
+                    }
+                    Event::ItemDestroyed { item, count, .. } => {
+                        *ledger.entry(name(item)).or_default() -= u64::from(count)
+                    }
+                    Event::Dropped { .. } => self.transfers[0] += 1,
+                    Event::PickedUp { .. } => self.transfers[1] += 1,
+                    Event::Worn { effect: true, .. } => self.transfers[2] += 1,
+                    Event::MannequinChanged { .. } => self.transfers[3] += 1,
+                    _ => {}
+                }
+            }
+        }
+        ledger.retain(|_, count| *count > 0);
+        assert_eq!(census(&after), ledger);
+
+        // A copy, so that the next server finds the file just as the crash left it.
+        back_up(&world, &scratch.path().join("copy")).unwrap();
+        let setup = Setup::new(Game::new(Catalog::starter(), Rules::standard()));
+        let (store, saved) = Store::open(&scratch.path().join("copy"), setup).unwrap();
+        assert_eq!(whereabouts(&saved), whereabouts(replay.game()));
+        store.close(&saved).unwrap();
+
+        // An empty server has nothing to save, and so nothing to lose.
+        let online = std::iter::from_fn(|| replay.tick().unwrap().map(|_| replay.game().engine.online().len()));
+        let lost = online.skip_while(|&players| players == 0).count();
+        self.losses.push(TICK * lost as u32);
+        after
+    }
+
+    fn of(rounds: usize) -> Self {
+        let (folder, mut random, mut audit) = (Folder::with(&[]), fastrand::Rng::with_seed(5), Self::default());
+        Server::start(&folder, &[]).stop();
+        let mut world = Summary::read(&folder.0.path().join("bandolier.world")).unwrap();
+        while audit.losses.len() < rounds || audit.transfers.contains(&0) {
+            assert!(audit.losses.len() + (audit.unwitnessed as usize) < rounds + 50, "{audit:?}");
+            crash(&folder, Duration::from_micros(random.u64(..4_000_000)));
+            world = audit.round(folder.0.path(), &world);
+        }
+        audit
+    }
+}
+
+#[test]
+fn a_killed_server_leaves_every_item_in_exactly_one_place() {
+    Audit::of(3);
+}
+
+#[test]
+#[ignore = "takes ten minutes, and a machine that isn't starved"]
+fn two_hundred_kills_each_lose_less_than_a_quarter_of_a_second() {
+    let Audit { mut losses, unwitnessed, transfers } = Audit::of(200);
+    losses.sort();
+    let (median, most) = (losses[losses.len() / 2], losses[losses.len() - 1]);
+    println!("lost {median:?} in the median and {most:?} at most; {unwitnessed} unwitnessed; transfers {transfers:?}");
+    assert!(most <= Duration::from_millis(250), "{losses:?}");
+}
