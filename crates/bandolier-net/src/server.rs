@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
+use bandolier::items::ItemSource;
 use bandolier::{Account, Event, PlayerId, Tick, Ticks};
 use bandolier_world::Game;
 use rustc_hash::FxHashMap;
@@ -93,8 +94,11 @@ impl<A: Authority> Server<A> {
     pub fn new(game: &A, config: ServerConfig) -> Self {
         const { crate::host::check_sizes::<A::Replica>() };
         let engine = game.engine();
-        let setup =
-            Setup { items: engine.catalog().sources().to_vec(), rules: engine.rules().to_toml(), map: game.map() };
+        let setup = Setup {
+            items: engine.catalog().sources().iter().map(without_folders).collect(),
+            rules: engine.rules().to_toml(),
+            map: game.map(),
+        };
         let mut bytes = Vec::new();
         wire::write(&mut bytes, &setup);
         Self {
@@ -271,6 +275,12 @@ impl<A: Authority> fmt::Debug for Server<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server").field("players", &self.players().len()).finish_non_exhaustive()
     }
+}
+
+/// Where a server keeps its mods is its owner's business. An item's own folder can be its name, so that stays.
+fn without_folders(source: &ItemSource) -> ItemSource {
+    let start = source.path().rmatch_indices(['/', '\\']).nth(1).map_or(0, |(slash, _)| slash + 1);
+    source.english().into_iter().fold(ItemSource::new(&source.path()[start..], source.text()), ItemSource::with_english)
 }
 
 fn read_login(bytes: &[u8]) -> Result<Login, Goodbye> {

@@ -57,9 +57,13 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
         Ok(())
     }
 
-    /// Whether the next frame only moves and looks, so that nothing is lost by skipping its tick.
-    pub(super) fn next_is_idle(&self) -> bool {
-        self.frames.front().is_some_and(|&(_, count)| self.requests.iter().take(count.into()).all(Request::is_aim))
+    /// Drains a backlog of frames that only move and look, so that no press is lost. Returns the last of their aims.
+    pub(super) fn skip_idle(&mut self) -> Option<Request> {
+        let mut aim = None;
+        while self.len() > DRAINED && self.requests.iter().take(self.frames[0].1.into()).all(Request::is_aim) {
+            aim = self.pop()?.1.last().or(aim);
+        }
+        aim
     }
 
     pub(super) fn pop(&mut self) -> Option<(Steer, impl Iterator<Item = Request>)> {

@@ -121,8 +121,11 @@ impl<R: Replica> Peer<R> {
     pub(super) fn feed<A: Authority<Replica = R>>(&mut self, game: &mut A) {
         self.allowance.earn();
         self.inputs.measure();
-        if self.inputs.is_backed_up() && self.inputs.next_is_idle() && !self.has_timer(game) {
-            self.apply_frame(game);
+        if self.inputs.is_backed_up()
+            && !self.has_timer(game)
+            && let Some(Request::Command(aim)) = self.inputs.skip_idle()
+        {
+            game.submit(self.player, aim);
         }
         if self.apply_frame(game) {
             self.starved_for = Ticks(0);

@@ -1,0 +1,23 @@
+//! A server and its clients, through public API.
+
+#![cfg(test)]
+
+mod clocks;
+mod cues;
+mod decoders;
+mod floods;
+mod inputs;
+mod interest;
+mod interpolation;
+mod late_joiners;
+mod logins;
+mod movement;
+mod other_world;
+mod party;
+mod privacy;
+mod publishing;
+#[cfg(feature = "quic")]
+mod quic;
+mod soak;
+mod throws;
+mod wired;
