@@ -28,6 +28,8 @@ fn the_top_of_the_file() {
         ("seconds = inf", "and this is inf"),
         ("seconds = -1", "and this is -1"),
         ("seconds = 3601", "and this is 3601"),
+        ("seconds =\u{a0}8", "U+00A0 where TOML needs a plain space"),
+        ("seconds = 1\nrules = “classic”", "U+201C where TOML needs a plain quote"),
         ("seconds = '8'", "expected a number"),
         ("seconds = 1\nseconds = 2", "duplicate key"),
         ("seconds = 1\nsecods = 1", "unknown key `secods`"),

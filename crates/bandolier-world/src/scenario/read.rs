@@ -25,7 +25,7 @@ pub(super) fn file(text: &str) -> Result<(File, Rules), Fault> {
     if text.len() > Scenario::MAX_BYTES {
         return Err(Fault::of_file(format_args!("the file is over the limit of {} MiB", Scenario::MAX_BYTES >> 20)));
     }
-    let mut root = DeTable::parse(text)?;
+    let mut root = DeTable::parse(text).map_err(|error| Fault::of_syntax(error, text))?;
     let rules = root.get_mut().remove("rules").map(rules).transpose()?;
     for (key, node) in root.get_mut().iter_mut() {
         let key: &str = key.get_ref();

@@ -24,6 +24,7 @@ mod payloads;
 mod reference_numbers;
 mod rules_files;
 mod saving;
+mod scenarios;
 mod sight;
 mod skins;
 mod throwing;
