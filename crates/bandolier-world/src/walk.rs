@@ -105,7 +105,9 @@ impl Motion {
         }
         self.accelerate(steer, speed_multiplier);
         let travel = self.velocity * TICK_SECONDS;
-        let reach = Vec3::new(2.0 * Character::RADIUS, Character::HEIGHT + STEP_HEIGHT, 2.0 * Character::RADIUS);
+        // Sliding along one wall can lead to another that is well off the straight path.
+        let aside = 2.0 * Character::RADIUS + travel.xz().length();
+        let reach = Vec3::new(aside, Character::HEIGHT + STEP_HEIGHT, aside);
         let mut near = SmallVec::<[&Shape; 8]>::new();
         blocks.visit(&Bounds::around(self.position, self.position + travel, reach), |filed| {
             near.extend(filed.block.blocks_walking.then_some(&filed.shape));

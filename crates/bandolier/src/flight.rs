@@ -148,7 +148,7 @@ impl Flight {
             if inward > BOUNCE_SPEED {
                 bounce.get_or_insert(Touch::Bounced { body: hit.body, at: self.position, speed: inward });
             }
-            self.velocity = rebound(self.velocity, hit.normal, &def.ballistics);
+            self.velocity = rebound(self.position, self.velocity, hit.normal, &def.ballistics);
             touched = Some([touched.map_or(hit, |[_, last]| last), hit]);
         }
 
@@ -181,11 +181,13 @@ impl Flight {
 }
 
 /// Coulomb friction, and for a true bounce the further loss of a lump that tumbles instead of rolling.
-fn rebound(velocity: Vec3, normal: Vec3, ballistics: &Ballistics) -> Vec3 {
+fn rebound(at: Vec3, velocity: Vec3, normal: Vec3, ballistics: &Ballistics) -> Vec3 {
     let inward = (-velocity.dot(normal)).max(0.0);
     let (along, along_speed) = (velocity + normal * inward).normalize_and_length();
     let (outward, tumble) =
         if inward > BOUNCE_SPEED { (inward * ballistics.bounce, ballistics.friction / 2.0) } else { (0.0, 0.0) };
     let kept = (along_speed - ballistics.friction * (inward + outward)).max(0.0) * (1.0 - tumble).max(0.0);
-    along * kept + normal * outward.max(kept * OVERBOUNCE)
+    // Far from the origin, a slower departure would lose to the rounding of each move and creep into the surface.
+    let rounding = if kept > 0.0 { at.abs().dot(normal.abs()) * f32::EPSILON / TICK_SECONDS } else { 0.0 };
+    along * kept + normal * outward.max(kept * OVERBOUNCE).max(rounding)
 }

@@ -182,3 +182,20 @@ fn one_more_than_the_limit_evicts_the_oldest() {
     let gone = seen!(sim, Event::ProjectileGone { projectile, reason, .. } => (projectile, reason));
     assert_eq!((gone, sim.game.engine.projectiles().len()), (vec![(thrown[0], GoneReason::Evicted)], 2));
 }
+
+#[test]
+fn sliding_without_friction_never_creeps_into_a_wall() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for origin in [Vec3::ZERO, FAR, FAR * 3.9] {
+        for _ in 0..12 {
+            let (mut sim, yaw) = (Sim::new(), rng.f32() * 6.3);
+            let (away, along) = (vec3(yaw.cos(), 0.0, -yaw.sin()), vec3(yaw.sin(), 0.0, yaw.cos()));
+            sim.game.world.add_block(Block::solid(origin, vec3(0.01, 4.0, 400.0)).turned(yaw));
+            let velocity = along * (0.05 + rng.f32().powi(3) * 5.0) - away * 0.2;
+            let id = sim.launch("Puck", origin + away * 0.12 + Vec3::Y * 0.101, velocity);
+            sim.run(1000);
+            let gap = (sim.flight(id).position - origin).dot(away);
+            assert!(gap > 0.09, "{gap} m from the wall at {origin}, after {velocity}");
+        }
+    }
+}

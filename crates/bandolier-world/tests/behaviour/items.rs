@@ -59,6 +59,7 @@ const ITEMS: &[(&str, &str, &str)] = &[
     ("Dud", CHARGE, "Health 1"),
     ("Tough_Charge", CHARGE, "Range2 2; Health 60000; Barricade_Damage 5"),
     ("Statue", BARRICADE, "Health 10; Unpickupable; Proof_Explosion"),
+    ("Puck", THROWABLE, "Fuse_Length -1; Friction 0"),
 ];
 
 pub(crate) const PAYLOADS: [&str; 3] = ["Explosive", "Flash", "Distraction"];

@@ -142,3 +142,15 @@ fn a_client_predicts_the_same_steps() {
     (0..80).for_each(|_| sim.game.world.walk(&mut predicted, steer, 1.0));
     assert_eq!(walk(&mut sim, ash, steer, 80), predicted);
 }
+
+#[test]
+fn a_launch_that_one_wall_deflects_is_stopped_by_the_next() {
+    let mut sim = Sim::new();
+    let slant = -std::f32::consts::FRAC_PI_4;
+    sim.game.world.add_block(Block::solid(vec3(0.58, 2.0, 0.0), vec3(20.0, 4.0, 0.01)).turned(slant));
+    sim.game.world.add_block(Block::solid(vec3(0.0, 2.0, 0.85), vec3(20.0, 4.0, 0.01)));
+    let body = sim.spawn(TargetKind::Animal, Vec3::ZERO, 100);
+    sim.game.world.launch(body, x(100.0));
+    sim.run(20);
+    assert!(sim.feet(body).z < 0.46, "{}", sim.feet(body));
+}

@@ -56,3 +56,11 @@ fn nothing_inside_is_hurt_launched_or_flashed_from_outside() {
     sim.kill(ash);
     assert!(sim.player(ash).is_alive());
 }
+
+#[test]
+fn a_projectile_inside_is_not_launched() {
+    let (mut sim, _) = with_zone(Vec3::ZERO, 3.0);
+    let pebbles = [x(2.0), x(4.0)].map(|at| sim.launch("Pebble", at + Vec3::Y * 0.101, Vec3::ZERO));
+    sim.set_off("Concussion", vec3(6.0, 0.1, 0.0));
+    assert_eq!(pebbles.map(|id| sim.flight(id).velocity == Vec3::ZERO), [true, false]);
+}
