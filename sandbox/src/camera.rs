@@ -2,13 +2,18 @@
 
 use bandolier::{EYE_HEIGHT, Geometry, Sweep};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
-use bevy::light::cluster::ClusterConfig;
+use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
 use bevy::prelude::*;
+use bevy::render::view::NoIndirectDrawing;
 use bevy_bandolier::prelude::*;
 
 use crate::art::{landscape, palette};
 use crate::input::{Press, Screen};
 use crate::{Me, Options, Playing};
+
+/// Radians from the bottom of the picture to its top.
+const FIELD_OF_VIEW: f32 = 1.1;
+const DRESSING_FIELD_OF_VIEW: f32 = 0.75;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn).add_systems(Update, follow.in_set(Playing).in_set(CameraMoved));
@@ -26,14 +31,16 @@ pub(crate) struct Eye {
     pub(crate) shake: f32,
 }
 
-fn spawn(mut commands: Commands, options: Res<Options>) {
-    let lens = PerspectiveProjection { fov: 1.1, near: 0.04, far: landscape::SKY_RADIUS * 2.0, ..default() };
+fn spawn(mut commands: Commands, options: Res<Options>, mut clusters: ResMut<GlobalClusterSettings>) {
+    // A scene this small gains nothing from culling on the GPU, and a software renderer pays dearly for it.
+    clusters.gpu_clustering = None;
+    let lens = PerspectiveProjection { fov: FIELD_OF_VIEW, near: 0.04, far: landscape::SKY_RADIUS * 2.0, ..default() };
     let haze =
         DistanceFog { color: palette::HAZE.into(), falloff: FogFalloff::Exponential { density: 0.0028 }, ..default() };
     commands.spawn((
         (Camera3d::default(), Eye::default(), Projection::from(lens), Transform::from_xyz(0.0, 6.0, 0.0), haze),
         // The palette is chosen for the screen, and the light is set so that nothing overflows.
-        (Tonemapping::None, DebandDither::Disabled, ClusterConfig::Single),
+        (Tonemapping::None, DebandDither::Disabled, ClusterConfig::Single, NoIndirectDrawing),
         if options.plain { Msaa::Off } else { Msaa::Sample4 },
     ));
     commands.insert_resource(ClearColor(palette::HAZE.into()));
@@ -43,15 +50,15 @@ fn follow(
     mut presses: MessageReader<Press>,
     (screen, time, simulation): (Res<Screen>, Res<Time>, Res<Simulation>),
     me: Single<(&Transform, &Aim, &Health), (With<Me>, Without<Eye>)>,
-    camera: Single<(&mut Transform, &mut Eye)>,
+    camera: Single<(&mut Transform, &mut Eye, &mut Projection)>,
 ) {
-    let ((feet, aim, health), (mut camera, mut eye)) = (*me, camera.into_inner());
+    let ((feet, aim, health), (mut camera, mut eye, mut projection)) = (*me, camera.into_inner());
     eye.prefers_third_person ^= presses.read().filter(|press| press.key() == Some(KeyCode::KeyV)).count() % 2 == 1;
     let head = Transform::from_translation(feet.translation + Vec3::Y * EYE_HEIGHT).looking_to(aim.0, Vec3::Y);
     let (view, offset) = if *screen == Screen::Inventory {
         // From the front, with the player at the left of the picture, beside the panel.
         let facing = head.looking_to(-aim.with_y(0.0), Vec3::Y);
-        (facing, Vec3::new(2.05, -0.65, 2.7))
+        (facing, Vec3::new(1.95, -0.7, 4.0))
     } else if !health.is_alive() {
         (head, Vec3::new(0.0, 1.5, 7.0))
     } else {
@@ -60,11 +67,16 @@ fn follow(
 
     let (direction, distance) = (view.rotation * offset).normalize_and_length();
     let boom = Sweep::ray(view.translation.to_rules(), direction.to_rules(), distance).with_radius(0.2);
-    let clear = simulation.world().and_then(|world| world.sweep(&boom)).map_or(distance, |hit| hit.distance);
+    let mut clear = simulation.world().and_then(|world| world.sweep(&boom)).map_or(distance, |hit| hit.distance);
+    let mut fov = FIELD_OF_VIEW;
+    if *screen == Screen::Inventory {
+        // With a wall in the way the lens widens, so that the player stays in the picture.
+        clear = clear.max(1.8);
+        fov = 2.0 * ((DRESSING_FIELD_OF_VIEW / 2.0).tan() * distance / clear).atan();
+    }
     *camera = view.with_translation(view.translation + direction * clear);
-    if *screen == Screen::Inventory && clear < distance {
-        // Whatever is in the way, the player stays in the picture.
-        camera.translation = view.translation + direction * clear.max(1.5);
+    if let Projection::Perspective(lens) = &mut *projection {
+        lens.fov = fov;
     }
     eye.in_head = camera.translation.distance(head.translation) < 0.5;
 

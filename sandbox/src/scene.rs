@@ -22,7 +22,7 @@ fn spawn_landscape(mut commands: Commands, mut art: Art, options: Res<Options>) 
     commands.spawn(art.glowing(&landscape::sky()));
     let (color, shadow_maps_enabled) = (palette::SUNLIGHT.into(), !options.plain);
     commands.spawn((
-        DirectionalLight { color, illuminance: 2700.0, shadow_maps_enabled, ..default() },
+        DirectionalLight { color, illuminance: 2500.0, shadow_maps_enabled, ..default() },
         CascadeShadowConfigBuilder {
             num_cascades: 2,
             first_cascade_far_bound: 14.0,
@@ -32,7 +32,11 @@ fn spawn_landscape(mut commands: Commands, mut art: Art, options: Res<Options>) 
         .build(),
         Transform::default().looking_to(Vec3::new(0.45, -0.75, -0.55), Vec3::Y),
     ));
-    commands.insert_resource(GlobalAmbientLight { color: palette::HAZE.into(), brightness: 620.0, ..default() });
+    commands.insert_resource(GlobalAmbientLight {
+        color: palette::HAZE.mix(&Srgba::WHITE, 0.5).into(),
+        brightness: 900.0,
+        ..default()
+    });
 }
 
 fn show_blocks(

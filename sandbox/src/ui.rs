@@ -12,7 +12,7 @@ pub(crate) use self::hotbar::Hotbar;
 use crate::art::palette::{INK, PAPER};
 
 const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
-const PANEL: Srgba = Srgba { alpha: 0.86, ..INK };
+const PANEL: Srgba = Srgba { alpha: 0.94, ..INK };
 const FAINT: Srgba = Srgba { alpha: 0.62, ..PAPER };
 
 pub(crate) fn plugin(app: &mut App) {

@@ -73,9 +73,9 @@ fn zombie(m: &mut Model, number: usize) {
 fn animal(m: &mut Model, number: usize) {
     let hide = [WOOD, BARK, PLASTER][number % 3];
     m.on(Limb::Torso).padded(hide, [0.0, 1.0, 0.0], [0.62, 0.62, 1.3]);
-    m.padded(hide, [0.0, 1.4, -0.72], [0.36, 0.4, 0.46]);
-    m.padded(shade(hide, 0.6), [0.0, 1.32, -1.0], [0.26, 0.22, 0.2]);
     m.cuboid(PAPER, [0.0, 1.2, 0.68], [0.1, 0.2, 0.1]);
+    m.on(Limb::Head).padded(hide, [0.0, 1.4, -0.72], [0.36, 0.4, 0.46]);
+    m.padded(shade(hide, 0.6), [0.0, 1.32, -1.0], [0.26, 0.22, 0.2]);
     m.both(|m, side| {
         m.lathe(PAPER, [side * 0.12, 1.58, -0.66], 4, &[(0.0, 0.05), (0.28, 0.01)]);
         m.cuboid(INK, [side * 0.18, 1.48, -0.82], [0.01, 0.06, 0.06]);

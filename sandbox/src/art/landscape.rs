@@ -41,12 +41,21 @@ pub(crate) fn ground() -> Model {
             for lean in [Vec3::X, Vec3::Z, Vec3::new(-0.7, 0.0, -0.7)] {
                 let (tip, width) = (at + lean * 0.12 + Vec3::Y * 0.28, lean.cross(Vec3::Y) * 0.06);
                 m.both(|m, side| {
-                    m.triangle(if flower { YELLOW } else { GRASS }, [at - width * side, at + width * side, tip])
+                    m.triangle(
+                        if flower { YELLOW } else { shade(GRASS, 1.2) },
+                        [at - width * side, at + width * side, tip],
+                    )
                 });
             }
         }
         m.mottle(0.03);
-        m.lathe(GRASS, Vec3::NEG_Y * 0.1, 8, &[(0.0, 4000.0), (0.0, 4000.0)]);
+        for quarter in 0..4u8 {
+            let turn = Quat::from_rotation_y(f32::from(quarter) * TAU / 4.0);
+            let corner = |reach: f32, side: f32| turn * Vec3::new(reach, -0.05, side * reach);
+            let (near, far) = (MEADOW - FACET, bandolier_world::MAX_COORDINATE);
+            m.triangle(GRASS, [corner(near, 1.0), corner(far, 1.0), corner(far, -1.0)]);
+            m.triangle(GRASS, [corner(near, 1.0), corner(far, -1.0), corner(near, -1.0)]);
+        }
     })
 }
 

@@ -91,7 +91,7 @@ fn draw(
             let (border, border_radius) = (px(3).all(), BorderRadius::all(px(8)));
             let frame =
                 Node { width: px(66), height: px(66), border, border_radius, padding: px(5).all(), ..default() };
-            let mut slot = row.spawn((frame, BackgroundColor(PANEL.with_alpha(0.7).into()), BorderColor::all(edge)));
+            let mut slot = row.spawn((frame, BackgroundColor(PANEL.with_alpha(0.85).into()), BorderColor::all(edge)));
             if let Some(stack) = item.and_then(|item| carrying.find(item)).map(|carried| &carried.stack) {
                 slot.with_child((
                     art.icon(Look::of(&stack.item), simulation.catalog()),

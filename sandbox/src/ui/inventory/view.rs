@@ -40,7 +40,7 @@ pub(super) fn spawn(mut commands: Commands) {
         children![(
             sheet(),
             children![
-                (boxed(layout::PANEL), BackgroundColor(PANEL.with_alpha(0.95).into())),
+                (boxed(layout::PANEL), BackgroundColor(PANEL.with_alpha(0.985).into())),
                 (Contents, sheet()),
                 (Caption, text("", 16.0, YELLOW), footer(552.0)),
                 (text(KEYS, 14.0, FAINT), footer(596.0)),
