@@ -1,5 +1,7 @@
 //! The camera: in the head, over the shoulder, or facing the player while they dress.
 
+use std::f32::consts::FRAC_PI_4;
+
 use bandolier::{EYE_HEIGHT, Geometry, Sweep};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
@@ -9,11 +11,15 @@ use bevy_bandolier::prelude::*;
 
 use crate::art::{landscape, palette};
 use crate::input::{Press, Screen};
+use crate::scene::SUNLIGHT_DIRECTION;
 use crate::{Me, Options, Playing};
 
 /// Radians from the bottom of the picture to its top.
 const FIELD_OF_VIEW: f32 = 1.1;
-const DRESSING_FIELD_OF_VIEW: f32 = 0.75;
+/// Puts the player at the left of the picture, beside the inventory's panel.
+const MIRROR_BOOM: Vec3 = Vec3::new(1.95, -0.7, 4.0);
+/// Half the picture's height for each metre away, with that boom at its full length.
+const MIRROR_SLOPE: f32 = 0.39;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn).add_systems(Update, follow.in_set(Playing).in_set(CameraMoved));
@@ -27,6 +33,8 @@ pub(crate) struct Eye {
     prefers_third_person: bool,
     /// Whether the player's own figure is hidden, and their hand drawn in its place.
     pub(crate) in_head: bool,
+    /// Whether the player's figure turns to face the camera.
+    pub(crate) is_mirror: bool,
     /// From 0 to 1. It dies away by itself.
     pub(crate) shake: f32,
 }
@@ -55,28 +63,29 @@ fn follow(
     let ((feet, aim, health), (mut camera, mut eye, mut projection)) = (*me, camera.into_inner());
     eye.prefers_third_person ^= presses.read().filter(|press| press.key() == Some(KeyCode::KeyV)).count() % 2 == 1;
     let head = Transform::from_translation(feet.translation + Vec3::Y * EYE_HEIGHT).looking_to(aim.0, Vec3::Y);
-    let (view, offset) = if *screen == Screen::Inventory {
-        // From the front, with the player at the left of the picture, beside the panel.
-        let facing = head.looking_to(-aim.with_y(0.0), Vec3::Y);
-        (facing, Vec3::new(1.95, -0.7, 4.0))
+    // The share of a boom's length that is clear of walls.
+    let clearance = |view: &Transform, boom: Vec3| {
+        let (direction, length) = (view.rotation * boom).normalize_and_length();
+        let path = Sweep::ray(view.translation.to_rules(), direction.to_rules(), length).with_radius(0.2);
+        simulation.world().and_then(|world| world.sweep(&path)).map_or(1.0, |hit| hit.distance / length.max(0.01))
+    };
+    eye.is_mirror = *screen == Screen::Inventory;
+    let (view, boom) = if eye.is_mirror {
+        // With the sun behind it, unless something stands there.
+        let turns =
+            [4, -3, 3, -2, 2, -1, 1, 0].map(|eighths: i8| Quat::from_rotation_y(f32::from(eighths) * FRAC_PI_4));
+        let views = turns.map(|turn| head.looking_to(turn * SUNLIGHT_DIRECTION.with_y(0.0), Vec3::Y));
+        let best = views.into_iter().max_by(|a, b| clearance(a, MIRROR_BOOM).total_cmp(&clearance(b, MIRROR_BOOM)));
+        (best.unwrap_or(head), MIRROR_BOOM)
     } else if !health.is_alive() {
         (head, Vec3::new(0.0, 1.5, 7.0))
     } else {
-        (head, if eye.prefers_third_person { Vec3::new(0.95, 0.35, 3.3) } else { Vec3::ZERO })
+        (head, if eye.prefers_third_person { Vec3::new(1.1, 0.5, 4.0) } else { Vec3::ZERO })
     };
-
-    let (direction, distance) = (view.rotation * offset).normalize_and_length();
-    let boom = Sweep::ray(view.translation.to_rules(), direction.to_rules(), distance).with_radius(0.2);
-    let mut clear = simulation.world().and_then(|world| world.sweep(&boom)).map_or(distance, |hit| hit.distance);
-    let mut fov = FIELD_OF_VIEW;
-    if *screen == Screen::Inventory {
-        // With a wall in the way the lens widens, so that the player stays in the picture.
-        clear = clear.max(1.8);
-        fov = 2.0 * ((DRESSING_FIELD_OF_VIEW / 2.0).tan() * distance / clear).atan();
-    }
-    *camera = view.with_translation(view.translation + direction * clear);
+    let share = clearance(&view, boom);
+    *camera = view.with_translation(view.translation + view.rotation * boom * share);
     if let Projection::Perspective(lens) = &mut *projection {
-        lens.fov = fov;
+        lens.fov = if eye.is_mirror { 2.0 * (MIRROR_SLOPE / share.max(0.3)).atan() } else { FIELD_OF_VIEW };
     }
     eye.in_head = camera.translation.distance(head.translation) < 0.5;
 

@@ -7,6 +7,8 @@ use bevy_bandolier::prelude::*;
 use crate::art::{Art, Look, Model, landscape, palette, props};
 use crate::{Options, Playing};
 
+pub(crate) const SUNLIGHT_DIRECTION: Vec3 = Vec3::new(0.45, -0.7, -0.55);
+
 pub(crate) fn plugin(app: &mut App) {
     let systems = (show_blocks, show_damage, show_items, show_zones, spin_items, roll_projectiles);
     app.add_systems(Startup, spawn_landscape).add_systems(Update, systems.chain().in_set(Playing));
@@ -30,7 +32,7 @@ fn spawn_landscape(mut commands: Commands, mut art: Art, options: Res<Options>) 
             ..default()
         }
         .build(),
-        Transform::default().looking_to(Vec3::new(0.45, -0.75, -0.55), Vec3::Y),
+        Transform::default().looking_to(SUNLIGHT_DIRECTION, Vec3::Y),
     ));
     commands.insert_resource(GlobalAmbientLight {
         color: palette::HAZE.mix(&Srgba::WHITE, 0.5).into(),

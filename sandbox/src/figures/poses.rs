@@ -9,8 +9,10 @@ use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
 use super::Figure;
+use crate::Me;
 use crate::art::Limb;
 use crate::art::bodies::Build;
+use crate::camera::Eye;
 
 /// Radians forward of an arm that holds something.
 const CARRY: f32 = 1.15;
@@ -86,10 +88,12 @@ fn arms(Gesture { phase, progress, climax }: Gesture, rest: f32) -> Vec3 {
 pub(super) fn animate(
     time: Res<Time>,
     gestures: Gestures,
-    mut figures: Query<(&mut Figure, &Motion, Option<&Aim>, Option<&Holds>)>,
-    mut parts: Query<&mut Transform>,
+    mut figures: Query<(&mut Figure, &Motion, Option<&Aim>, Option<&Holds>, Has<Me>)>,
+    camera: Single<(&Transform, &Eye)>,
+    mut parts: Query<&mut Transform, Without<Eye>>,
 ) {
-    for (mut figure, motion, aim, holds) in &mut figures {
+    for (mut figure, motion, aim, holds, is_me) in &mut figures {
+        let aim = if is_me && camera.1.is_mirror { Some(*camera.0.back()) } else { aim.map(|aim| aim.as_vec3()) };
         let speed = motion.velocity.xz().length();
         figure.stride = (figure.stride + speed.min(7.0) * 2.1 * time.delta_secs()) % TAU;
         let step = figure.stride.sin() * (speed / 6.0).min(0.9);
@@ -115,8 +119,8 @@ pub(super) fn animate(
             parts.get_mut(figure.limb(limb)).into_iter().for_each(|mut part| part.rotation = turn);
         }
         let Ok([mut root, mut grip]) = parts.get_many_mut([figure.root, figure.grip]) else { continue };
-        grip.scale = Vec3::splat(if gesture.is_some_and(Gesture::has_let_go) { 0.001 } else { 1.0 });
-        if let Some(heading) = aim.map(|aim| aim.as_vec3()).or((speed > 0.5).then_some(motion.velocity)) {
+        grip.scale = Vec3::splat(if gesture.is_some_and(Gesture::has_let_go) { 0.001 } else { 1.3 });
+        if let Some(heading) = aim.or((speed > 0.5).then_some(motion.velocity)) {
             let facing = Quat::from_rotation_y((-heading.x).atan2(-heading.z));
             root.rotation = root.rotation.slerp(facing, (14.0 * time.delta_secs()).min(1.0));
         }

@@ -128,7 +128,10 @@ fn tailor(
 ) {
     let Some(engine) = simulation.engine_mut() else { return };
     for press in presses.read().filter(|press| press.screen == Screen::Inventory) {
-        let Some(Carried { stack, .. }) = belongings.stack_at(press.cursor) else { continue };
+        // The engine's copy, since an earlier press of this frame may have changed it.
+        let current =
+            belongings.stack_at(press.cursor).and_then(|it| engine.player(me.0.0)?.inventory().get(it.stack.id));
+        let Some(Carried { stack, .. }) = current else { continue };
         let state = match (press.key(), engine.catalog()[stack.item.id].garment()) {
             (Some(KeyCode::KeyC), Some(_)) => Tailor::next_dye(&stack.item),
             (Some(KeyCode::KeyK), Some(_)) => tailor.next_skin(&stack.item, me.1.account, engine.catalog()),
