@@ -5,7 +5,8 @@ mod particles;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
-use self::particles::{Burst, Particles, scatter};
+pub(crate) use self::particles::scatter;
+use self::particles::{Burst, Particles};
 use crate::Playing;
 use crate::art::palette::{self, *};
 use crate::camera::Eye;
@@ -15,11 +16,11 @@ pub(crate) const MYTHICS: [(&str, [Srgba; 2], f32); 3] =
     [("Fireflies", [MINT, YELLOW], 0.0), ("Burning", [ORANGE, YELLOW], -2.5), ("Snowfall", [ICE, PAPER], 0.9)];
 
 /// Lumens for each square metre that a blast covers.
-const BLAST_LIGHT: f32 = 25_000.0;
+const BLAST_LIGHT: f32 = 12_000.0;
 
 pub(crate) fn plugin(app: &mut App) {
     let systems = (react, billow, trail, sparkle, fade_lights, particles::drift);
-    app.init_resource::<particles::Shapes>().add_systems(Update, systems.in_set(Playing));
+    app.init_resource::<particles::Shapes>().add_systems(Update, systems.chain().in_set(Playing));
 }
 
 fn react(
@@ -68,10 +69,10 @@ fn react(
 fn explode(particles: &mut Particles, at: Vec3, range: f32) {
     let fire =
         |color, size, life| Burst { count: 7, size: range * size, speed: range, drag: 5.0, life, ..Burst::glow(color) };
-    particles.burst(at, Burst { speed: range * 0.9, ..fire(PAPER, 0.13, 0.3) });
-    particles.burst(at, Burst { gravity: -7.0, ..fire(YELLOW, 0.135, 0.6) });
-    particles.burst(at, Burst { gravity: -14.0, speed: range * 1.3, ..fire(ORANGE, 0.125, 0.8) });
-    particles.burst(at, Burst { gravity: -18.0, speed: range * 1.5, ..fire(RED, 0.08, 0.8) });
+    particles.burst(at, Burst { speed: range * 0.9, ..fire(PAPER, 0.16, 0.35) });
+    particles.burst(at, Burst { gravity: -7.0, speed: range * 1.3, ..fire(YELLOW, 0.15, 0.65) });
+    particles.burst(at, Burst { gravity: -14.0, speed: range * 1.9, ..fire(ORANGE, 0.11, 0.8) });
+    particles.burst(at, Burst { gravity: -18.0, speed: range * 2.4, ..fire(RED, 0.06, 0.8) });
     let soot = Burst {
         count: 9,
         size: range * 0.1,

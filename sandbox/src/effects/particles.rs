@@ -94,7 +94,7 @@ pub(super) struct Particles<'w, 's> {
 }
 
 /// A random point in the cube from -1 to 1.
-pub(super) fn scatter() -> Vec3 {
+pub(crate) fn scatter() -> Vec3 {
     Vec3::new(fastrand::f32(), fastrand::f32(), fastrand::f32()) * 2.0 - 1.0
 }
 

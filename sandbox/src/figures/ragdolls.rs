@@ -8,6 +8,7 @@ use bevy_bandolier::prelude::*;
 
 use super::Figure;
 use crate::art::{Art, Limb};
+use crate::effects::scatter;
 
 /// Seconds.
 const LIFE: f32 = 7.0;
@@ -34,9 +35,9 @@ pub(super) fn spawn(
         let Some((figure, body)) = happened.subject.and_then(|subject| figures.get(subject).ok()) else { continue };
         let facing = body.rotation * parts.get(figure.root).map_or(Quat::IDENTITY, |(root, _)| root.rotation);
         let at = Transform::from_translation(death.at.to_bevy() + Vec3::Y * WAIST).with_rotation(facing);
-        let velocity = death.velocity.to_bevy().clamp_length_max(14.0);
+        let velocity = death.velocity.to_bevy().clamp_length_max(8.0);
         // A blast on the ground pushes along it, and a body that only slid would look glued down.
-        let velocity = velocity + Vec3::Y * (4.0 + velocity.length() * 0.4);
+        let velocity = velocity.with_y(velocity.y / 2.0 + 6.0) + scatter() * velocity.length() * 0.35;
         let ragdoll = commands.spawn((Ragdoll { velocity, age: 0.0 }, at, Visibility::default())).id();
         for limb in Limb::ALL {
             if let Ok((_, Some(mesh))) = parts.get(figure.limb(limb)) {

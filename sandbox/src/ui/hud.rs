@@ -5,7 +5,7 @@ use bandolier::{EYE_HEIGHT, Geometry};
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
-use super::{FAINT, PANEL, boxed, centered, pinned, shown, text};
+use super::{PANEL, boxed, centered, pinned, shown, text};
 use crate::art::palette::*;
 use crate::input::Screen;
 use crate::interact::Focus;
@@ -46,6 +46,11 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (write_lines, fill_health, veil, (post_notices, expire_notices).chain()).in_set(Playing));
 }
 
+/// A line on a dark plate, which shrinks to nothing while the line is empty.
+fn plated(size: f32, color: Srgba) -> impl Bundle {
+    (text("", size, color), BackgroundColor(PANEL.with_alpha(0.7).into()))
+}
+
 fn spawn(mut commands: Commands) {
     let whole = || Node { width: percent(100), height: percent(100), ..pinned() };
     let dot =
@@ -59,7 +64,11 @@ fn spawn(mut commands: Commands) {
     };
     let fill = Node { border_radius: BorderRadius::all(px(3)), ..default() };
     commands.spawn((Veil, whole(), GlobalZIndex(1)));
-    commands.spawn((Notices, GlobalZIndex(4), Node { top: px(14), row_gap: px(4), ..centered() }));
+    commands.spawn((
+        Notices,
+        GlobalZIndex(4),
+        Node { padding: px(16).all(), row_gap: px(4), align_items: AlignItems::Start, ..centered() },
+    ));
     commands.spawn((
         (Hud, whole(), GlobalZIndex(2)),
         children![
@@ -71,13 +80,13 @@ fn spawn(mut commands: Commands) {
                     (Line::Health, text("", 18.0, PAPER), Node { left: px(12), top: px(5), ..pinned() }),
                 ],
             ),
-            (Node { top: percent(22), ..centered() }, children![(Line::Banner, text("", 28.0, PAPER))]),
+            (Node { top: percent(22), ..centered() }, children![(Line::Banner, plated(28.0, PAPER))]),
             (
                 Node { top: percent(57), ..centered() },
-                children![(Line::FocusTitle, text("", 20.0, PAPER)), (Line::FocusOffers, text("", 18.0, YELLOW))],
+                children![(Line::FocusTitle, plated(20.0, PAPER)), (Line::FocusOffers, plated(18.0, YELLOW))],
             ),
-            (Node { bottom: px(98), ..centered() }, children![(Line::Held, text("", 17.0, PAPER))]),
-            (text("Tab inventory\nH   help", 16.0, FAINT), Node { right: px(24), bottom: px(22), ..pinned() }),
+            (Node { bottom: px(98), ..centered() }, children![(Line::Held, plated(17.0, PAPER))]),
+            (text("Tab inventory\nH   help", 16.0, PAPER), Node { right: px(24), bottom: px(22), ..pinned() }),
         ],
     ));
 }

@@ -7,6 +7,7 @@ use bevy_bandolier::prelude::*;
 use super::{pinned, shown, text};
 use crate::art::palette::*;
 use crate::camera::{CameraMoved, Eye};
+use crate::effects::scatter;
 use crate::{Me, Playing};
 
 /// Units of the interface within which a label is centred.
@@ -21,7 +22,11 @@ const MAX_NUMBERS: usize = 60;
 struct Anchor(Option<Vec3>);
 
 #[derive(Component)]
-struct Rising(f32);
+struct Rising {
+    age: f32,
+    /// Metres a second at first. Each goes its own way, so that the numbers of a crowd come apart.
+    velocity: Vec3,
+}
 
 #[derive(Component)]
 #[relationship(relationship_target = Tagged)]
@@ -60,16 +65,19 @@ fn spawn_numbers(
         if let Some(left) = room.checked_sub(1) {
             room = left;
             let above = Vec3::new(0.0, if is_character { 2.3 } else { 0.6 } + fastrand::f32() * 0.6, 0.0);
-            commands.spawn((label(words, size, color, Some(body.translation + above)), Rising(0.0)));
+            commands.spawn((
+                label(words, size, color, Some(body.translation + above)),
+                Rising { age: 0.0, velocity: Vec3::Y * 1.8 + scatter() * Vec3::new(2.6, 1.0, 2.6) },
+            ));
         }
     }
 }
 
 fn rise(mut commands: Commands, time: Res<Time>, mut numbers: Query<(Entity, &mut Anchor, &mut Rising)>) {
     for (entity, mut anchor, mut rising) in &mut numbers {
-        rising.0 += time.delta_secs();
-        anchor.0 = anchor.0.map(|at| at + Vec3::Y * time.delta_secs() * (NUMBER_TIME - rising.0));
-        if rising.0 > NUMBER_TIME {
+        rising.age += time.delta_secs();
+        anchor.0 = anchor.0.map(|at| at + rising.velocity * time.delta_secs() * (1.0 - rising.age / NUMBER_TIME));
+        if rising.age > NUMBER_TIME {
             commands.entity(entity).despawn();
         }
     }
