@@ -4,7 +4,7 @@
 #   sandbox/play.sh SANDBOX [BANDOLIER]
 #
 # With the `bandolier` binary it also joins a server of its own, on loopback, with bots.
-# On Debian it needs: xvfb xdotool imagemagick mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6
+# It needs Xvfb, xdotool, ImageMagick and a Vulkan driver; .ci/run lists the Debian packages.
 set -euo pipefail
 
 sandbox=$1
