@@ -68,7 +68,8 @@ fn visit_level(level: &FxHashMap<IVec2, Vec<Entry>>, scale: f32, query: &Bounds,
         }
     };
     let (low, high) = (cell_of(query.min, scale), cell_of(query.max, scale));
-    if (high.as_vec2() - low.as_vec2()).element_product() > level.len() as f32 {
+    // A query within one row of cells spans none across, but may still span billions along.
+    if (high.as_vec2() - low.as_vec2()).max(glam::Vec2::ONE).element_product() > level.len() as f32 {
         return level.iter().for_each(|(&cell, entries)| visit_cell(cell, entries));
     }
     for cell in between(low, high) {

@@ -72,6 +72,10 @@ impl Predictor {
     /// Adopts the server's state as of the end of tick `at`. The next step predicts the tick after it.
     pub fn confirm(&mut self, at: Tick, update: OwnerUpdate) {
         self.confirmed.status = update.status;
+        // Sweeps rely on a unit direction. An honest one is left alone, to keep its last bit.
+        if !self.confirmed.status.aim.is_normalized() {
+            self.confirmed.status.aim = Vec3::X;
+        }
         if let Some(belongings) = update.belongings {
             (self.confirmed.inventory, self.confirmed.outfit) = *belongings;
         }

@@ -107,7 +107,7 @@ fn play_to_client(target: usize, harm: &Harm) {
             commands.into_iter().flatten().for_each(|command| session.submit(command));
             session.steer(walk(1.0, 0.0).jumping(true));
             assert!(session.position().is_finite() && session.projectiles().all(|it| it.position().is_finite()));
-            assert!(session.others().all(|it| it.aim.is_finite()));
+            assert!(session.player().aim().is_normalized() && session.others().all(|it| it.aim.is_finite()));
             (0..2).for_each(|_| _ = client.tick());
         }
     }
@@ -163,4 +163,19 @@ proptest! {
         prop_assert!(wired.line(bo).closed.is_none() && wired.session(bo).position().is_finite());
         prop_assert!(wired.game.world.characters().all(|(_, it)| it.motion.position.is_finite()));
     }
+}
+
+#[test]
+fn an_enormous_aim_from_the_server_is_not_swept_along() {
+    let aim = postcard::to_stdvec(&Vec3::new(1.0, -1.0, 0.0).normalize()).unwrap();
+    let mut tried = 0;
+    for (target, packet) in MATCH.0.iter().enumerate() {
+        if let Some(at) = packet.bytes().windows(aim.len()).position(|window| window == aim) {
+            let mut bytes = packet.bytes().to_vec();
+            bytes[at..at + 4].copy_from_slice(&(-9e14f32).to_le_bytes());
+            play_to_client(target, &Harm::Replace(bytes));
+            tried += 1;
+        }
+    }
+    assert!(tried > 5);
 }
