@@ -39,7 +39,7 @@ fn play(session: &mut Session, random: &mut Rng) {
 #[test]
 fn every_view_converges() {
     let mut seen = [0; 5];
-    for seed in 0..3 {
+    for seed in 0..4 {
         let (mut game, mut config, mut random) = (game(), ServerConfig::default(), Rng::with_seed(seed));
         game.spawn_points = vec![at(0.0, 0.0), at(14.0, -3.0), at(-30.0, 10.0), at(5.0, 40.0)];
         game.kit.wears.push(item("Rucksack").into());
