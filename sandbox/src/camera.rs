@@ -17,7 +17,7 @@ use crate::{Me, Options, Playing};
 /// Radians from the bottom of the picture to its top.
 const FIELD_OF_VIEW: f32 = 1.1;
 /// Puts the player at the left of the picture, beside the inventory's panel.
-const MIRROR_BOOM: Vec3 = Vec3::new(1.95, -0.7, 4.0);
+const MIRROR_BOOM: Vec3 = Vec3::new(1.9, -0.7, 4.0);
 /// Half the picture's height for each metre away, with that boom at its full length.
 const MIRROR_SLOPE: f32 = 0.39;
 

@@ -93,7 +93,11 @@ pub(super) fn animate(
     mut parts: Query<&mut Transform, Without<Eye>>,
 ) {
     for (mut figure, motion, aim, holds, is_me) in &mut figures {
-        let aim = if is_me && camera.1.is_mirror { Some(*camera.0.back()) } else { aim.map(|aim| aim.as_vec3()) };
+        let aim = if is_me && camera.1.is_mirror {
+            (camera.0.translation - motion.position).with_y(0.0).try_normalize()
+        } else {
+            aim.map(|aim| aim.as_vec3())
+        };
         let speed = motion.velocity.xz().length();
         figure.stride = (figure.stride + speed.min(7.0) * 2.1 * time.delta_secs()) % TAU;
         let step = figure.stride.sin() * (speed / 6.0).min(0.9);

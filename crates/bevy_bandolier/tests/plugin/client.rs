@@ -8,7 +8,6 @@ use bevy_bandolier::prelude::*;
 
 use crate::rig::{Host, Rig};
 
-#[derive(Resource)]
 struct Served {
     game: Game,
     server: Server,
@@ -18,7 +17,7 @@ struct Served {
 #[derive(Resource, Default)]
 struct Goodbyes(Vec<String>);
 
-fn serve(mut served: If<ResMut<Served>>) {
+fn serve(mut served: If<NonSendMut<Served>>) {
     let Served { game, server, listener } = &mut **served;
     std::thread::sleep(TICK / 4);
     listener.receive(server);
@@ -40,7 +39,7 @@ fn connect(name: &str) -> Rig {
     let mut rig = Rig::idle(Host::BuiltIn);
     rig.app
         .insert_resource(Connecting::over(dialer.dial(&Identity::generate().unwrap()), Login::new(name)))
-        .insert_resource(Served { game, server, listener })
+        .insert_non_send(Served { game, server, listener })
         .init_resource::<Goodbyes>()
         .add_systems(First, serve)
         .add_systems(Update, |mut ends: MessageReader<Disconnected>, mut goodbyes: ResMut<Goodbyes>| {
@@ -86,7 +85,7 @@ fn a_refused_join_is_told_in_words() {
 fn a_lost_server_clears_the_world() {
     let mut rig = connect("Ash");
     wait(&mut rig, |rig| rig.all::<Player>().len() == 2);
-    rig.app.world_mut().remove_resource::<Served>();
+    rig.app.world_mut().remove_non_send::<Served>();
     wait(&mut rig, |rig| (std::thread::sleep(TICK / 4), rig.all::<Player>().is_empty()).1);
     assert_eq!((rig.app.world().resource::<Goodbyes>().0.len(), rig.all::<Garment>()), (1, vec![]));
 }
