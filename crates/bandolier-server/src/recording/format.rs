@@ -5,6 +5,8 @@
 
 use std::io::{self, Read};
 
+use bandolier::Tick;
+use bandolier::items::Catalog;
 use serde::{Deserialize, Serialize};
 
 use super::RecordingError;
@@ -13,7 +15,9 @@ pub(super) const SIGNATURE: &[u8; 16] = b"Bandolier replay";
 pub(super) const VERSION: u32 = 1;
 
 /// Room for a starting world of several million things.
-const MAX_FRAME_BYTES: u32 = 1 << 30;
+const MAX_START_BYTES: u32 = 1 << 30;
+/// Room for a million inputs in one tick.
+const MAX_FRAME_BYTES: u32 = 16 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Frame {
@@ -112,33 +116,61 @@ pub(super) fn read_preamble(from: &mut impl Read) -> Result<(), RecordingError> 
 impl Frame {
     pub(super) fn encode(&self) -> io::Result<Vec<u8>> {
         let body = postcard::to_stdvec(self).map_err(io::Error::other)?;
-        let length = u32::try_from(body.len()).ok().filter(|&length| length <= MAX_FRAME_BYTES);
-        let length = length.ok_or_else(|| io::Error::other("the world is over a recording's limit of 1 GiB"))?;
+        let most = if matches!(self, Self::Start(_)) { MAX_START_BYTES } else { MAX_FRAME_BYTES };
+        let length = u32::try_from(body.len()).ok().filter(|&length| length <= most);
+        let length =
+            length.ok_or_else(|| io::Error::other(format!("a frame is over the limit of {} MiB", most >> 20)))?;
         Ok([&length.to_le_bytes()[..], &crc32fast::hash(&body).to_le_bytes(), &body].concat())
     }
 
-    /// The next frame, or `None` where the file was cut. `place` says where it is, for an error.
-    pub(super) fn read(from: &mut impl Read, place: impl Fn() -> String) -> Result<Option<Self>, RecordingError> {
-        let damaged = |cause| RecordingError::Damaged(format!("{} {cause}", place()));
-        let header = read_up_to(from, 8)?;
-        let (&[length, checksum], _) = header.as_chunks::<4>() else { return Ok(None) };
-        let length = match u32::from_le_bytes(length) {
-            // A power cut can leave zeros where the last writes should be.
-            0 => return Ok(None),
-            length if length > MAX_FRAME_BYTES => return Err(damaged("is too long")),
-            length => length,
-        };
-        let body = read_up_to(from, length)?;
-        if body.len() < length as usize {
-            return Ok(None);
+    /// The frame that comes before `tick` or is its own, or `None` where the file was cut.
+    pub(super) fn read(from: &mut impl Read, tick: Tick) -> Result<Option<Self>, RecordingError> {
+        let place = || format!("the frame of tick {tick}");
+        read_body(from, MAX_FRAME_BYTES, place)?.map(|body| decode(&body, place)).transpose()
+    }
+}
+
+impl Start {
+    pub(super) fn read(from: &mut impl Read) -> Result<Self, RecordingError> {
+        let place = || "its starting state".to_owned();
+        let body = read_body(from, MAX_START_BYTES, place)?.ok_or_else(|| damaged(place, "is cut short"))?;
+        // An empty list entry takes far more memory than file, so the variant and the count are looked at first.
+        let head = postcard::take_from_bytes::<(u32, &str, usize)>(&body);
+        let is_plausible = head.is_ok_and(|((variant, _, items), _)| variant == 0 && items <= Catalog::MAX_ITEMS);
+        match is_plausible.then(|| decode(&body, place)).transpose()? {
+            Some(Frame::Start(start)) => Ok(start),
+            _ => Err(damaged(place, "is missing or has too many items")),
         }
-        if crc32fast::hash(&body).to_le_bytes() != checksum {
-            return Err(damaged("fails its checksum"));
-        }
-        match postcard::take_from_bytes(&body) {
-            Ok((frame, [])) => Ok(Some(frame)),
-            _ => Err(damaged("can't be decoded")),
-        }
+    }
+}
+
+fn damaged(place: impl Fn() -> String, cause: &str) -> RecordingError {
+    RecordingError::Damaged(format!("{} {cause}", place()))
+}
+
+fn read_body(from: &mut impl Read, most: u32, place: impl Fn() -> String) -> Result<Option<Vec<u8>>, RecordingError> {
+    let header = read_up_to(from, 8)?;
+    let (&[length, checksum], _) = header.as_chunks::<4>() else { return Ok(None) };
+    let length = match u32::from_le_bytes(length) {
+        // A power cut can leave zeros where the last writes should be.
+        0 => return Ok(None),
+        length if length > most => return Err(damaged(place, "is too long")),
+        length => length,
+    };
+    let body = read_up_to(from, length)?;
+    if body.len() < length as usize {
+        return Ok(None);
+    }
+    if crc32fast::hash(&body).to_le_bytes() != checksum {
+        return Err(damaged(place, "fails its checksum"));
+    }
+    Ok(Some(body))
+}
+
+fn decode(body: &[u8], place: impl Fn() -> String) -> Result<Frame, RecordingError> {
+    match postcard::take_from_bytes(body) {
+        Ok((frame, [])) => Ok(frame),
+        _ => Err(damaged(place, "can't be decoded")),
     }
 }
 

@@ -1,39 +1,56 @@
 //! The running hash of a match. It is part of the recording format: what it reads, and in what order, never changes.
 //!
-//! It starts from the whole state. Each tick then adds what that tick touched and everything that moves, so it costs
-//! no more than the tick did. It guards against accidents and not against forgery.
+//! It depends on the state after each tick and on nothing else: not on the order in which a game keeps its things, nor
+//! on what it lists as changed. It guards against accidents and not against forgery.
 
 use bandolier::{Item, Phase, Player, Vec3};
 use bandolier_world::{Character, Game};
+use rustc_hash::FxHashMap;
 
 use crate::rows::{Key, capture};
 use crate::store::changes::touched;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct StateHash(pub(super) u64);
+/// The state's hash is the sum of its parts' hashes, so a tick costs only the parts that it may have changed.
+pub(super) struct StateHash {
+    parts: FxHashMap<Key, u64>,
+    sum: u64,
+    running: Mixer,
+}
 
 impl StateHash {
     pub(super) fn start(game: &Game) -> Self {
-        Self::default().with(game, capture::keys(game))
+        let mut hash = Self { parts: FxHashMap::default(), sum: 0, running: Mixer(0) };
+        hash.add_state(game, capture::keys(game).into_iter());
+        hash
     }
 
-    pub(super) fn after_tick(self, game: &Game) -> Self {
-        let mut keys: Vec<_> = touched(game).collect();
-        keys.extend(game.engine.online().iter().map(|&player| Key::Player(player)));
-        keys.extend(game.engine.moving_projectiles().map(|projectile| Key::Projectile(projectile.id)));
-        keys.sort_unstable();
-        keys.dedup();
-        self.with(game, keys)
+    pub(super) fn add_tick(&mut self, game: &Game) {
+        let aiming = game.engine.online().iter().map(|&player| Key::Player(player));
+        let flying = game.engine.moving_projectiles().map(|projectile| Key::Projectile(projectile.id));
+        self.add_state(game, touched(game).chain(aiming).chain(flying));
     }
 
-    /// Parts are summed, so the order in which a game keeps its things doesn't count.
-    fn with(mut self, game: &Game, keys: Vec<Key>) -> Self {
-        let characters = game.world.characters().map(|(body, it)| Self(0).word(body.0).character(it).0);
-        let parts = keys.into_iter().map(|key| Self(0).part(game, key).0);
-        self.word(game.engine.now().0).word(characters.chain(parts).fold(0, u64::wrapping_add));
-        self
+    pub(super) fn value(&self) -> u64 {
+        self.running.0
     }
 
+    fn add_state(&mut self, game: &Game, stale: impl Iterator<Item = Key>) {
+        for key in stale {
+            let new = capture::exists(game, key).then(|| Mixer(0).part(game, key).0);
+            let old = match new {
+                Some(part) => self.parts.insert(key, part),
+                None => self.parts.remove(&key),
+            };
+            self.sum = self.sum.wrapping_sub(old.unwrap_or(0)).wrapping_add(new.unwrap_or(0));
+        }
+        let characters = game.world.characters().map(|(body, it)| Mixer(0).word(body.0).character(it).0);
+        self.running.word(game.engine.now().0).word(characters.fold(self.sum, u64::wrapping_add));
+    }
+}
+
+struct Mixer(u64);
+
+impl Mixer {
     fn part(&mut self, game: &Game, key: Key) -> &mut Self {
         let Game { engine, world, .. } = game;
         match key {

@@ -81,9 +81,9 @@ impl Recorder {
         if self.frames.is_none() {
             return;
         }
-        self.hash = self.hash.after_tick(game);
+        self.hash.add_tick(game);
         match game.inputs().iter().map(|input| InputRecord::of(input, game.engine.catalog())).collect() {
-            Some(inputs) => self.send(&Frame::Tick { inputs, hash: self.hash.0.to_le_bytes() }),
+            Some(inputs) => self.send(&Frame::Tick { inputs, hash: self.hash.value().to_le_bytes() }),
             None => self.fail(io::Error::other("the game had an input that a recording can't hold")),
         }
     }
@@ -98,7 +98,7 @@ impl Recorder {
 
     /// The hash of the match so far, which a [replay's](crate::Replay::hash) equals after the same tick.
     pub fn hash(&self) -> u64 {
-        self.hash.0
+        self.hash.value()
     }
 
     /// Marks the recording as complete and waits for the disk.
@@ -133,7 +133,7 @@ impl Recorder {
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder").field("hash", &self.hash).field("failure", &self.failure).finish_non_exhaustive()
+        f.debug_struct("Recorder").field("hash", &self.hash()).field("failure", &self.failure).finish_non_exhaustive()
     }
 }
 

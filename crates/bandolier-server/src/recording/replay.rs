@@ -11,7 +11,7 @@ use bandolier_world::Game;
 use bandolier_world::scenario::Names;
 
 use super::RecordingError;
-use super::format::{self, Frame};
+use super::format::{self, Frame, Start};
 use super::hash::StateHash;
 
 /// A recorded match, played one tick at a time. It needs no other file.
@@ -44,9 +44,7 @@ impl Replay {
     /// The same, from any source of bytes.
     pub fn read(mut from: impl Read + Send + 'static) -> Result<Self, RecordingError> {
         format::read_preamble(&mut from)?;
-        let Some(Frame::Start(start)) = Frame::read(&mut from, || "its start".to_owned())? else {
-            return Err(RecordingError::Damaged("its starting state is missing or cut short".to_owned()));
-        };
+        let start = Start::read(&mut from)?;
         let (game, names) = start.game(&Arc::new(start.catalog()))?;
         let (frames, hash) = (Box::new(from), StateHash::start(&game));
         Ok(Self { frames, game, names, release: start.release, hash, progress: Progress::Playing })
@@ -63,10 +61,9 @@ impl Replay {
         }
         self.progress = Progress::Stopped;
         let tick = self.game.engine.now();
-        let place = || format!("the frame of tick {tick}");
-        let damaged = |cause| RecordingError::Damaged(format!("{} {cause}", place()));
+        let damaged = |cause| RecordingError::Damaged(format!("the frame of tick {tick} {cause}"));
         let (inputs, expected) = loop {
-            match Frame::read(&mut self.frames, place)? {
+            match Frame::read(&mut self.frames, tick)? {
                 Some(Frame::Tick { inputs, hash }) => break (inputs, u64::from_le_bytes(hash)),
                 Some(Frame::Name(body, name)) => self.names.insert(BodyId(body), &name),
                 Some(Frame::Start(_)) => return Err(damaged("is a second start")),
@@ -83,8 +80,8 @@ impl Replay {
             _ = self.game.apply(input);
         }
         self.game.tick();
-        self.hash = self.hash.after_tick(&self.game);
-        if self.hash.0 != expected {
+        self.hash.add_tick(&self.game);
+        if self.hash.value() != expected {
             return Err(RecordingError::Differs { tick });
         }
         self.progress = Progress::Playing;
@@ -108,7 +105,7 @@ impl Replay {
 
     /// The hash of the match up to the last tick.
     pub fn hash(&self) -> u64 {
-        self.hash.0
+        self.hash.value()
     }
 
     /// Whether the end has been reached, and was written on purpose and not left by a crash.

@@ -113,6 +113,18 @@ fn the_first_tick_that_differs_is_named() {
 }
 
 #[test]
+fn the_hash_follows_the_state_and_not_what_was_listed_as_changed() {
+    let mut game = playground().game;
+    let ash = game.join(Account::named("ash"), "Ash");
+    let (bytes, _) = record(&mut game, 5, |game| {
+        let (body, &block) = game.world.blocks().next().unwrap();
+        game.world.put_block(body, block);
+        game.engine.edit_profile(ash, |_| ());
+    });
+    assert_eq!(play(&bytes).unwrap(), (5, true));
+}
+
+#[test]
 fn requests_that_make_no_sense_replay_as_the_same_refusals() {
     let unknown_item = Catalog::starter().iter().last().unwrap().0;
     let one_item = Catalog::from_sources(Catalog::starter().sources()[..1].to_vec()).0;
