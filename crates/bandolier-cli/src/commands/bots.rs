@@ -4,9 +4,9 @@ mod brain;
 mod report;
 
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
+use std::{panic, thread};
 
 use anyhow::Result;
 use bandolier::{Account, TICK};
@@ -21,6 +21,7 @@ use crate::{interrupt, output};
 
 /// The time between two bots' starts. It is no simple fraction of a tick, so that they don't all send together.
 const STAGGER: Duration = Duration::from_micros(7_640);
+const BOTS_PER_THREAD: usize = 50;
 const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
 /// A bot that has fallen further behind than this drops the ticks, as a game would.
 const MAX_LAG: Duration = Duration::from_millis(100);
@@ -59,6 +60,18 @@ pub(crate) struct Args {
     json: bool,
 }
 
+/// What the bots' threads share.
+struct Crowd<'a> {
+    args: &'a Args,
+    dialer: &'a Dialer,
+    stop: &'a AtomicBool,
+    /// Each bot's key is made from this and its number.
+    secret: String,
+    start: Instant,
+    /// How many bots have joined or failed to.
+    settled: AtomicUsize,
+}
+
 struct Bot {
     client: Client,
     connection: Connection,
@@ -83,46 +96,75 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if report.is_clean() { Ok(()) } else { Err(Reported.into()) }
 }
 
+/// Shares the bots among the cores, and shows their progress until the time is up or none is left.
 fn play(args: &Args, dialer: &Dialer, stop: &AtomicBool) -> Result<Vec<Bot>> {
+    let count = usize::from(args.count);
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(count.div_ceil(BOTS_PER_THREAD));
     let style = ProgressStyle::with_template("{msg:7} {wide_bar} {pos}/{len}")?;
     let progress = ProgressBar::new(args.count.into()).with_style(style).with_message("joining");
-    let (mut bots, start) = (Vec::<Bot>::new(), Instant::now());
-    let mut all_in: Option<Instant> = None;
+    let secret = args
+        .seed
+        .map_or_else(|| Identity::generate().map(|it| format!("{:?}", it.seed())), |seed| Ok(seed.to_string()))?;
+    let crowd = Crowd { args, dialer, stop, secret, start: Instant::now(), settled: AtomicUsize::new(0) };
 
-    while !stop.load(Ordering::Relaxed) && all_in.is_none_or(|since| since.elapsed() < args.seconds) {
-        let round = Instant::now();
-        if bots.len() < args.count.into() && round >= start + STAGGER * bots.len() as u32 {
-            bots.push(Bot::start(bots.len() + 1, args, dialer)?);
+    thread::scope(|scope| {
+        let crowd = &crowd;
+        let shares: Vec<_> =
+            (0..threads).map(|first| scope.spawn(move || crowd.run((first..count).step_by(threads)))).collect();
+        let goes_on = || !stop.load(Ordering::Relaxed) && !shares.iter().all(|share| share.is_finished());
+        while goes_on() && crowd.settled.load(Ordering::Relaxed) < count {
+            progress.set_position(crowd.settled.load(Ordering::Relaxed) as u64);
+            thread::sleep(TICK);
         }
-        bots.iter_mut().for_each(Bot::advance);
+        let all_in = Instant::now();
+        progress.set_length(args.seconds.as_secs());
+        progress.set_message("seconds");
+        while goes_on() && all_in.elapsed() < args.seconds {
+            progress.set_position(all_in.elapsed().as_secs());
+            thread::sleep(TICK);
+        }
+        stop.store(true, Ordering::Relaxed);
+        progress.finish_and_clear();
+        Ok(shares.into_iter().flat_map(|share| share.join().unwrap_or_else(|it| panic::resume_unwind(it))).collect())
+    })
+}
 
-        let ended = bots.iter().filter(|bot| bot.client.ended().is_some()).count();
-        let settled = ended + bots.iter().filter(|bot| bot.client.session().is_some()).count();
-        match all_in {
-            _ if ended == usize::from(args.count) => break,
-            Some(since) => progress.set_position(since.elapsed().as_secs()),
-            None if settled < args.count.into() => progress.set_position(settled as u64),
-            None => {
-                all_in = Some(Instant::now());
-                progress.set_length(args.seconds.as_secs());
-                progress.set_message("seconds");
+impl Crowd<'_> {
+    /// Starts the bots with these indices, each at its time, and ticks them until they have all ended or must stop.
+    fn run(&self, indices: impl Iterator<Item = usize>) -> Vec<Bot> {
+        let (mut waiting, mut bots, mut settled) = (indices.peekable(), Vec::new(), 0);
+        while !self.stop.load(Ordering::Relaxed) {
+            let round = Instant::now();
+            while let Some(index) = waiting.next_if(|&index| round >= self.start + STAGGER * index as u32) {
+                bots.push(Bot::start(index + 1, self));
             }
+            bots.iter_mut().for_each(Bot::advance);
+
+            let ended = bots.iter().filter(|bot| bot.client.ended().is_some()).count();
+            let now_settled = ended + bots.iter().filter(|bot| bot.client.session().is_some()).count();
+            self.settled.fetch_add(now_settled - std::mem::replace(&mut settled, now_settled), Ordering::Relaxed);
+            if ended == bots.len() && waiting.peek().is_none() {
+                break;
+            }
+            thread::sleep(ROUND.saturating_sub(round.elapsed()));
         }
-        thread::sleep(ROUND.saturating_sub(round.elapsed()));
+        bots
     }
-    progress.finish_and_clear();
-    Ok(bots)
 }
 
 impl Bot {
-    fn start(number: usize, args: &Args, dialer: &Dialer) -> Result<Self> {
-        let identity = match args.seed {
-            Some(seed) => Identity::from_seed(Account::named(&format!("bot {seed} {number}")).0),
-            None => Identity::generate()?,
-        };
-        let client = Client::new(Login::new(format!("bot-{number}")).with_password(&args.password));
-        let (brain, now) = (Brain::new(identity.account(), args.count), Instant::now());
-        Ok(Self { client, connection: dialer.dial(&identity), brain, tally: Tally::default(), started: now, due: now })
+    fn start(number: usize, crowd: &Crowd<'_>) -> Self {
+        let identity = Identity::from_seed(Account::named(&format!("bot {} {number}", crowd.secret)).0);
+        let client = Client::new(Login::new(format!("bot-{number}")).with_password(&crowd.args.password));
+        let (brain, now) = (Brain::new(identity.account(), crowd.args.count), Instant::now());
+        Self {
+            client,
+            connection: crowd.dialer.dial(&identity),
+            brain,
+            tally: Tally::default(),
+            started: now,
+            due: now,
+        }
     }
 
     /// Runs the ticks that are due.

@@ -20,6 +20,7 @@ const ACTIONS: [&str; 7] = ["worn", "thrown", "detonated", "dropped", "picked_up
 pub(super) struct Tally {
     /// When it joined, and when it last had a session.
     played: Option<(Instant, Instant)>,
+    ticks: u64,
     corrections: u64,
     actions: [u64; ACTIONS.len()],
 }
@@ -28,6 +29,7 @@ impl Tally {
     pub(super) fn observe(&mut self, session: &Session) {
         let now = Instant::now();
         self.played.get_or_insert((now, now)).1 = now;
+        self.ticks += 1;
         self.corrections = session.stats().corrections;
         for event in session.events().iter().filter(|event| event.actor() == Some(session.id())) {
             self.actions[match event {
@@ -50,6 +52,8 @@ pub(super) struct Report {
     joined: usize,
     /// Of those that joined.
     dropped: usize,
+    /// 50, unless this machine is too slow for so many bots, which then load the server less than players would.
+    ticks_per_second: Spread,
     round_trip_ms: Spread,
     /// For each bot, in UDP payload from the handshake on.
     down_bytes_per_second: Spread,
@@ -78,6 +82,7 @@ impl Spread {
 impl Report {
     pub(super) fn new<'a>(bots: impl Iterator<Item = (&'a Tally, Traffic, Option<&'a Disconnect>)>) -> Self {
         let (mut report, mut actions, mut links) = (Self::default(), [0; ACTIONS.len()], Vec::new());
+        let mut paces = Vec::new();
         for (tally, traffic, ended) in bots {
             report.bots += 1;
             report.corrections += tally.corrections;
@@ -87,11 +92,14 @@ impl Report {
             }
             if let Some((first, last)) = tally.played {
                 report.dropped += usize::from(ended.is_some());
-                links.push((traffic, (last - first + bandolier::TICK).as_secs_f64()));
+                let seconds = (last - first + bandolier::TICK).as_secs_f64();
+                links.push((traffic, seconds));
+                paces.push(tally.ticks as f64 / seconds);
             }
         }
         Self {
             joined: links.len(),
+            ticks_per_second: Spread::of(paces.into_iter()),
             round_trip_ms: Spread::of(links.iter().map(|(it, _)| it.round_trip.as_secs_f64() * 1e3)),
             down_bytes_per_second: Spread::of(links.iter().map(|(it, seconds)| it.bytes_received as f64 / seconds)),
             up_bytes_per_second: Spread::of(links.iter().map(|(it, seconds)| it.bytes_sent as f64 / seconds)),
@@ -109,6 +117,7 @@ impl Report {
         writeln!(out, "dropped      {}", self.dropped)?;
         if self.joined > 0 {
             for (name, spread, scale, unit) in [
+                ("pace", &self.ticks_per_second, 1.0, "ticks/s"),
                 ("round trip", &self.round_trip_ms, 1.0, "ms"),
                 ("down", &self.down_bytes_per_second, 1e3, "kB/s"),
                 ("up", &self.up_bytes_per_second, 1e3, "kB/s"),
