@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
 
-    /// A TOML file with port, max_players, password, view_distance, economy_key, rules and kit
+    /// A TOML file with keys such as port, max_players, password, economy_key and kit
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 

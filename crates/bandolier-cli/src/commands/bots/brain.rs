@@ -20,7 +20,9 @@ const PATIENCE: u32 = 150;
 
 pub(super) struct Brain {
     random: Rng,
-    home: Vec3,
+    /// Where it first appeared, and the way from there to the middle of its patch.
+    start: Option<Vec3>,
+    journey: Vec3,
     goal: Vec3,
     plan: VecDeque<Step>,
     /// Ticks spent on the plan's first step.
@@ -46,9 +48,9 @@ enum Step {
 impl Brain {
     pub(super) fn new(account: Account, crowd: u16) -> Self {
         let mut random = Rng::with_seed(u64::from_le_bytes(account.0.as_chunks().0[0]));
-        let home = in_disc(&mut random, SPACING * f32::from(crowd).sqrt());
+        let journey = in_disc(&mut random, SPACING * f32::from(crowd).sqrt());
         let plan = [Step::Rest(random.u32(..100))].into();
-        Self { random, home, goal: home, plan, waited: 0, halted: false }
+        Self { random, start: None, journey, goal: Vec3::ZERO, plan, waited: 0, halted: false }
     }
 
     pub(super) fn think(&mut self, session: &mut Session) {
@@ -75,8 +77,8 @@ impl Brain {
     fn walk(&mut self, session: &mut Session) {
         let feet = session.position();
         // A new goal now and then also gets it out from behind a wall.
-        if (self.goal - feet).with_y(0.0).length() < 1.0 || self.random.u32(..250) == 0 {
-            self.goal = self.home + in_disc(&mut self.random, PATCH_RADIUS);
+        if self.start.is_none() || (self.goal - feet).with_y(0.0).length() < 1.0 || self.random.u32(..250) == 0 {
+            self.goal = *self.start.get_or_insert(feet) + self.journey + in_disc(&mut self.random, PATCH_RADIUS);
         }
         let (way, distance) = (self.goal - feet).with_y(0.0).normalize_and_length();
         let steer = Steer::walk([way.x, way.z].into()).sprinting(distance > 2.0 * PATCH_RADIUS);

@@ -1,6 +1,6 @@
 //! The server's config file.
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,6 +22,8 @@ use crate::text_file;
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// These mean what they mean in a map, and the same code reads them.
 const MAP_KEYS: [&str; 3] = ["economy_key", "rules", "kit"];
+/// With QUIC's own bytes and the items that a crowd moves about, this keeps a client under 12 kB/s.
+const BYTES_PER_SECOND: usize = 7000;
 const VIEW_DISTANCES: std::ops::RangeInclusive<f32> = 16.0..=4096.0;
 
 #[derive(Deserialize)]
@@ -31,6 +33,7 @@ struct File {
     max_players: Option<NonZeroU16>,
     password: Option<String>,
     view_distance: Option<Spanned<f32>>,
+    bytes_per_second: Option<NonZeroU32>,
     #[serde(rename = "economy_key")]
     _economy_key: Option<IgnoredAny>,
     rules: Option<IgnoredAny>,
@@ -48,7 +51,9 @@ pub(super) struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { port: DEFAULT_PORT, server: ServerConfig::default(), map: None, has_rules: false, has_kit: false }
+        let mut server = ServerConfig::default();
+        server.bytes_per_second = BYTES_PER_SECOND;
+        Self { port: DEFAULT_PORT, server, map: None, has_rules: false, has_kit: false }
     }
 }
 
@@ -62,7 +67,8 @@ impl Config {
         let locate = |error: toml::de::Error| at(error.span().unwrap_or_default().start, error.message());
         let file: File = toml::from_str(&text).map_err(locate)?;
 
-        let mut server = ServerConfig::default();
+        let mut server = Self::default().server;
+        server.bytes_per_second = file.bytes_per_second.map_or(server.bytes_per_second, |rate| rate.get() as usize);
         server.max_players = file.max_players.map_or(server.max_players, |most| most.get().into());
         server.password = file.password.unwrap_or_default();
         if let Some(distance) = file.view_distance {
