@@ -1,12 +1,13 @@
 //! Health, the crosshair, prompts, notices, and whatever clouds the player's sight.
 
 use bandolier::items::UseableKind;
-use bandolier::{EYE_HEIGHT, Geometry};
+use bandolier::{EYE_HEIGHT, Geometry, Sweep};
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
 use super::{PANEL, boxed, centered, pinned, shown, text};
 use crate::art::palette::*;
+use crate::camera::{CameraMoved, Eye};
 use crate::input::Screen;
 use crate::interact::Focus;
 use crate::{Me, Playing};
@@ -14,6 +15,8 @@ use crate::{Me, Playing};
 /// Seconds that a notice stays.
 const NOTICE_TIME: f32 = 3.5;
 const MAX_NOTICES: usize = 5;
+/// Metres at which the crosshair rests when it is aimed at nothing.
+const AIM_RANGE: f32 = 60.0;
 
 #[derive(Component, Clone, Copy)]
 enum Line {
@@ -26,6 +29,9 @@ enum Line {
 
 #[derive(Component)]
 struct Hud;
+
+#[derive(Component)]
+struct Crosshair;
 
 #[derive(Component)]
 struct HealthBar;
@@ -44,6 +50,7 @@ pub(super) fn plugin(app: &mut App) {
         |screen: Res<Screen>, mut hud: Single<&mut Visibility, With<Hud>>| **hud = shown(*screen == Screen::World);
     app.add_systems(Startup, spawn).add_systems(Update, toggle.run_if(resource_changed::<Screen>));
     app.add_systems(Update, (write_lines, fill_health, veil, (post_notices, expire_notices).chain()).in_set(Playing));
+    app.add_systems(Update, move_crosshair.in_set(Playing).after(CameraMoved));
 }
 
 /// A line on a dark plate, which shrinks to nothing while the line is empty.
@@ -72,7 +79,7 @@ fn spawn(mut commands: Commands) {
     commands.spawn((
         (Hud, whole(), GlobalZIndex(2)),
         children![
-            (dot, BackgroundColor(PAPER.into()), Outline::new(px(1), px(0), PANEL.into())),
+            (Crosshair, dot, BackgroundColor(PAPER.into()), Outline::new(px(1), px(0), PANEL.into())),
             (
                 (bar, BackgroundColor(PANEL.into())),
                 children![
@@ -121,6 +128,22 @@ fn write_lines(
             }),
         }));
     }
+}
+
+/// Over the shoulder, what the player aims at is not in the middle of the picture.
+fn move_crosshair(
+    (simulation, scale): (Res<Simulation>, Res<UiScale>),
+    me: Single<(&Transform, &Aim), With<Me>>,
+    camera: Single<(&Camera, &Transform, &Eye)>,
+    mut crosshair: Single<&mut Node, With<Crosshair>>,
+) {
+    let ((feet, aim), (camera, view, eye)) = (*me, *camera);
+    let from = feet.translation + Vec3::Y * EYE_HEIGHT;
+    let sight = Sweep::ray(from.to_rules(), aim.as_vec3().to_rules(), AIM_RANGE);
+    let distance = simulation.world().and_then(|world| world.sweep(&sight)).map_or(AIM_RANGE, |hit| hit.distance);
+    let spot = camera.world_to_viewport(&(*view).into(), from + aim.0 * distance).ok().filter(|_| !eye.in_head);
+    (crosshair.left, crosshair.top) =
+        spot.map_or((percent(50), percent(50)), |it| (px(it.x / scale.0), px(it.y / scale.0)));
 }
 
 fn fill_health(health: Single<&Health, (With<Me>, Changed<Health>)>, mut bar: Single<&mut Node, With<HealthBar>>) {
@@ -184,7 +207,7 @@ fn post_notices(
 
 fn expire_notices(
     mut commands: Commands,
-    time: Res<Time>,
+    time: Res<Time<Real>>,
     list: Single<&Children, With<Notices>>,
     mut notices: Query<&mut Notice>,
 ) {
