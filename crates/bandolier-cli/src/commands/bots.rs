@@ -22,6 +22,8 @@ use crate::{interrupt, output};
 /// The time between two bots' starts. It is no simple fraction of a tick, so that they don't all send together.
 const STAGGER: Duration = Duration::from_micros(7_640);
 const BOTS_PER_THREAD: usize = 50;
+/// Each socket has one thread and one buffer, and 500 bots on one overflow it.
+const BOTS_PER_SOCKET: usize = 125;
 const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
 /// A bot that has fallen further behind than this drops the ticks, as a game would.
 const MAX_LAG: Duration = Duration::from_millis(100);
@@ -63,7 +65,7 @@ pub(crate) struct Args {
 /// What the bots' threads share.
 struct Crowd<'a> {
     args: &'a Args,
-    dialer: &'a Dialer,
+    dialers: &'a [Dialer],
     stop: &'a AtomicBool,
     /// Each bot's key is made from this and its number.
     secret: String,
@@ -82,8 +84,10 @@ struct Bot {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (stop, dialer) = (interrupt::flag()?, Dialer::new(&args.server, Pins::in_memory())?);
-    let bots = play(args, &dialer, &stop)?;
+    let (stop, pins) = (interrupt::flag()?, Pins::in_memory());
+    let sockets = 0..usize::from(args.count).div_ceil(BOTS_PER_SOCKET);
+    let dialers = sockets.map(|_| Dialer::new(&args.server, pins.clone())).collect::<Result<Vec<_>, _>>()?;
+    let bots = play(args, &dialers, &stop)?;
     let report = Report::new(bots.iter().map(|bot| (&bot.tally, bot.connection.traffic(), bot.client.ended())));
 
     let mut out = output::stdout();
@@ -97,7 +101,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 /// Shares the bots among the cores, and shows their progress until the time is up or none is left.
-fn play(args: &Args, dialer: &Dialer, stop: &AtomicBool) -> Result<Vec<Bot>> {
+fn play(args: &Args, dialers: &[Dialer], stop: &AtomicBool) -> Result<Vec<Bot>> {
     let count = usize::from(args.count);
     let threads = thread::available_parallelism().map_or(1, usize::from).min(count.div_ceil(BOTS_PER_THREAD));
     let style = ProgressStyle::with_template("{msg:7} {wide_bar} {pos}/{len}")?;
@@ -105,7 +109,7 @@ fn play(args: &Args, dialer: &Dialer, stop: &AtomicBool) -> Result<Vec<Bot>> {
     let secret = args
         .seed
         .map_or_else(|| Identity::generate().map(|it| format!("{:?}", it.seed())), |seed| Ok(seed.to_string()))?;
-    let crowd = Crowd { args, dialer, stop, secret, start: Instant::now(), settled: AtomicUsize::new(0) };
+    let crowd = Crowd { args, dialers, stop, secret, start: Instant::now(), settled: AtomicUsize::new(0) };
 
     thread::scope(|scope| {
         let crowd = &crowd;
@@ -159,7 +163,7 @@ impl Bot {
         let (brain, now) = (Brain::new(identity.account(), crowd.args.count), Instant::now());
         Self {
             client,
-            connection: crowd.dialer.dial(&identity),
+            connection: crowd.dialers[number % crowd.dialers.len()].dial(&identity),
             brain,
             tally: Tally::default(),
             started: now,

@@ -22,7 +22,7 @@ use crate::text_file;
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// These mean what they mean in a map, and the same code reads them.
 const MAP_KEYS: [&str; 3] = ["economy_key", "rules", "kit"];
-/// With QUIC's own bytes and the items that a crowd moves about, this keeps a client under 12 kB/s.
+/// With QUIC's own bytes and the items that a crowd moves about, a client gets about 11 kB/s.
 const BYTES_PER_SECOND: usize = 7000;
 const VIEW_DISTANCES: std::ops::RangeInclusive<f32> = 16.0..=4096.0;
 
