@@ -141,11 +141,21 @@ impl Game {
 
     /// The same, under hooks.
     pub fn tick_with(&mut self, hooks: &mut dyn Hooks) -> Tick {
+        self.move_bodies();
+        self.run_rules(hooks)
+    }
+
+    /// The first half of a tick, for a caller who has something to do before the second.
+    pub fn move_bodies(&mut self) {
         let mut hard_landings = Vec::new();
         self.world.step(|body, speed| hard_landings.extend((speed > SAFE_LANDING_SPEED).then_some((body, speed))));
         for (body, speed) in hard_landings {
             self.hurt_by_fall(body, speed);
         }
+    }
+
+    /// The second half of a tick. Returns the tick that ran.
+    pub fn run_rules(&mut self, hooks: &mut dyn Hooks) -> Tick {
         let tick = self.engine.tick_with(&mut self.world, hooks);
         for &change in self.engine.changes() {
             if let Change::Status(player) | Change::Outfit(player) = change {
