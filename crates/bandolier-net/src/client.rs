@@ -154,7 +154,7 @@ impl<R: Replica> Stage<R> {
                 let Welcome { player, account } = reader.read()?;
                 reader.finish()?;
                 let (catalog, rules, world) = *setup;
-                let predictor = Predictor::new(catalog, rules, player, account).ok_or(Malformed)?;
+                let predictor = Predictor::new(catalog, rules, player, account);
                 Self::AwaitingState(Box::new(Session::new(predictor, world)))
             }
             Self::AwaitingState(mut session) | Self::Playing(mut session) => {

@@ -1,12 +1,15 @@
 //! The server's half: admitting players, taking their inputs and telling each what is near them.
 
+mod bins;
 mod config;
+mod datagram;
 mod inputs;
 mod packets;
 mod peer;
 mod regions;
 mod replicate;
 mod routing;
+mod walkers;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;

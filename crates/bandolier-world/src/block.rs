@@ -90,8 +90,8 @@ impl Blocks {
         self.slots.iter().flatten().map(|filed| (filed.id, &filed.block))
     }
 
-    pub(crate) fn put(&mut self, id: BodyId, block: Block) {
-        self.remove(id);
+    /// Adds a block under an id that is not in use, and returns its bounds.
+    pub(crate) fn insert(&mut self, id: BodyId, block: Block) -> Bounds {
         let block = block.tamed();
         let shape = Shape::cuboid(block.center, block.size, block.yaw);
         let slot = self.free.pop().unwrap_or_else(|| {
@@ -101,14 +101,15 @@ impl Blocks {
         self.index.insert(slot, shape.bounds());
         self.by_id.insert(id, slot);
         self.slots[slot as usize] = Some(Filed { id, block, shape });
+        shape.bounds()
     }
 
-    pub(crate) fn remove(&mut self, id: BodyId) -> Option<Block> {
+    pub(crate) fn remove(&mut self, id: BodyId) -> Option<Bounds> {
         let slot = self.by_id.remove(&id)?;
         let filed = self.slots[slot as usize].take()?;
         self.index.remove(slot, filed.shape.bounds());
         self.free.push(slot);
-        Some(filed.block)
+        Some(filed.shape.bounds())
     }
 
     #[inline]

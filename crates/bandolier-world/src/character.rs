@@ -6,7 +6,8 @@ use glam::{Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::shape::Shape;
+use crate::shape::{Bounds, Shape};
+use crate::surroundings::Surroundings;
 use crate::walk::WALK_SPEED;
 use crate::{Motion, Steer};
 
@@ -154,13 +155,19 @@ impl Character {
 #[derive(Clone, Debug)]
 pub(crate) struct Characters {
     all: Vec<(BodyId, Character)>,
+    surroundings: Vec<Surroundings>,
     by_id: FxHashMap<BodyId, u32>,
     grid: PointGrid<u32>,
 }
 
 impl Default for Characters {
     fn default() -> Self {
-        Self { all: Vec::new(), by_id: FxHashMap::default(), grid: PointGrid::new(CELL_WIDTH) }
+        Self {
+            all: Vec::new(),
+            surroundings: Vec::new(),
+            by_id: FxHashMap::default(),
+            grid: PointGrid::new(CELL_WIDTH),
+        }
     }
 }
 
@@ -179,12 +186,14 @@ impl Characters {
             self.by_id.insert(id, index);
             self.grid.insert(index, character.motion.position);
             self.all.push((id, character));
+            self.surroundings.push(Surroundings::default());
         }
     }
 
     pub(crate) fn remove(&mut self, id: BodyId) -> Option<Character> {
         let index = self.by_id.remove(&id)?;
         let (_, character) = self.all.swap_remove(index as usize);
+        self.surroundings.swap_remove(index as usize);
         self.grid.remove(index, character.motion.position);
         if let Some((moved_id, moved)) = self.all.get(index as usize) {
             self.grid.remove(self.all.len() as u32, moved.motion.position);
@@ -196,10 +205,10 @@ impl Characters {
 
     pub(crate) fn edit<R>(&mut self, id: BodyId, edit: impl FnOnce(&mut Character) -> R) -> Option<R> {
         let index = *self.by_id.get(&id)?;
-        Some(self.edit_at(index, |_, character| edit(character)))
+        Some(self.edit_at(index, |_, character, _| edit(character)))
     }
 
-    pub(crate) fn edit_all(&mut self, mut edit: impl FnMut(BodyId, &mut Character)) {
+    pub(crate) fn edit_all(&mut self, mut edit: impl FnMut(BodyId, &mut Character, &mut Surroundings)) {
         for index in 0..self.all.len() as u32 {
             self.edit_at(index, &mut edit);
         }
@@ -219,11 +228,22 @@ impl Characters {
         self.grid.visit(at, radius, |index| self.all[index as usize].1.hear(at, radius));
     }
 
+    /// Tells those who remember this space that a block has come to it or gone from it.
+    pub(crate) fn disturb(&mut self, bounds: Bounds) {
+        let radius = (bounds.max - bounds.min).with_y(0.0).max_element() / 2.0 + Surroundings::REACH;
+        self.grid.visit(bounds.min.midpoint(bounds.max), radius, |index| {
+            self.surroundings[index as usize].forget_if(|known| known.overlaps(&bounds));
+        });
+    }
+
     #[inline]
-    fn edit_at<R>(&mut self, index: u32, edit: impl FnOnce(BodyId, &mut Character) -> R) -> R {
+    fn edit_at<R>(&mut self, index: u32, edit: impl FnOnce(BodyId, &mut Character, &mut Surroundings) -> R) -> R {
         let (id, character) = &mut self.all[index as usize];
         let before = character.motion.position;
-        let result = edit(*id, character);
+        let surroundings = &mut self.surroundings[index as usize];
+        let result = edit(*id, character, surroundings);
+        // News of a block only reaches those who are near it.
+        surroundings.forget_if(|known| !known.contains(character.motion.position));
         self.grid.shift(index, before, character.motion.position);
         result
     }

@@ -11,11 +11,21 @@ pub(crate) const CELL_WIDTH: f32 = 8.0;
 /// Each level's cells are this many times wider than the last's.
 const LEVEL_RATIO: f32 = 8.0;
 const LEVELS: usize = 6;
+/// A cell is cut into this many tiles each way, one bit for each.
+const TILES: i32 = 8;
 
 /// A stack of horizontal grids. A block is filed in the finest where it spans at most three cells each way.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BlockIndex {
-    levels: [FxHashMap<IVec2, Vec<Entry>>; LEVELS],
+    levels: [FxHashMap<IVec2, Cell>; LEVELS],
+}
+
+/// Most queries pass between the blocks of a cell or over them, and are answered without reading `entries`.
+#[derive(Clone, Debug)]
+struct Cell {
+    occupied: u64,
+    top: f32,
+    entries: Vec<Entry>,
 }
 
 /// The bounds are kept here so that a query that finds nothing reads nothing else.
@@ -28,18 +38,24 @@ struct Entry {
 impl BlockIndex {
     pub(crate) fn insert(&mut self, slot: u32, bounds: Bounds) {
         let (level, scale) = level_of(&bounds);
-        for cell in cells(&bounds, scale) {
-            self.levels[level].entry(cell).or_default().push(Entry { bounds, slot });
+        let area = Area::of(&bounds, scale);
+        for place in area.cells() {
+            let cell =
+                self.levels[level].entry(place).or_insert(Cell { occupied: 0, top: f32::MIN, entries: Vec::new() });
+            cell.occupied |= area.tiles_in(place);
+            cell.top = cell.top.max(bounds.max.y);
+            cell.entries.push(Entry { bounds, slot });
         }
     }
 
     pub(crate) fn remove(&mut self, slot: u32, bounds: Bounds) {
         let (level, scale) = level_of(&bounds);
-        for cell in cells(&bounds, scale) {
-            let Some(entries) = self.levels[level].get_mut(&cell) else { continue };
-            entries.retain(|entry| entry.slot != slot);
-            if entries.is_empty() {
-                self.levels[level].remove(&cell);
+        for place in Area::of(&bounds, scale).cells() {
+            let Some(cell) = self.levels[level].get_mut(&place) else { continue };
+            // The summary is left as it is: too generous, it only costs a look at the entries.
+            cell.entries.retain(|entry| entry.slot != slot);
+            if cell.entries.is_empty() {
+                self.levels[level].remove(&place);
             }
         }
     }
@@ -58,23 +74,29 @@ impl BlockIndex {
 }
 
 #[inline]
-fn visit_level(level: &FxHashMap<IVec2, Vec<Entry>>, scale: f32, query: &Bounds, visitor: &mut impl FnMut(u32)) {
-    let mut visit_cell = |cell: IVec2, entries: &[Entry]| {
-        for entry in entries.iter().filter(|entry| entry.bounds.overlaps(query)) {
+fn visit_level(level: &FxHashMap<IVec2, Cell>, scale: f32, query: &Bounds, visitor: &mut impl FnMut(u32)) {
+    let area = Area::of(query, scale);
+    let mut visit_cell = |place: IVec2, cell: &Cell| {
+        if cell.top < query.min.y || cell.occupied & area.tiles_in(place) == 0 {
+            return;
+        }
+        for entry in cell.entries.iter().filter(|entry| entry.bounds.overlaps(query)) {
             // Of the cells that the two share, only the first reports.
-            if cell_of(entry.bounds.min.max(query.min), scale) == cell {
+            if cell_of(tile_of(entry.bounds.min, scale).max(area.low)) == place {
                 visitor(entry.slot);
             }
         }
     };
-    let (low, high) = (cell_of(query.min, scale), cell_of(query.max, scale));
-    // A query within one row of cells spans none across, but may still span billions along.
-    if (high.as_vec2() - low.as_vec2()).max(glam::Vec2::ONE).element_product() > level.len() as f32 {
-        return level.iter().for_each(|(&cell, entries)| visit_cell(cell, entries));
+    let (low, high) = (cell_of(area.low), cell_of(area.high));
+    if (high - low + 1).as_i64vec2().element_product() > level.len().max(4) as i64 {
+        let inside = level.iter().filter(|(place, _)| place.cmpge(low).all() && place.cmple(high).all());
+        return inside.for_each(|(&place, cell)| visit_cell(place, cell));
     }
-    for cell in between(low, high) {
-        if let Some(entries) = level.get(&cell) {
-            visit_cell(cell, entries);
+    for x in low.x..high.x + 1 {
+        for place in (low.y..high.y + 1).map(|y| IVec2::new(x, y)) {
+            if let Some(cell) = level.get(&place) {
+                visit_cell(place, cell);
+            }
         }
     }
 }
@@ -90,15 +112,40 @@ fn level_of(bounds: &Bounds) -> (usize, f32) {
 }
 
 #[inline]
-fn cell_of(point: Vec3, scale: f32) -> IVec2 {
-    IVec2::new(floor(point.x * scale), floor(point.z * scale))
-}
-
-fn cells(bounds: &Bounds, scale: f32) -> impl Iterator<Item = IVec2> + use<> {
-    between(cell_of(bounds.min, scale), cell_of(bounds.max, scale))
+fn tile_of(point: Vec3, scale: f32) -> IVec2 {
+    IVec2::new(floor(point.x * scale * TILES as f32), floor(point.z * scale * TILES as f32))
 }
 
 #[inline]
-fn between(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
-    (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| IVec2::new(x, y)))
+fn cell_of(tile: IVec2) -> IVec2 {
+    tile >> TILES.ilog2()
+}
+
+/// A rectangle of tiles, with both corners in it.
+#[derive(Clone, Copy)]
+struct Area {
+    low: IVec2,
+    high: IVec2,
+}
+
+impl Area {
+    #[inline]
+    fn of(bounds: &Bounds, scale: f32) -> Self {
+        Self { low: tile_of(bounds.min, scale), high: tile_of(bounds.max, scale) }
+    }
+
+    fn cells(self) -> impl Iterator<Item = IVec2> {
+        let (low, high) = (cell_of(self.low), cell_of(self.high));
+        (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| IVec2::new(x, y)))
+    }
+
+    /// A bit for each of a cell's tiles that it covers, with a byte for each row.
+    #[inline]
+    fn tiles_in(self, cell: IVec2) -> u64 {
+        let inside = |tile: IVec2| tile.saturating_sub(cell * TILES).clamp(IVec2::ZERO, IVec2::splat(TILES - 1));
+        let (low, high) = (inside(self.low), inside(self.high));
+        let row = (u8::MAX << low.x) & (u8::MAX >> (TILES - 1 - high.x));
+        let rows = (u64::MAX << (TILES * low.y)) & (u64::MAX >> (TILES * (TILES - 1 - high.y)));
+        u64::from_ne_bytes([row; 8]) & rows
+    }
 }

@@ -31,6 +31,7 @@ mod game;
 mod host;
 mod index;
 mod shape;
+mod surroundings;
 mod vehicle;
 mod walk;
 mod world;

@@ -32,6 +32,11 @@ impl Bounds {
     }
 
     #[inline]
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
+        self.overlaps(&Self { min: point, max: point })
+    }
+
+    #[inline]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }

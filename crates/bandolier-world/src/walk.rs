@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::block::Blocks;
 use crate::shape::{Bounds, Shape};
+use crate::surroundings::Surroundings;
 use crate::{Character, MAX_COORDINATE};
 
 // Speeds are in metres a second, and accelerations in metres a second squared.
@@ -98,7 +99,13 @@ impl Motion {
     }
 
     /// Moves by one tick, and returns the speed of the landing if there was one.
-    pub(crate) fn step(&mut self, steer: Steer, speed_multiplier: f32, blocks: &Blocks) -> Option<f32> {
+    pub(crate) fn step(
+        &mut self,
+        steer: Steer,
+        speed_multiplier: f32,
+        blocks: &Blocks,
+        around: &mut Surroundings,
+    ) -> Option<f32> {
         // The ground can't be destroyed, so whoever stands still on it needs no look around.
         if self.grounded && self.position.y == 0.0 && self.velocity == Vec3::ZERO && steer == Steer::default() {
             return None;
@@ -108,10 +115,8 @@ impl Motion {
         // Sliding along one wall can lead to another that is well off the straight path.
         let aside = 2.0 * Character::RADIUS + travel.xz().length();
         let reach = Vec3::new(aside, Character::HEIGHT + STEP_HEIGHT, aside);
-        let mut near = SmallVec::<[&Shape; 8]>::new();
-        blocks.visit(&Bounds::around(self.position, self.position + travel, reach), |filed| {
-            near.extend(filed.block.blocks_walking.then_some(&filed.shape));
-        });
+        let query = Bounds::around(self.position, self.position + travel, reach);
+        let near: SmallVec<[&Shape; 8]> = around.shapes(query, blocks).collect();
 
         let strides = if near.is_empty() { 1 } else { (travel.xz().length() / MAX_STRIDE) as u32 + 1 };
         let start = self.position;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::Blocks;
 use crate::character::Characters;
+use crate::surroundings::Surroundings;
 use crate::{Block, Character, Motion, Steer};
 
 /// Flat ground at y = 0, with blocks, characters and safe zones on it. It is a [`Host`](bandolier::Host).
@@ -62,7 +63,8 @@ impl World {
     /// Adds or replaces a box under an id from a save or a server.
     pub fn put_block(&mut self, id: BodyId, block: Block) {
         self.reserve(id);
-        self.blocks.put(id, block);
+        self.remove_block(id);
+        self.characters.disturb(self.blocks.insert(id, block));
         self.touched.push(id);
     }
 
@@ -85,10 +87,14 @@ impl World {
 
     /// Removes a body. If the rules didn't ask for that, tell them with [`bandolier::Engine::report_destroyed`].
     pub fn remove_body(&mut self, id: BodyId) {
-        if self.characters.remove(id).is_some() || self.blocks.remove(id).is_some() {
+        if self.characters.remove(id).is_some() || self.remove_block(id) {
             self.skidding.remove(&id);
             self.touched.push(id);
         }
+    }
+
+    fn remove_block(&mut self, id: BodyId) -> bool {
+        self.blocks.remove(id).inspect(|&bounds| self.characters.disturb(bounds)).is_some()
     }
 
     /// One box.
@@ -143,17 +149,19 @@ impl World {
 
     /// Moves a motion by one tick against this world's blocks, without changing the world. Clients predict with it.
     pub fn walk(&self, motion: &mut Motion, steer: Steer, speed_multiplier: f32) {
-        motion.step(steer, speed_multiplier, &self.blocks);
+        motion.step(steer, speed_multiplier, &self.blocks, &mut Surroundings::default());
     }
 
     /// Moves every character and vehicle by one tick. `landed` hears of each landing, with its speed.
     pub fn step(&mut self, mut landed: impl FnMut(BodyId, f32)) {
-        self.characters.edit_all(|id, character| {
+        self.characters.edit_all(|id, character, around| {
             if !character.is_alive() {
                 return self.touched.extend(character.lie_dead().then_some(id));
             }
             character.think();
-            if let Some(speed) = character.motion.step(character.steer, character.speed_multiplier, &self.blocks) {
+            if let Some(speed) =
+                character.motion.step(character.steer, character.speed_multiplier, &self.blocks, around)
+            {
                 landed(id, speed);
             }
         });

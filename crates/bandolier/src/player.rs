@@ -17,7 +17,8 @@ pub struct Player {
     pub(crate) account: Account,
     pub(crate) status: Status,
     pub(crate) inventory: Inventory,
-    pub(crate) outfit: Outfit,
+    /// Boxed because it is large and seldom read, while every tick runs through all the players.
+    pub(crate) outfit: Box<Outfit>,
 }
 
 /// The small part of a player that changes often.
@@ -51,7 +52,7 @@ impl Player {
             tally: Tally::default(),
             profile: Box::default(),
         };
-        let mut player = Self { id, account, status, inventory: Inventory::default(), outfit: Outfit::default() };
+        let mut player = Self { id, account, status, inventory: Inventory::default(), outfit: Box::default() };
         player.resize_pages(catalog, rules);
         player
     }

@@ -29,7 +29,7 @@ pub struct OwnerUpdate {
 impl OwnerUpdate {
     /// The player as they are now. Belongings can be left out while neither inventory nor outfit has changed.
     pub fn new(player: &Player, with_belongings: bool) -> Self {
-        let belongings = with_belongings.then(|| Box::new((player.inventory.clone(), player.outfit.clone())));
+        let belongings = with_belongings.then(|| Box::new((player.inventory.clone(), player.outfit().clone())));
         Self { status: player.status.clone(), belongings }
     }
 }
@@ -43,15 +43,12 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    /// The highest seat that a client accepts.
-    pub const MAX_SEAT: PlayerId = PlayerId(1 << 22);
-
-    /// A predictor that waits for its first update, or `None` for a seat above [`MAX_SEAT`](Self::MAX_SEAT).
-    pub fn new(catalog: Arc<Catalog>, rules: Rules, id: PlayerId, account: Account) -> Option<Self> {
-        let confirmed = (id <= Self::MAX_SEAT).then(|| Player::new(id, account, &catalog, &rules))?;
+    /// A predictor that waits for its first update.
+    pub fn new(catalog: Arc<Catalog>, rules: Rules, id: PlayerId, account: Account) -> Self {
+        let confirmed = Player::new(id, account, &catalog, &rules);
         let mut engine = Engine::new(catalog, rules);
         engine.roster.seat(confirmed.clone());
-        Some(Self { engine, confirmed, shown: Tally::default() })
+        Self { engine, confirmed, shown: Tally::default() }
     }
 
     /// The player as the server last described them. Show inventory, outfit and life from this one.
@@ -77,7 +74,7 @@ impl Predictor {
             self.confirmed.status.aim = Vec3::X;
         }
         if let Some(belongings) = update.belongings {
-            (self.confirmed.inventory, self.confirmed.outfit) = *belongings;
+            (self.confirmed.inventory, *self.confirmed.outfit) = *belongings;
         }
         for carried in self.confirmed.inventory.iter() {
             self.engine.scene.stack_ids.reserve(carried.stack.id);

@@ -2,8 +2,6 @@
 //!
 //! Real clients would each keep a copy of their surroundings, and that work would swamp the machine.
 
-use std::collections::VecDeque;
-
 use bandolier::{Command, Vec3};
 use bandolier_world::Steer;
 use glam::Vec2;
@@ -25,14 +23,15 @@ pub(crate) const WARM_UP: u64 = 250;
 
 #[derive(Default)]
 pub(crate) struct Script {
-    recent: VecDeque<Vec<u8>>,
+    /// The last frames, one after the other, and their lengths.
+    recent: Vec<u8>,
+    lengths: [usize; REPEATS],
     frames: u64,
     pub(crate) messages_read: u64,
-    pub(crate) datagram: Vec<u8>,
 }
 
 impl Script {
-    /// Makes the next frame, for a player whose feet are at `feet`, and the datagram that carries it.
+    /// Makes the next frame, for a player whose feet are at `feet`.
     pub(crate) fn advance(&mut self, seat: usize, feet: Vec3, scene: &Scene) {
         let (inward, distance) = (scene.centers[seat] - feet).with_y(0.0).normalize_and_length();
         let heading = inward.cross(Vec3::Y) + inward * (distance - scene.layout.orbit(seat)).clamp(-1.0, 1.0);
@@ -48,17 +47,16 @@ impl Script {
         let steer = Steer::walk(Vec2::new(heading.x, heading.z).normalize_or_zero());
         // A request is a command under variant 0.
         let requests: Vec<_> = commands.into_iter().map(|command| (0u8, command)).collect();
-        self.recent.push_back(postcard::to_stdvec(&(steer, requests)).expect("a frame should encode"));
-        self.recent.drain(..self.recent.len().saturating_sub(REPEATS));
+        let length = &mut self.lengths[self.frames as usize % REPEATS];
+        self.recent.drain(..*length);
+        let kept = self.recent.len();
+        *length = postcard::to_io(&(steer, requests), &mut self.recent).expect("a frame should encode").len() - kept;
         self.frames += 1;
-        self.write_datagram();
     }
 
-    pub(crate) fn write_datagram(&mut self) {
-        let header = (self.frames - self.recent.len() as u64, self.messages_read);
-        self.datagram.clear();
-        postcard::to_io(&header, &mut self.datagram).expect("a header should encode");
-        self.datagram.extend(self.recent.iter().flatten());
+    pub(crate) fn write_datagram(&self, bytes: &mut Vec<u8>) {
+        let header = (self.frames.saturating_sub(REPEATS as u64), self.messages_read);
+        postcard::to_io(&header, bytes).expect("a header should encode").extend_from_slice(&self.recent);
     }
 
     fn routine(&self, seat: usize, scene: &Scene) -> Option<Command> {

@@ -113,24 +113,23 @@ impl Served {
         }
         while self.server.players().len() < self.players() {
             // Those who are in already only have to show that they are still there.
-            let speak = self.game.engine.now().0.is_multiple_of(100);
-            self.scripts.iter_mut().filter(|_| speak).for_each(Script::write_datagram);
-            self.serve(speak);
+            self.serve(self.game.engine.now().0.is_multiple_of(100));
         }
     }
 
     fn serve(&mut self, with_datagrams: bool) {
         // A socket hands over datagrams that were just written, not ones that are scattered over the heap.
-        let scripts = || self.scripts.iter().filter(|_| with_datagrams);
-        let arrived: Vec<u8> = scripts().flat_map(|script| &script.datagram).copied().collect();
-        let lengths: Vec<_> = scripts().map(|script| script.datagram.len()).collect();
+        let (mut arrived, mut ends) = (Vec::new(), Vec::new());
+        for script in self.scripts.iter().filter(|_| with_datagrams) {
+            script.write_datagram(&mut arrived);
+            ends.push(arrived.len());
+        }
 
         let mut clock = Instant::now();
         let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
-        let mut rest = arrived.as_slice();
-        for (seat, &length) in lengths.iter().enumerate() {
-            let datagram = rest.split_off(..length).expect("lengths should add up");
-            self.server.receive_datagram(ConnectionId(seat as u64), datagram);
+        let mut start = 0;
+        for (seat, &end) in ends.iter().enumerate() {
+            self.server.receive_datagram(ConnectionId(seat as u64), &arrived[std::mem::replace(&mut start, end)..end]);
         }
         self.server.feed(&mut self.game);
         let inputs = lap();

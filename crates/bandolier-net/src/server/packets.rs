@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bandolier::predict::OwnerUpdate;
-use bandolier::{BodyId, Player, TICK_SECONDS};
+use bandolier::{Player, TICK_SECONDS};
 use glam::Vec3;
 
+use super::datagram::Packer;
 use super::peer::{Owed, Peer, Peers};
-use super::regions::{EncodedPose, RegionIndex, Regions};
+use super::regions::{RegionIndex, Regions};
 use super::replicate::{Replicator, describe};
 use crate::wire;
 use crate::wire::messages::{Record, SnapshotHeader, Thing, UpdateHeader};
@@ -17,14 +18,12 @@ use crate::{Authority, ConnectionId, MAX_DATAGRAM, Outbox, Replica, ServerConfig
 
 /// Bytes of poses that a datagram has room for however large its message is: about a dozen characters.
 const MIN_POSE_BYTES: usize = 120;
-/// Bytes of cues in one datagram. Noises are cues, and a crowd makes many.
-const MAX_CUE_BYTES: usize = 100;
-const TYPICAL_POSE_BYTES: usize = 10;
 
 /// A client that is due this tick, and the view that it is moving to, if it is.
 struct Due<'a, R: Replica> {
     peer: &'a mut Peer<R>,
     player: &'a Player,
+    motion: Option<R::Motion>,
     new_view: Option<(Region, Vec<RegionIndex>)>,
 }
 
@@ -35,18 +34,26 @@ pub(super) fn send<A: Authority>(
     config: &ServerConfig,
     outbox: &mut dyn Outbox,
 ) {
-    let odd = replicator.regions.parity() == 1;
+    let odd = replicator.regions.tick.0 % 2 == 1;
     let mut due = Vec::with_capacity(peers.iter().len());
     for peer in peers.iter_mut().filter(|peer| peer.on_odd_ticks == odd) {
         let Some(player) = game.engine().player(peer.player) else { continue };
-        let center =
-            player.body().and_then(|body| replicator.region_of_walker(body)).filter(|&it| Some(it) != peer.view);
-        let new_view = center.map(|center| (center, center.view().map(|it| replicator.regions.index(it)).collect()));
-        due.push(Due { peer, player, new_view });
+        let motion = player.body().and_then(|body| game.motion(body));
+        let view = peer.view.unwrap_or(Region::Everywhere);
+        let center = motion.map(|it| view.following(A::Replica::position(&it), replicator.regions.width));
+        let new_view = center.filter(|&center| center != view).map(|center| {
+            let regions: Vec<_> = center.view().map(|region| replicator.regions.index(region)).collect();
+            for &region in regions.iter().filter(|region| !peer.regions.contains(region)) {
+                replicator.regions.refresh_archive(region, |bytes, thing| describe(game, thing, bytes));
+            }
+            (center, regions)
+        });
+        due.push(Due { peer, player, motion, new_view });
     }
 
     let budget = (config.bytes_per_second as f32 * 2.0 * TICK_SECONDS) as usize;
-    let builder = || Builder { game, regions: &replicator.regions, budget, bytes: Vec::new(), poses: Vec::new() };
+    let regions = &replicator.regions;
+    let builder = || Builder { game, regions, budget, bytes: Vec::new(), packer: Packer::new(regions) };
     let share = due.len().div_ceil(config.threads.max(1)).max(1);
     let mut shares = due.chunks_mut(share);
     let first = shares.next().unwrap_or_default();
@@ -75,7 +82,7 @@ struct Builder<'a, A> {
     /// Bytes for one message and one datagram together.
     budget: usize,
     bytes: Vec<u8>,
-    poses: Vec<&'a EncodedPose>,
+    packer: Packer<'a>,
 }
 
 impl<A: Authority> Builder<'_, A> {
@@ -95,13 +102,13 @@ impl<A: Authority> Builder<'_, A> {
     }
 
     /// Returns whether there is anything to say.
-    fn message(&mut self, Due { peer, player, new_view }: &mut Due<'_, A::Replica>, header: UpdateHeader) -> bool {
+    fn message(&mut self, Due { peer, player, new_view, .. }: &mut Due<'_, A::Replica>, header: UpdateHeader) -> bool {
         self.bytes.clear();
         wire::write(&mut self.bytes, &header);
         let empty = self.bytes.len();
-        for parity in [1 - self.regions.parity(), self.regions.parity()] {
-            for &region in &peer.regions {
-                self.bytes.extend_from_slice(&self.regions.news(region).records[parity]);
+        for news in &self.regions.news {
+            for records in peer.regions.iter().map(|&region| news.records.get(region)).filter(|it| !it.is_empty()) {
+                self.bytes.extend_from_slice(records);
             }
         }
         if let Some((center, regions)) = new_view.take() {
@@ -112,7 +119,7 @@ impl<A: Authority> Builder<'_, A> {
             // A client flies a projectile as soon as it hears of it, so it needs the walls first.
             for projectiles in [false, true] {
                 for &region in regions.iter().filter(|region| !peer.regions.contains(region)) {
-                    self.describe_region(region, |thing| matches!(thing, Thing::Projectile(_)) == projectiles);
+                    self.describe_region(region, projectiles);
                 }
             }
             (peer.view, peer.regions) = (Some(center), regions);
@@ -127,79 +134,37 @@ impl<A: Authority> Builder<'_, A> {
         self.bytes.len() > empty
     }
 
-    fn describe_region(&mut self, region: RegionIndex, wanted: impl Fn(&Thing) -> bool) {
-        let mut section = Some(Record::<()>::Section(self.regions.name(region), self.regions.tick));
-        for record in self.regions.members(region).filter(wanted).filter_map(|thing| describe(self.game, thing)) {
-            section.take().inspect(|section| wire::write(&mut self.bytes, section));
-            wire::write(&mut self.bytes, &record);
+    /// Describes a region's projectiles, or everything else in it.
+    fn describe_region(&mut self, region: RegionIndex, projectiles: bool) {
+        let start = self.bytes.len();
+        wire::write(&mut self.bytes, &Record::<()>::Section(self.regions.name(region), self.regions.tick));
+        let empty = self.bytes.len();
+        if !projectiles {
+            self.bytes.extend_from_slice(self.regions.archive(region));
+        }
+        for thing in self.regions.lively(region).filter(|thing| matches!(thing, Thing::Projectile(_)) == projectiles) {
+            describe(self.game, thing, &mut self.bytes);
+        }
+        if self.bytes.len() == empty {
+            self.bytes.truncate(start);
         }
     }
 
     fn datagram(
         &mut self,
-        Due { peer, player, .. }: &mut Due<'_, A::Replica>,
+        Due { peer, player, motion, .. }: &mut Due<'_, A::Replica>,
         update: UpdateHeader,
         message_len: usize,
     ) {
-        let motion = player.body().and_then(|body| self.game.motion(body));
         self.bytes.clear();
         let (queued, spare) = (peer.inputs.len(), peer.inputs.spare());
-        wire::write(&mut self.bytes, &SnapshotHeader { update, queued, spare, motion });
-        self.cues(peer);
+        wire::write(&mut self.bytes, &SnapshotHeader { update, queued, spare, motion: *motion });
+        self.packer.cues(&peer.regions, peer.player, &mut self.bytes);
         let room = self.budget.saturating_sub(message_len + self.bytes.len()).max(MIN_POSE_BYTES);
         let end = MAX_DATAGRAM.min(self.bytes.len() + room);
         let from = motion.as_ref().map_or(Vec3::ZERO, A::Replica::position);
-        self.poses(peer, player.body(), from, end);
-    }
-
-    fn cues(&mut self, peer: &Peer<A::Replica>) {
-        let count_at = self.bytes.len();
-        self.bytes.push(0);
-        // Animations go first: a lost one shows, and a lost noise hardly does.
-        for animations in [true, false] {
-            for news in peer.regions.iter().map(|&region| self.regions.news(region)) {
-                for parity in [1 - self.regions.parity(), self.regions.parity()] {
-                    for cue in &news.cues[parity] {
-                        let bytes = self.regions.bytes(parity, &cue.bytes);
-                        let fits = self.bytes.len() + bytes.len() <= count_at + MAX_CUE_BYTES;
-                        if fits && cue.except.is_some() == animations && cue.except != Some(peer.player) {
-                            self.bytes.extend_from_slice(bytes);
-                            self.bytes[count_at] += 1;
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    /// In a crowd, half the room goes to the nearest characters, and the rest take turns at the other half.
-    fn poses(&mut self, peer: &mut Peer<A::Replica>, own: Option<BodyId>, from: Vec3, end: usize) {
-        self.poses.clear();
-        let all = peer.regions.iter().flat_map(|&region| &self.regions.news(region).poses);
-        self.poses.extend(all.filter(|pose| Some(pose.body) != own));
-
-        let nearest = end.saturating_sub(self.bytes.len()) / TYPICAL_POSE_BYTES / 2;
-        let crowded = self.poses.iter().map(|pose| pose.bytes.len()).sum::<usize>() + self.bytes.len() > end;
-        let mut near_limit = f32::INFINITY;
-        if crowded && nearest < self.poses.len() {
-            let mut distances: Vec<_> = self.poses.iter().map(|pose| pose.position.distance_squared(from)).collect();
-            near_limit = *distances.select_nth_unstable_by(nearest, f32::total_cmp).1;
-        }
-        let is_near = |pose: &EncodedPose| pose.position.distance_squared(from) < near_limit;
-        let mut append = |pose: &EncodedPose| {
-            let bytes = self.regions.bytes(self.regions.parity(), &pose.bytes);
-            (self.bytes.len() + bytes.len() <= end).then(|| self.bytes.extend_from_slice(bytes)).is_some()
-        };
-        for pose in self.poses.iter().filter(|pose| is_near(pose)) {
-            append(pose);
-        }
-        for _ in 0..if crowded { self.poses.len() } else { 0 } {
-            let pose = self.poses[peer.pose_cursor % self.poses.len()];
-            if !is_near(pose) && !append(pose) {
-                break;
-            }
-            peer.pose_cursor = (peer.pose_cursor + 1) % self.poses.len();
-        }
+        self.packer.gather_poses(&peer.regions, player.body(), from);
+        self.packer.poses(&mut peer.pose_cursor, &mut self.bytes, end);
     }
 }
 

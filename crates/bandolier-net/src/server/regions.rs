@@ -1,12 +1,11 @@
 //! What is in each region, and what happened there on the last two ticks, encoded once for everyone who sees it.
 
-use std::ops::Range;
-
 use bandolier::{BodyId, Event, PlayerId, Tick};
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::bins::Bins;
 use crate::wire;
 use crate::wire::messages::{Record, Thing};
 use crate::wire::pose::PoseSample;
@@ -15,70 +14,119 @@ use crate::wire::region::Region;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RegionIndex(u32);
 
-/// A region's news. A client is sent to on every second tick, so two ticks of it are kept, by parity.
-#[derive(Default)]
-pub(super) struct News {
-    pub(super) records: [Vec<u8>; 2],
-    pub(super) cues: [Vec<Cue>; 2],
-    /// Of the characters that are moving now.
-    pub(super) poses: Vec<EncodedPose>,
+impl RegionIndex {
+    pub(super) fn get(self) -> usize {
+        self.0 as usize
+    }
 }
 
+/// One tick's news of every region.
+#[derive(Default)]
+pub(super) struct News {
+    pub(super) records: Bins<u8>,
+    pub(super) cues: Bins<Cue>,
+    /// The bytes of cues and poses.
+    unreliable: Vec<u8>,
+}
+
+/// A value's place in [`News::unreliable`].
+#[derive(Clone, Copy)]
+pub(super) struct Encoded {
+    start: u32,
+    pub(super) len: u32,
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct Cue {
     /// The player who caused it and has predicted it.
     pub(super) except: Option<PlayerId>,
-    pub(super) bytes: Range<u32>,
+    pub(super) bytes: Encoded,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct EncodedPose {
     pub(super) body: BodyId,
     pub(super) position: Vec3,
-    pub(super) bytes: Range<u32>,
+    pub(super) bytes: Encoded,
+}
+
+/// Whether a thing stays where it is and changes seldom, so that its description is worth keeping.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Habit {
+    Still,
+    Lively,
+}
+
+struct Contents {
+    region: Region,
+    things: [FxHashSet<Thing>; 2],
+    archive: Option<Archive>,
+}
+
+/// The records that describe a region's still things, for whoever comes into view, and the damage to them since.
+struct Archive {
+    bytes: Vec<u8>,
+    /// The length past which writing it afresh is cheaper than sending its history.
+    limit: usize,
 }
 
 pub(super) struct Regions {
     pub(super) width: f32,
     pub(super) tick: Tick,
     by_name: FxHashMap<Region, RegionIndex>,
-    members: Vec<(Region, FxHashSet<Thing>)>,
-    news: Vec<News>,
-    /// The bytes of cues and poses, by parity.
-    unreliable: [Vec<u8>; 2],
-    /// The regions that have news, so that quiet ones cost nothing to clear.
-    with_news: [Vec<RegionIndex>; 2],
-    with_poses: Vec<RegionIndex>,
+    contents: Vec<Contents>,
+    /// A client is sent to on every second tick, so the last one's news is kept beside this one's.
+    pub(super) news: [News; 2],
+    /// Of the characters that are moving now.
+    pub(super) poses: Bins<EncodedPose>,
+}
+
+impl News {
+    pub(super) fn bytes(&self, encoded: Encoded) -> &[u8] {
+        &self.unreliable[encoded.start as usize..][..encoded.len as usize]
+    }
+
+    fn encode(&mut self, value: &impl Serialize) -> Encoded {
+        let start = self.unreliable.len() as u32;
+        wire::write(&mut self.unreliable, value);
+        Encoded { start, len: self.unreliable.len() as u32 - start }
+    }
 }
 
 impl Regions {
-    pub(super) fn new(width: f32) -> Self {
-        let (by_name, members, news, unreliable, with_news, with_poses) = Default::default();
-        Self { width, tick: Tick(0), by_name, members, news, unreliable, with_news, with_poses }
-    }
+    const LATEST: usize = 1;
 
-    pub(super) fn parity(&self) -> usize {
-        (self.tick.0 % 2) as usize
+    pub(super) fn new(width: f32) -> Self {
+        let (by_name, contents, news, poses) = Default::default();
+        Self { width, tick: Tick(0), by_name, contents, news, poses }
     }
 
     /// Forgets the tick before last.
     pub(super) fn begin(&mut self, tick: Tick) {
         self.tick = tick;
-        let parity = self.parity();
-        self.unreliable[parity].clear();
-        for index in self.with_news[parity].drain(..) {
-            let news = &mut self.news[index.0 as usize];
-            news.records[parity].clear();
-            news.cues[parity].clear();
-        }
-        for index in self.with_poses.drain(..) {
-            self.news[index.0 as usize].poses.clear();
-        }
+        self.news.reverse();
+        let news = &mut self.news[Self::LATEST];
+        news.records.clear();
+        news.cues.clear();
+        news.unreliable.clear();
+        self.poses.clear();
+    }
+
+    /// Makes this tick's news readable.
+    pub(super) fn seal(&mut self) {
+        self.news[Self::LATEST].records.seal();
+        self.news[Self::LATEST].cues.seal();
+        self.poses.seal();
+    }
+
+    pub(super) fn latest(&self) -> &News {
+        &self.news[Self::LATEST]
     }
 
     pub(super) fn index(&mut self, region: Region) -> RegionIndex {
         *self.by_name.entry(region).or_insert_with(|| {
-            self.members.push((region, FxHashSet::default()));
-            self.news.push(News::default());
-            RegionIndex(self.news.len() as u32 - 1)
+            self.contents.push(Contents { region, things: Default::default(), archive: None });
+            RegionIndex(self.contents.len() as u32 - 1)
         })
     }
 
@@ -88,62 +136,71 @@ impl Regions {
     }
 
     pub(super) fn name(&self, index: RegionIndex) -> Region {
-        self.members[index.0 as usize].0
+        self.contents[index.get()].region
     }
 
-    pub(super) fn members(&self, index: RegionIndex) -> impl Iterator<Item = Thing> {
-        self.members[index.0 as usize].1.iter().copied()
+    pub(super) fn lively(&self, index: RegionIndex) -> impl Iterator<Item = Thing> {
+        self.contents[index.get()].things[Habit::Lively as usize].iter().copied()
     }
 
-    pub(super) fn news(&self, index: RegionIndex) -> &News {
-        &self.news[index.0 as usize]
+    /// The records of a region's still things, as of the last [`refresh_archive`](Self::refresh_archive) or later.
+    pub(super) fn archive(&self, index: RegionIndex) -> &[u8] {
+        self.contents[index.get()].archive.as_ref().map_or(&[], |archive| &archive.bytes)
     }
 
-    pub(super) fn bytes(&self, parity: usize, range: &Range<u32>) -> &[u8] {
-        &self.unreliable[parity][range.start as usize..range.end as usize]
+    pub(super) fn refresh_archive(&mut self, index: RegionIndex, describe: impl Fn(&mut Vec<u8>, Thing)) {
+        let contents = &mut self.contents[index.get()];
+        contents.archive.get_or_insert_with(|| {
+            let mut bytes = Vec::new();
+            contents.things[Habit::Still as usize].iter().for_each(|&thing| describe(&mut bytes, thing));
+            Archive { limit: bytes.len() + bytes.len() / 8, bytes }
+        });
     }
 
     /// Moves a thing between regions, into the world or out of it. The caller then describes it where it is.
-    pub(super) fn relocate(&mut self, thing: Thing, from: Option<RegionIndex>, to: Option<RegionIndex>) {
+    pub(super) fn relocate(&mut self, thing: Thing, habit: Habit, from: Option<RegionIndex>, to: Option<RegionIndex>) {
+        for index in from.into_iter().chain(to).filter(|_| habit == Habit::Still) {
+            self.contents[index.get()].archive = None;
+        }
         if from == to {
             return;
         }
         if let Some(from) = from {
-            self.members[from.0 as usize].1.remove(&thing);
+            self.contents[from.get()].things[habit as usize].remove(&thing);
             self.record::<()>(from, &to.map_or(Record::Removed(thing), |to| Record::Crossed(thing, self.name(to))));
         }
         if let Some(to) = to {
-            self.members[to.0 as usize].1.insert(thing);
+            self.contents[to.get()].things[habit as usize].insert(thing);
         }
     }
 
     pub(super) fn record<Shape: Serialize>(&mut self, index: RegionIndex, record: &Record<Shape>) {
-        let (parity, section) = (self.parity(), Record::<()>::Section(self.name(index), self.tick));
-        let records = &mut self.news[index.0 as usize].records[parity];
-        if records.is_empty() {
-            self.with_news[parity].push(index);
-            wire::write(records, &section);
+        let section = (!self.latest().records.has(index)).then(|| Record::<()>::Section(self.name(index), self.tick));
+        self.news[Self::LATEST].records.add(index, |bytes| {
+            section.inspect(|section| wire::write(bytes, section));
+            wire::write(bytes, record);
+        });
+    }
+
+    pub(super) fn record_health(&mut self, index: RegionIndex, body: BodyId, habit: Habit, health: u32) {
+        let record = Record::<()>::Health(body, health);
+        self.record(index, &record);
+        if habit == Habit::Still {
+            self.contents[index.get()].archive.take_if(|archive| {
+                wire::write(&mut archive.bytes, &record);
+                archive.bytes.len() > archive.limit
+            });
         }
-        wire::write(records, record);
     }
 
     pub(super) fn cue(&mut self, index: RegionIndex, event: &Event, except: Option<PlayerId>) {
-        let (parity, bytes) = (self.parity(), self.encode(event));
-        self.with_news[parity].push(index);
-        self.news[index.0 as usize].cues[parity].push(Cue { except, bytes });
+        let news = &mut self.news[Self::LATEST];
+        let bytes = news.encode(event);
+        news.cues.add(index, |cues| cues.push(Cue { except, bytes }));
     }
 
     pub(super) fn pose(&mut self, index: RegionIndex, sample: &PoseSample, position: Vec3) {
-        let bytes = self.encode(sample);
-        let poses = &mut self.news[index.0 as usize].poses;
-        self.with_poses.extend(poses.is_empty().then_some(index));
-        poses.push(EncodedPose { body: sample.body, position, bytes });
-    }
-
-    fn encode(&mut self, value: &impl Serialize) -> Range<u32> {
-        let bytes = &mut self.unreliable[self.parity()];
-        let start = bytes.len() as u32;
-        wire::write(bytes, value);
-        start..bytes.len() as u32
+        let bytes = self.news[Self::LATEST].encode(sample);
+        self.poses.add(index, |poses| poses.push(EncodedPose { body: sample.body, position, bytes }));
     }
 }

@@ -1,11 +1,13 @@
 //! Turns what a tick changed into each region's records.
 
-use bandolier::{BodyId, Change, Engine, PlayerId, Projectile, ProjectileId, StackId, Tick};
+use bandolier::{BodyId, Change, Engine, Projectile, ProjectileId, StackId, Tick};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::peer::{Owed, Peers};
-use super::regions::{RegionIndex, Regions};
+use super::regions::{Habit, RegionIndex, Regions};
+use super::walkers::{Walker, Walkers};
+use crate::wire;
 use crate::wire::messages::{Appearance, Record, Role, Thing};
 use crate::wire::pose::{Look, PoseSample};
 use crate::wire::region::Region;
@@ -20,18 +22,9 @@ pub(super) struct Replicator<R: Replica> {
     pub(super) regions: Regions,
     /// Each body as clients last heard of it.
     bodies: FxHashMap<BodyId, (RegionIndex, BodyState<R::Shape>)>,
-    walkers: FxHashMap<BodyId, Walker>,
+    walkers: Walkers,
     ground: FxHashMap<StackId, RegionIndex>,
     projectiles: FxHashMap<ProjectileId, RegionIndex>,
-}
-
-struct Walker {
-    region: Region,
-    index: RegionIndex,
-    player: Option<PlayerId>,
-    aim: Vec3,
-    last: PoseSample,
-    still_for: u8,
 }
 
 impl<R: Replica> Replicator<R> {
@@ -43,7 +36,7 @@ impl<R: Replica> Replicator<R> {
         engine.ground().for_each(|ground| this.update_ground(engine, ground.stack.id));
         engine.projectiles().for_each(|projectile| this.update_projectile(engine, projectile.id));
         // Nobody is listening yet, so that news is dropped.
-        this.regions.begin(Tick(0));
+        this.regions.news = Default::default();
         this
     }
 
@@ -72,22 +65,23 @@ impl<R: Replica> Replicator<R> {
         for event in engine.events() {
             self.route(event, engine, peers);
         }
+        self.regions.seal();
     }
 
     pub(super) fn region_of_body(&self, body: BodyId) -> Option<RegionIndex> {
-        self.walkers.get(&body).map(|walker| walker.index).or_else(|| Some(self.bodies.get(&body)?.0))
-    }
-
-    /// The region that a player's view should be centred on.
-    pub(super) fn region_of_walker(&self, body: BodyId) -> Option<Region> {
-        Some(self.walkers.get(&body)?.region)
+        self.walkers.get(body).map(|walker| walker.index).or_else(|| Some(self.bodies.get(&body)?.0))
     }
 
     fn update_body<A: Authority<Replica = R>>(&mut self, game: &A, id: BodyId, role_changed: bool) {
-        let Some(state) = game.body(id) else {
-            self.walkers.remove(&id);
-            return self.regions.relocate(Thing::Body(id), self.bodies.remove(&id).map(|known| known.0), None);
-        };
+        let state = game.body(id);
+        if let Some((index, known)) = self.bodies.get(&id)
+            && state.as_ref().is_none_or(|state| state.walks != known.walks)
+        {
+            self.regions.relocate(Thing::Body(id), habit(known), Some(*index), None);
+            self.walkers.remove(id);
+            self.bodies.remove(&id);
+        }
+        let Some(state) = state else { return };
         if let Some((index, known)) = self.bodies.get_mut(&id)
             && !role_changed
             && known.shape == state.shape
@@ -95,7 +89,7 @@ impl<R: Replica> Replicator<R> {
             && if state.walks { known.health > 0 || state.health == 0 } else { known.position == state.position }
         {
             known.health = state.health;
-            return self.regions.record::<()>(*index, &Record::Health(id, state.health));
+            return self.regions.record_health(*index, id, habit(&state), state.health);
         }
 
         let width = self.regions.width;
@@ -105,11 +99,11 @@ impl<R: Replica> Replicator<R> {
         if state.walks {
             let player = game.engine().player_of_body(id);
             let last = PoseSample::new(id, state.position, Look::default());
-            let still_for = self.walkers.get(&id).map_or(SETTLING_TICKS, |_| 0);
-            self.walkers.insert(id, Walker { region, index, player, aim: Vec3::X, last, still_for });
+            let still_for = self.walkers.get(id).map_or(SETTLING_TICKS, |_| 0);
+            self.walkers.insert(Walker { region, index, player, aim: Vec3::X, last, still_for });
         }
         let before = self.bodies.insert(id, (index, state.clone())).map(|known| known.0);
-        self.regions.relocate(Thing::Body(id), before, Some(index));
+        self.regions.relocate(Thing::Body(id), habit(&state), before, Some(index));
         self.regions.record(index, &describe_body(game, id, state));
     }
 
@@ -117,7 +111,7 @@ impl<R: Replica> Replicator<R> {
         let ground = engine.ground_stack(id);
         let index = ground.map(|ground| self.regions.index(Region::at(ground.at, self.regions.width)));
         let before = if let Some(index) = index { self.ground.insert(id, index) } else { self.ground.remove(&id) };
-        self.regions.relocate(Thing::Ground(id), before, index);
+        self.regions.relocate(Thing::Ground(id), Habit::Lively, before, index);
         if let Some((ground, index)) = ground.zip(index) {
             self.regions.record::<()>(index, &Record::Ground(ground.public()));
         }
@@ -125,7 +119,7 @@ impl<R: Replica> Replicator<R> {
 
     fn update_projectile(&mut self, engine: &Engine, id: ProjectileId) {
         let Some(projectile) = engine.projectile(id) else {
-            return self.regions.relocate(Thing::Projectile(id), self.projectiles.remove(&id), None);
+            return self.regions.relocate(Thing::Projectile(id), Habit::Lively, self.projectiles.remove(&id), None);
         };
         if let Some(index) = self.refile_projectile(projectile) {
             self.regions.record::<()>(index, &Record::Flight(id, projectile.flight));
@@ -142,7 +136,7 @@ impl<R: Replica> Replicator<R> {
         }
         let index = self.regions.index(region);
         self.projectiles.insert(projectile.id, index);
-        self.regions.relocate(Thing::Projectile(projectile.id), before, Some(index));
+        self.regions.relocate(Thing::Projectile(projectile.id), Habit::Lively, before, Some(index));
         self.regions.record::<()>(index, &describe_projectile(projectile));
         None
     }
@@ -157,8 +151,10 @@ impl<R: Replica> Replicator<R> {
     }
 
     fn follow_walkers<A: Authority<Replica = R>>(&mut self, game: &A) {
+        let mut place = 0;
         for (id, position) in game.walkers() {
-            let Some(walker) = self.walkers.get_mut(&id) else { continue };
+            let Some(walker) = self.walkers.visit(id, place) else { continue };
+            place += 1;
             let aim = walker.player.and_then(|player| game.engine().player(player)).map_or(Vec3::X, |it| it.aim());
             let look = if aim == walker.aim { walker.last.look() } else { Look::new(aim) };
             let sample = PoseSample::new(id, position, look);
@@ -171,7 +167,7 @@ impl<R: Replica> Replicator<R> {
             let region = walker.region.following(position, self.regions.width);
             if let Some(state) = (region != walker.region).then(|| game.body(id)).flatten() {
                 let index = self.regions.index(region);
-                self.regions.relocate(Thing::Body(id), Some(walker.index), Some(index));
+                self.regions.relocate(Thing::Body(id), Habit::Lively, Some(walker.index), Some(index));
                 (walker.region, walker.index) = (region, index);
                 self.bodies.insert(id, (index, state.clone()));
                 self.regions.record(index, &describe_body(game, id, state));
@@ -185,13 +181,18 @@ impl<R: Replica> Replicator<R> {
     }
 }
 
-/// A thing in full, with nothing that only its owner may see.
-pub(super) fn describe<A: Authority>(game: &A, thing: Thing) -> Option<Record<<A::Replica as Replica>::Shape>> {
-    Some(match thing {
-        Thing::Body(id) => describe_body(game, id, game.body(id)?),
-        Thing::Ground(id) => Record::Ground(game.engine().ground_stack(id)?.public()),
-        Thing::Projectile(id) => describe_projectile(game.engine().projectile(id)?),
-    })
+fn habit<Shape>(body: &BodyState<Shape>) -> Habit {
+    if body.walks { Habit::Lively } else { Habit::Still }
+}
+
+/// Writes a thing in full, with nothing that only its owner may see.
+pub(super) fn describe<A: Authority>(game: &A, thing: Thing, bytes: &mut Vec<u8>) {
+    let record = match thing {
+        Thing::Body(id) => game.body(id).map(|state| describe_body(game, id, state)),
+        Thing::Ground(id) => game.engine().ground_stack(id).map(|ground| Record::Ground(ground.public())),
+        Thing::Projectile(id) => game.engine().projectile(id).map(describe_projectile),
+    };
+    record.inspect(|record| wire::write(bytes, record));
 }
 
 fn describe_body<A: Authority, Shape>(game: &A, id: BodyId, state: BodyState<Shape>) -> Record<Shape> {

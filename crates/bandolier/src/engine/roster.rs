@@ -7,8 +7,9 @@ use crate::{Account, BodyId, Player, PlayerId, Refusal};
 
 #[derive(Default)]
 pub(crate) struct Roster {
-    /// Indexed by seat. Only a predicting client leaves gaps: it knows its own player alone.
-    seats: Vec<Option<Box<Player>>>,
+    seats: Vec<Player>,
+    /// The first seat. It is 0, except on a predicting client, which knows its own player alone.
+    first: u32,
     by_account: std::collections::BTreeMap<Account, PlayerId>,
     by_body: FxHashMap<BodyId, PlayerId>,
     /// Sorted, so that timers run in the same order however players came and went.
@@ -17,15 +18,15 @@ pub(crate) struct Roster {
 
 impl Roster {
     pub(crate) fn get(&self, id: PlayerId) -> Option<&Player> {
-        self.seats.get(id.0 as usize)?.as_deref()
+        self.seats.get(id.0.checked_sub(self.first)? as usize)
     }
 
     pub(crate) fn get_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
-        self.seats.get_mut(id.0 as usize)?.as_deref_mut()
+        self.seats.get_mut(id.0.checked_sub(self.first)? as usize)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Player> {
-        self.seats.iter().filter_map(Option::as_deref)
+        self.seats.iter()
     }
 
     pub(crate) fn online(&self) -> &[PlayerId] {
@@ -44,16 +45,18 @@ impl Roster {
         PlayerId(self.seats.len() as u32)
     }
 
-    /// Puts a player in their seat, in place of whoever is there.
+    /// Puts a player in their seat, which is a taken one, the next one, or any if the roster is empty.
     pub(crate) fn seat(&mut self, mut player: Player) {
         let (id, body) = (player.id, player.status.body.take());
         self.set_body(id, None);
         self.by_account.insert(player.account, id);
-        let index = id.0 as usize;
-        if self.seats.len() <= index {
-            self.seats.resize(index + 1, None);
+        if self.seats.is_empty() {
+            self.first = id.0;
         }
-        self.seats[index] = Some(Box::new(player));
+        match self.get_mut(id) {
+            Some(seated) => *seated = player,
+            None => self.seats.push(player),
+        }
         self.set_body(id, body);
     }
 
