@@ -1,9 +1,9 @@
 //! Upright boxes: rocks, walls, trees, vehicles and whatever players place.
 
 use bandolier::items::BuildableDef;
+use bandolier::support::IdMap;
 use bandolier::{BodyId, TargetKind};
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::MAX_COORDINATE;
@@ -72,7 +72,7 @@ pub(crate) struct Filed {
 pub(crate) struct Blocks {
     slots: Vec<Option<Filed>>,
     free: Vec<u32>,
-    by_id: FxHashMap<BodyId, u32>,
+    by_id: IdMap<BodyId, u32>,
     index: BlockIndex,
 }
 

@@ -1,9 +1,8 @@
 //! Players' bodies, zombies and animals.
 
-use bandolier::spatial::PointGrid;
+use bandolier::support::{IdMap, PointGrid};
 use bandolier::{BodyId, Millis, TargetKind, Ticks};
 use glam::{Vec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::shape::{Bounds, Shape};
@@ -156,18 +155,13 @@ impl Character {
 pub(crate) struct Characters {
     all: Vec<(BodyId, Character)>,
     surroundings: Vec<Surroundings>,
-    by_id: FxHashMap<BodyId, u32>,
+    by_id: IdMap<BodyId, u32>,
     grid: PointGrid<u32>,
 }
 
 impl Default for Characters {
     fn default() -> Self {
-        Self {
-            all: Vec::new(),
-            surroundings: Vec::new(),
-            by_id: FxHashMap::default(),
-            grid: PointGrid::new(CELL_WIDTH),
-        }
+        Self { all: Vec::new(), surroundings: Vec::new(), by_id: IdMap::default(), grid: PointGrid::new(CELL_WIDTH) }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Finds the blocks near a place, in time that depends on neither how many there are nor how large.
 
-use bandolier::spatial::floor;
+use bandolier::support::{IdMap, floor};
 use glam::{IVec2, Vec3};
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::shape::Bounds;
 
@@ -11,141 +11,148 @@ pub(crate) const CELL_WIDTH: f32 = 8.0;
 /// Each level's cells are this many times wider than the last's.
 const LEVEL_RATIO: f32 = 8.0;
 const LEVELS: usize = 6;
-/// A cell is cut into this many tiles each way, one bit for each.
-const TILES: i32 = 8;
+/// Within a cell, bounds are rounded outwards to this many tiles each way.
+const TILES: i32 = 64;
 
 /// A stack of horizontal grids. A block is filed in the finest where it spans at most three cells each way.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BlockIndex {
-    levels: [FxHashMap<IVec2, Cell>; LEVELS],
+    levels: [Level; LEVELS],
 }
 
-/// Most queries pass between the blocks of a cell or over them, and are answered without reading `entries`.
-#[derive(Clone, Debug)]
-struct Cell {
-    occupied: u64,
-    top: f32,
-    entries: Vec<Entry>,
+/// A base's usual cell fits in the table itself, so that a query that finds nothing waits for memory only once.
+type Level = IdMap<Cell, SmallVec<[Entry; 8]>>;
+
+/// Hashed so that the cells of a 4 × 4 square are one run of an [`IdMap`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Cell(IVec2);
+
+impl std::hash::Hash for Cell {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let [x, z] = self.0.to_array().map(|index| u64::from(index as u32));
+        state.write_u64((x >> 2) << 34 | (z >> 2) << 4 | (x & 3) << 2 | z & 3);
+    }
 }
 
-/// The bounds are kept here so that a query that finds nothing reads nothing else.
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    bounds: Bounds,
+    extent: Extent,
     slot: u32,
+}
+
+/// Bounds as one cell sees them: in its tiles, with −1 and [`TILES`] for what lies beyond it.
+#[derive(Clone, Copy, Debug)]
+struct Extent {
+    low: [i8; 2],
+    high: [i8; 2],
+    bottom: f32,
+    top: f32,
 }
 
 impl BlockIndex {
     pub(crate) fn insert(&mut self, slot: u32, bounds: Bounds) {
-        let (level, scale) = level_of(&bounds);
-        let area = Area::of(&bounds, scale);
-        for place in area.cells() {
-            let cell =
-                self.levels[level].entry(place).or_insert(Cell { occupied: 0, top: f32::MIN, entries: Vec::new() });
-            cell.occupied |= area.tiles_in(place);
-            cell.top = cell.top.max(bounds.max.y);
-            cell.entries.push(Entry { bounds, slot });
-        }
+        let (level, area) = filing(&bounds);
+        area.for_each_cell(|cell| {
+            self.levels[level].entry(cell).or_default().push(Entry { extent: area.seen_from(cell), slot })
+        });
     }
 
     pub(crate) fn remove(&mut self, slot: u32, bounds: Bounds) {
-        let (level, scale) = level_of(&bounds);
-        for place in Area::of(&bounds, scale).cells() {
-            let Some(cell) = self.levels[level].get_mut(&place) else { continue };
-            // The summary is left as it is: too generous, it only costs a look at the entries.
-            cell.entries.retain(|entry| entry.slot != slot);
-            if cell.entries.is_empty() {
-                self.levels[level].remove(&place);
+        let (level, area) = filing(&bounds);
+        area.for_each_cell(|cell| {
+            let Some(entries) = self.levels[level].get_mut(&cell) else { return };
+            entries.retain(|entry| entry.slot != slot);
+            if entries.is_empty() {
+                self.levels[level].remove(&cell);
             }
-        }
+        });
     }
 
-    /// Visits each block whose bounds overlap `query`, once.
+    /// Visits each block whose bounds overlap `query`, and some that only come close, once.
     #[inline]
     pub(crate) fn visit(&self, query: &Bounds, mut visitor: impl FnMut(u32)) {
-        let mut scale = CELL_WIDTH.recip();
+        let mut width = CELL_WIDTH;
         for level in &self.levels {
             if !level.is_empty() {
-                visit_level(level, scale, query, &mut visitor);
+                visit_level(level, Area::of(query, width), &mut visitor);
             }
-            scale /= LEVEL_RATIO;
+            width *= LEVEL_RATIO;
         }
     }
 }
 
 #[inline]
-fn visit_level(level: &FxHashMap<IVec2, Cell>, scale: f32, query: &Bounds, visitor: &mut impl FnMut(u32)) {
-    let area = Area::of(query, scale);
-    let mut visit_cell = |place: IVec2, cell: &Cell| {
-        if cell.top < query.min.y || cell.occupied & area.tiles_in(place) == 0 {
-            return;
-        }
-        for entry in cell.entries.iter().filter(|entry| entry.bounds.overlaps(query)) {
-            // Of the cells that the two share, only the first reports.
-            if cell_of(tile_of(entry.bounds.min, scale).max(area.low)) == place {
-                visitor(entry.slot);
-            }
-        }
+fn visit_level(level: &Level, area: Area, visitor: &mut impl FnMut(u32)) {
+    let mut visit_cell = |cell: Cell, entries: &[Entry]| {
+        let query = area.seen_from(cell);
+        entries.iter().filter(|entry| entry.extent.first_meets(&query)).for_each(|entry| visitor(entry.slot));
     };
-    let (low, high) = (cell_of(area.low), cell_of(area.high));
+    let (low, high) = area.corner_cells();
     if (high - low + 1).as_i64vec2().element_product() > level.len().max(4) as i64 {
-        let inside = level.iter().filter(|(place, _)| place.cmpge(low).all() && place.cmple(high).all());
-        return inside.for_each(|(&place, cell)| visit_cell(place, cell));
+        let inside = level.iter().filter(|(cell, _)| cell.0.cmpge(low).all() && cell.0.cmple(high).all());
+        return inside.for_each(|(&cell, entries)| visit_cell(cell, entries));
     }
-    for x in low.x..high.x + 1 {
-        for place in (low.y..high.y + 1).map(|y| IVec2::new(x, y)) {
-            if let Some(cell) = level.get(&place) {
-                visit_cell(place, cell);
-            }
-        }
-    }
+    area.for_each_cell(|cell| level.get(&cell).into_iter().for_each(|entries| visit_cell(cell, entries)));
 }
 
-/// The level for a block, and that level's cells per metre.
-fn level_of(bounds: &Bounds) -> (usize, f32) {
+/// The level for a block, and its area there.
+fn filing(bounds: &Bounds) -> (usize, Area) {
     let extent = (bounds.max - bounds.min).with_y(0.0).max_element();
     let (mut level, mut width) = (0, CELL_WIDTH);
     while extent > 2.0 * width && level + 1 < LEVELS {
         (level, width) = (level + 1, width * LEVEL_RATIO);
     }
-    (level, width.recip())
+    (level, Area::of(bounds, width))
 }
 
-#[inline]
-fn tile_of(point: Vec3, scale: f32) -> IVec2 {
-    IVec2::new(floor(point.x * scale * TILES as f32), floor(point.z * scale * TILES as f32))
+impl Extent {
+    /// Whether the two overlap, and of the cells where they do this is the first.
+    #[inline]
+    fn first_meets(&self, other: &Self) -> bool {
+        let meets = |axis: usize| {
+            let start = self.low[axis].max(other.low[axis]);
+            (start >= 0) & (start <= self.high[axis].min(other.high[axis]))
+        };
+        meets(0) & meets(1) & (self.bottom <= other.top) & (other.bottom <= self.top)
+    }
 }
 
-#[inline]
-fn cell_of(tile: IVec2) -> IVec2 {
-    tile >> TILES.ilog2()
-}
-
-/// A rectangle of tiles, with both corners in it.
+/// Bounds in the tiles of one level, with both corners in them.
 #[derive(Clone, Copy)]
 struct Area {
     low: IVec2,
     high: IVec2,
+    bottom: f32,
+    top: f32,
 }
 
 impl Area {
     #[inline]
-    fn of(bounds: &Bounds, scale: f32) -> Self {
-        Self { low: tile_of(bounds.min, scale), high: tile_of(bounds.max, scale) }
+    fn of(bounds: &Bounds, cell_width: f32) -> Self {
+        let scale = TILES as f32 / cell_width;
+        let tile = |point: Vec3| IVec2::new(floor(point.x * scale), floor(point.z * scale));
+        Self { low: tile(bounds.min), high: tile(bounds.max), bottom: bounds.min.y, top: bounds.max.y }
     }
 
-    fn cells(self) -> impl Iterator<Item = IVec2> {
-        let (low, high) = (cell_of(self.low), cell_of(self.high));
-        (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| IVec2::new(x, y)))
-    }
-
-    /// A bit for each of a cell's tiles that it covers, with a byte for each row.
     #[inline]
-    fn tiles_in(self, cell: IVec2) -> u64 {
-        let inside = |tile: IVec2| tile.saturating_sub(cell * TILES).clamp(IVec2::ZERO, IVec2::splat(TILES - 1));
-        let (low, high) = (inside(self.low), inside(self.high));
-        let row = (u8::MAX << low.x) & (u8::MAX >> (TILES - 1 - high.x));
-        let rows = (u64::MAX << (TILES * low.y)) & (u64::MAX >> (TILES * (TILES - 1 - high.y)));
-        u64::from_ne_bytes([row; 8]) & rows
+    fn corner_cells(&self) -> (IVec2, IVec2) {
+        (self.low >> TILES.ilog2(), self.high >> TILES.ilog2())
+    }
+
+    #[inline]
+    fn for_each_cell(&self, mut visitor: impl FnMut(Cell)) {
+        let (low, high) = self.corner_cells();
+        for x in low.x..high.x + 1 {
+            for z in low.y..high.y + 1 {
+                visitor(Cell(IVec2::new(x, z)));
+            }
+        }
+    }
+
+    #[inline]
+    fn seen_from(&self, cell: Cell) -> Extent {
+        let local = |tile: IVec2| tile.saturating_sub(cell.0 * TILES).to_array().map(|it| it.clamp(-1, TILES) as i8);
+        Extent { low: local(self.low), high: local(self.high), bottom: self.bottom, top: self.top }
     }
 }

@@ -115,7 +115,8 @@ pub mod blast;
 pub mod items;
 pub mod predict;
 pub mod skins;
-pub mod spatial;
+#[doc(hidden)]
+pub mod support;
 
 mod command;
 mod damage;

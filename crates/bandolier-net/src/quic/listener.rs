@@ -4,9 +4,9 @@ use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
 
+use bandolier::support::IdMap;
 use bytes::Bytes;
 use quinn::crypto::rustls::QuicServerConfig;
-use rustc_hash::FxHashMap;
 
 use super::accept::{self, Arrival, Inbox, Remote};
 use super::plumbing::{ALPN, Socket, crypto, transport};
@@ -26,7 +26,7 @@ pub struct Listener {
     address: SocketAddr,
     arrivals: mpsc::Receiver<Arrival>,
     datagrams: mpsc::Receiver<(ConnectionId, Bytes)>,
-    remotes: FxHashMap<ConnectionId, Arc<Remote>>,
+    remotes: IdMap<ConnectionId, Arc<Remote>>,
     batch: Vec<(Arc<Remote>, Outgoing)>,
     too_slow: Vec<ConnectionId>,
     socket: Socket,

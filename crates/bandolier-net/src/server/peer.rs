@@ -1,7 +1,7 @@
 //! What the server keeps for each connected player.
 
+use bandolier::support::IdMap;
 use bandolier::{Command, Event, Phase, PlayerId, Refusal, Ticks};
-use rustc_hash::FxHashMap;
 
 use super::inputs::{Allowance, InputQueue};
 use super::regions::RegionIndex;
@@ -171,13 +171,13 @@ impl<R: Replica> Peer<R> {
 /// The peers, densely, and found by connection or by player.
 pub(super) struct Peers<R: Replica> {
     all: Vec<Peer<R>>,
-    by_connection: FxHashMap<ConnectionId, usize>,
-    by_player: FxHashMap<PlayerId, usize>,
+    by_connection: IdMap<ConnectionId, usize>,
+    by_player: IdMap<PlayerId, usize>,
 }
 
 impl<R: Replica> Default for Peers<R> {
     fn default() -> Self {
-        Self { all: Vec::new(), by_connection: FxHashMap::default(), by_player: FxHashMap::default() }
+        Self { all: Vec::new(), by_connection: IdMap::default(), by_player: IdMap::default() }
     }
 }
 

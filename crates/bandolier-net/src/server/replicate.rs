@@ -1,8 +1,8 @@
 //! Turns what a tick changed into each region's records.
 
+use bandolier::support::IdMap;
 use bandolier::{BodyId, Change, Engine, Projectile, ProjectileId, StackId, Tick};
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 
 use super::peer::{Owed, Peers};
 use super::regions::{Habit, RegionIndex, Regions};
@@ -21,10 +21,10 @@ const PROJECTILE_CHECK_PERIOD: u64 = 8;
 pub(super) struct Replicator<R: Replica> {
     pub(super) regions: Regions,
     /// Each body as clients last heard of it.
-    bodies: FxHashMap<BodyId, (RegionIndex, BodyState<R::Shape>)>,
+    bodies: IdMap<BodyId, (RegionIndex, BodyState<R::Shape>)>,
     walkers: Walkers,
-    ground: FxHashMap<StackId, RegionIndex>,
-    projectiles: FxHashMap<ProjectileId, RegionIndex>,
+    ground: IdMap<StackId, RegionIndex>,
+    projectiles: IdMap<ProjectileId, (RegionIndex, Region)>,
 }
 
 impl<R: Replica> Replicator<R> {
@@ -119,7 +119,12 @@ impl<R: Replica> Replicator<R> {
 
     fn update_projectile(&mut self, engine: &Engine, id: ProjectileId) {
         let Some(projectile) = engine.projectile(id) else {
-            return self.regions.relocate(Thing::Projectile(id), Habit::Lively, self.projectiles.remove(&id), None);
+            return self.regions.relocate(
+                Thing::Projectile(id),
+                Habit::Lively,
+                self.projectiles.remove(&id).map(|known| known.0),
+                None,
+            );
         };
         if let Some(index) = self.refile_projectile(projectile) {
             self.regions.record::<()>(index, &Record::Flight(id, projectile.flight));
@@ -128,14 +133,14 @@ impl<R: Replica> Replicator<R> {
 
     /// Describes a projectile in its region if it is new there. If it is not, returns that region.
     fn refile_projectile(&mut self, projectile: &Projectile) -> Option<RegionIndex> {
-        let before = self.projectiles.get(&projectile.id).copied();
-        let was = before.map_or(Region::Everywhere, |index| self.regions.name(index));
+        let (before, was) = self.projectiles.get(&projectile.id).copied().unzip();
+        let was = was.unwrap_or(Region::Everywhere);
         let region = was.following(projectile.flight.position, self.regions.width);
         if region == was {
             return before;
         }
         let index = self.regions.index(region);
-        self.projectiles.insert(projectile.id, index);
+        self.projectiles.insert(projectile.id, (index, region));
         self.regions.relocate(Thing::Projectile(projectile.id), Habit::Lively, before, Some(index));
         self.regions.record::<()>(index, &describe_projectile(projectile));
         None

@@ -1,8 +1,8 @@
 //! What the server remembers of each character between ticks, kept in the order in which the game lists them.
 
+use bandolier::support::IdMap;
 use bandolier::{BodyId, PlayerId};
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 
 use super::regions::RegionIndex;
 use crate::wire::pose::PoseSample;
@@ -20,7 +20,7 @@ pub(super) struct Walker {
 #[derive(Default)]
 pub(super) struct Walkers {
     all: Vec<Walker>,
-    by_body: FxHashMap<BodyId, u32>,
+    by_body: IdMap<BodyId, u32>,
 }
 
 impl Walkers {

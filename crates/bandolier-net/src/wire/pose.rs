@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use bandolier::spatial::floor;
+use bandolier::support::floor;
 use bandolier::{BodyId, Pose};
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! The squares into which the world is cut for deciding who hears of what.
 
-use bandolier::spatial::floor;
+use bandolier::support::floor;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

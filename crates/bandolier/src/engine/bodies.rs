@@ -1,10 +1,10 @@
 //! What the rules know about the host's bodies: which are buildables, and which no longer count.
 
 use glam::Vec3;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::items::{BuildableDef, Role};
-use crate::spatial::PointGrid;
+use crate::support::{IdMap, PointGrid};
 use crate::{BodyId, Geometry, Hit, Placed, Player, Sweep, TargetKind};
 
 const CHARGE_CELL_WIDTH: f32 = 64.0;
@@ -12,7 +12,7 @@ const CHARGE_CELL_WIDTH: f32 = 64.0;
 const COVER_TOLERANCE: f32 = 0.01;
 
 pub(crate) struct Bodies {
-    placed: FxHashMap<BodyId, Placed>,
+    placed: IdMap<BodyId, Placed>,
     charges: FxHashSet<BodyId>,
     charge_grid: PointGrid<BodyId>,
     charge_revision: u64,
@@ -23,7 +23,7 @@ pub(crate) struct Bodies {
 impl Default for Bodies {
     fn default() -> Self {
         Self {
-            placed: FxHashMap::default(),
+            placed: IdMap::default(),
             charges: FxHashSet::default(),
             charge_grid: PointGrid::new(CHARGE_CELL_WIDTH),
             charge_revision: 0,

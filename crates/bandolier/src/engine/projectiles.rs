@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::spatial::PointGrid;
+use crate::support::PointGrid;
 use crate::{BodyId, Contact, Flight, PlayerId, Projectile, ProjectileId, Tick};
 
 const CELL_WIDTH: f32 = 16.0;

@@ -1,8 +1,8 @@
 //! Every player that an engine knows, online or not.
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 
+use crate::support::IdMap;
 use crate::{Account, BodyId, Player, PlayerId, Refusal};
 
 #[derive(Default)]
@@ -11,7 +11,7 @@ pub(crate) struct Roster {
     /// The first seat. It is 0, except on a predicting client, which knows its own player alone.
     first: u32,
     by_account: std::collections::BTreeMap<Account, PlayerId>,
-    by_body: FxHashMap<BodyId, PlayerId>,
+    by_body: IdMap<BodyId, PlayerId>,
     /// Sorted, so that timers run in the same order however players came and went.
     online: Vec<PlayerId>,
 }

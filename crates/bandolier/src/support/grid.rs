@@ -1,4 +1,4 @@
-//! A spatial index that the rules use and that hosts are welcome to.
+//! A spatial index for things that are small and may move.
 
 use glam::{IVec2, Vec3};
 use rustc_hash::FxHashMap;

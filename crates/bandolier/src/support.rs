@@ -1,0 +1,7 @@
+//! Containers that Bandolier's own crates share. They are not public API, and may change in any release.
+
+mod grid;
+mod id_map;
+
+pub use grid::{PointGrid, floor};
+pub use id_map::IdMap;
