@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::datagram::Packer;
 use super::peer::{Owed, Peer, Peers};
-use super::regions::{RegionIndex, Regions};
+use super::regions::{RegionIndex, Regions, View};
 use super::replicate::{Replicator, describe};
 use crate::wire;
 use crate::wire::messages::{Record, SnapshotHeader, Thing, UpdateHeader};
@@ -24,7 +24,7 @@ struct Due<'a, R: Replica> {
     peer: &'a mut Peer<R>,
     player: &'a Player,
     motion: Option<R::Motion>,
-    new_view: Option<(Region, Vec<RegionIndex>)>,
+    new_view: Option<Box<(Region, View)>>,
 }
 
 pub(super) fn send<A: Authority>(
@@ -42,11 +42,11 @@ pub(super) fn send<A: Authority>(
         let view = peer.view.unwrap_or(Region::Everywhere);
         let center = motion.map(|it| view.following(A::Replica::position(&it), replicator.regions.width));
         let new_view = center.filter(|&center| center != view).map(|center| {
-            let regions: Vec<_> = center.view().map(|region| replicator.regions.index(region)).collect();
+            let regions: View = center.view().map(|region| replicator.regions.index(region)).collect();
             for &region in regions.iter().filter(|region| !peer.regions.contains(region)) {
                 replicator.regions.refresh_archive(region, |bytes, thing| describe(game, thing, bytes));
             }
-            (center, regions)
+            Box::new((center, regions))
         });
         due.push(Due { peer, player, motion, new_view });
     }
@@ -111,7 +111,7 @@ impl<A: Authority> Builder<'_, A> {
                 self.bytes.extend_from_slice(records);
             }
         }
-        if let Some((center, regions)) = new_view.take() {
+        if let Some((center, regions)) = new_view.take().map(|view| *view) {
             if peer.view.is_none() {
                 wire::write(&mut self.bytes, &Record::<()>::Reset);
             }

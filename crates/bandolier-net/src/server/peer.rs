@@ -4,7 +4,7 @@ use bandolier::support::IdMap;
 use bandolier::{Command, Event, Phase, PlayerId, Refusal, Ticks};
 
 use super::inputs::{Allowance, InputQueue};
-use super::regions::RegionIndex;
+use super::regions::View;
 use crate::wire::inputs::{InputHeader, Request};
 use crate::wire::messages::Record;
 use crate::wire::region::Region;
@@ -30,7 +30,7 @@ pub(super) struct Peer<R: Replica> {
     pub(super) inputs: InputQueue<R::Steer>,
     /// The centre of what it has been told of, and those regions.
     pub(super) view: Option<Region>,
-    pub(super) regions: Vec<RegionIndex>,
+    pub(super) regions: View,
     /// Records for this client alone, since its last update.
     pub(super) private: Vec<u8>,
     pub(super) owes: Owed,
@@ -63,7 +63,7 @@ impl<R: Replica> Peer<R> {
             player,
             inputs: InputQueue::new(),
             view: None,
-            regions: Vec::new(),
+            regions: View::new(),
             private: Vec::new(),
             owes: Owed::Belongings,
             on_odd_ticks: player.0 % 2 == 1,
@@ -114,7 +114,7 @@ impl<R: Replica> Peer<R> {
 
     /// Has everything sent again, as at its join.
     pub(super) fn start_over(&mut self) {
-        (self.view, self.regions, self.owes) = (None, Vec::new(), Owed::Belongings);
+        (self.view, self.regions, self.owes) = (None, View::new(), Owed::Belongings);
     }
 
     /// Applies one frame. A late one delays all that follow, so the gaps between a player's presses never shrink.

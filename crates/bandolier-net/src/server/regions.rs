@@ -4,12 +4,13 @@ use bandolier::{BodyId, Event, PlayerId, Tick};
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use smallvec::SmallVec;
 
 use super::bins::Bins;
 use crate::wire;
 use crate::wire::messages::{Record, Thing};
 use crate::wire::pose::PoseSample;
-use crate::wire::region::Region;
+use crate::wire::region::{Region, VIEW_RADIUS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RegionIndex(u32);
@@ -19,6 +20,9 @@ impl RegionIndex {
         self.0 as usize
     }
 }
+
+/// The regions that one client sees: a square of them, and the one that is everywhere.
+pub(super) type View = SmallVec<[RegionIndex; (2 * VIEW_RADIUS + 1).pow(2) as usize + 1]>;
 
 /// One tick's news of every region.
 #[derive(Default)]
