@@ -16,7 +16,7 @@ fn main() -> AppExit {
 fn build_world(mut commands: Commands, simulation: Res<Simulation>) -> Result {
     let character = |x| (RigidBody::Kinematic, Collider::capsule(0.4, 1.2), Transform::from_xyz(x, 1.0, 0.0));
     commands.spawn((RigidBody::Static, Collider::cuboid(100.0, 1.0, 100.0), Transform::from_xyz(0.0, -0.5, 0.0)));
-    commands.spawn((Name::new("The zombie"), Target(TargetKind::Zombie), Health::full(100), character(14.0)));
+    commands.spawn((Name::new("The zombie"), Target(TargetKind::Zombie), Health::full(100), character(13.0)));
     let player = commands.spawn((LocalPlayer::named("Ash"), Aim(Dir3::X), character(0.0))).id();
 
     let frag = simulation.catalog().find("Frag")?;

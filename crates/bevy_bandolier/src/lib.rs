@@ -105,6 +105,8 @@
 //! Ticks run at 50 Hz on `Time<Real>`, so pausing or scaling virtual time changes no timer. To pause a local game,
 //! give [`BandolierSystems::Tick`] a run condition.
 
+#![cfg_attr(not(any(feature = "world", feature = "avian")), expect(dead_code, reason = "each source is a feature"))]
+
 mod clock;
 mod components;
 mod convert;

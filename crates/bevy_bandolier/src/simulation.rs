@@ -24,7 +24,6 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    #[cfg_attr(not(any(feature = "world", feature = "avian")), expect(dead_code, reason = "each source is a feature"))]
     pub(crate) fn new(source: impl Source) -> Self {
         Self { source: Box::new(source), started: false }
     }

@@ -58,6 +58,22 @@ fn a_sticky_bomb_falls_when_the_game_despawns_its_wall() {
 }
 
 #[test]
+fn despawning_the_dead_is_no_second_death() {
+    let mut rig = Rig::new(Host::Avian);
+    let zombie = rig.zombie(Vec3::X * 11.0);
+    rig.draw("Frag");
+    rig.ask(Intent::Secondary);
+    rig.until(|event| matches!(event, GameEvent::Died(_)));
+    rig.frames(3);
+    rig.app.world_mut().despawn(zombie);
+    rig.frames(3);
+    rig.ask(Intent::Primary);
+    let next =
+        rig.until(|event| matches!(event, GameEvent::Died(_) | GameEvent::Destroyed(_) | GameEvent::Refused { .. }));
+    assert!(matches!(next.event, GameEvent::Refused { reason: Refusal::EmptyHands, .. }), "{next:?}");
+}
+
+#[test]
 fn a_safe_zone_is_an_entity_on_avian() {
     let mut rig = Rig::new(Host::Avian);
     rig.app.world_mut().spawn(SafeZone { radius: 5.0 });
