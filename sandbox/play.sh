@@ -61,8 +61,8 @@ launch() {
   game=$!
   started+=("$game")
   expect 'screen: Help'
-  window=$(xdotool search --sync --name 'Bandolier sandbox')
-  xdotool windowfocus --sync "$window"
+  window=$(timeout "$patience" xdotool search --sync --name 'Bandolier sandbox')
+  timeout "$patience" xdotool windowfocus --sync "$window"
   expect 'screen: World' mousemove --window "$window" 240 135 click 1
   eventually 'the world is drawn' shows_grass
 }
