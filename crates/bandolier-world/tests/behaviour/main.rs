@@ -25,6 +25,7 @@ mod reference_numbers;
 mod rules_files;
 mod saving;
 mod scenarios;
+mod searching;
 mod sight;
 mod skins;
 mod throwing;
