@@ -18,7 +18,8 @@ static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
         ("Charge", "Type Charge\nUseable Barricade\nBuild Charge\nRange 4\nRange2 8"),
         ("Detonator", "Type Detonator\nUseable Detonator"),
     ];
-    let source = |(name, keys)| ItemSource::new(format!("{name}.dat"), format!("{keys}\nEquip_Length 0\nUse_Length 0.05"));
+    let source =
+        |(name, keys)| ItemSource::new(format!("{name}.dat"), format!("{keys}\nEquip_Length 0\nUse_Length 0.05"));
     Catalog::from_sources(items.map(source)).0.into()
 });
 

@@ -34,7 +34,8 @@ fn record() -> Vec<u8> {
         ItemSource::new("Mannequin.dat", "Type Barricade\nUseable Barricade\nBuild Mannequin"),
     ];
     let mut game = Game::new(Catalog::from_sources(items).0, Rules::standard());
-    let [frag, vest, mannequin] = ["Frag", "Vest", "Mannequin"].map(|name| game.engine.catalog().find(name).expect("an item"));
+    let [frag, vest, mannequin] =
+        ["Frag", "Vest", "Mannequin"].map(|name| game.engine.catalog().find(name).expect("an item"));
     game.kit.wears.push(vest.into());
     game.kit.carries.push((frag.into(), 3));
     game.build(Placed::new(mannequin, Vec3::ONE, 0.0), None);
@@ -45,7 +46,8 @@ fn record() -> Vec<u8> {
     let path = folder.path().join("match");
     let mut recorder = Recorder::create(&path, &mut game, &Names::default()).expect("a new recording");
     let commands = [Command::Aim(Vec3::ONE), Command::Equip(frag.into()), Command::Primary, Command::Drop(frag.into())];
-    let others = [Input::Give(player, vest.into(), 1), Input::Join(Account::named("bo"), "Bo".into()), Input::Leave(player)];
+    let others =
+        [Input::Give(player, vest.into(), 1), Input::Join(Account::named("bo"), "Bo".into()), Input::Leave(player)];
     for input in commands.map(|command| Input::Command(player, command)).into_iter().chain(others) {
         _ = game.apply(input);
         game.tick();
