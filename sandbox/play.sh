@@ -51,7 +51,9 @@ expect() {
 # The sky and the interface are flat. Only a drawn world has grass.
 shows_grass() {
   local share
-  share=$(import -window "$window" -resize 64x36 png:- | convert - -fx 'g > 1.15 * r && g > 1.4 * b' -format '%[fx:round(100 * mean)]' info:)
+  # Without its window, `import` would wait for a click.
+  share=$(timeout 10 import -window "$window" -resize 64x36 png:- |
+    convert - -fx 'g > 1.15 * r && g > 1.4 * b' -format '%[fx:round(100 * mean)]' info:)
   ((share >= 3))
 }
 
