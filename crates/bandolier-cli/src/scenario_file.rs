@@ -82,9 +82,6 @@ fn report(title: &str, text: &str, error: &ScenarioError) -> Reported {
         None => heading.element(Origin::path(path).line(error.line).char_column(error.column)),
     };
     output::note(diagnostics::renderer_for(&io::stderr()).render(&[group]));
-    if error.cause.starts_with("unknown item") {
-        output::note(item_args::WHERE_ITEMS_COME_FROM);
-    }
     if error.cause.starts_with("unknown item") && !error.cause.contains("did you mean") {
         output::note(item_args::WHERE_ITEMS_COME_FROM);
     }

@@ -85,7 +85,8 @@ impl Store {
         schema::version(&db)?;
         let lock = file::lock(path)?;
         let version = schema::version(&db)?;
-        let (game, snapshot) = load(&mut db, version, &setup)?;
+        let (mut game, snapshot) = load(&mut db, version, &setup)?;
+        game.engine.copy_useables(&setup.game.engine);
 
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         db.execute_batch(flusher::PRAGMAS)?;
@@ -125,6 +126,8 @@ impl Store {
     }
 
     /// Call it straight after every tick, before anything else changes the game. It never waits for the disk.
+    ///
+    /// A call that is missed or late loses nothing, but the next save then writes the whole world.
     pub fn follow(&mut self, game: &Game) {
         self.changes.note(game);
         let now = game.engine.now();
@@ -145,7 +148,7 @@ impl Store {
         game.engine.now() - if self.is_writing() { self.writer.saved() } else { self.checked }
     }
 
-    /// Saves everything up to the last tick that [`follow`](Self::follow) saw, and waits for the disk.
+    /// Saves the game as it stands, and waits for the disk.
     ///
     /// Dropping a store without this is as safe as a crash, and loses as much.
     ///
@@ -153,6 +156,7 @@ impl Store {
     ///
     /// If the disk still refuses after a few seconds. The file then holds the last save that did succeed.
     pub fn close(mut self, game: &Game) -> Result<(), WorldError> {
+        self.changes.note(game);
         let keys = self.changes.take(game);
         self.writer.send(Save { rows: capture::rows(game, &keys), keys });
         self.writer.finish()

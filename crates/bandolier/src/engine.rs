@@ -48,7 +48,7 @@ pub(crate) struct Setup {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) rules: Rules,
     pub(crate) economy: Option<EconomyKey>,
-    pub(crate) useables: BTreeMap<String, Box<dyn Useable>>,
+    pub(crate) useables: BTreeMap<String, Arc<dyn Useable>>,
 }
 
 impl Setup {
@@ -105,7 +105,12 @@ impl Engine {
 
     /// Gives behaviour to the items whose `Useable` is `name`.
     pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) {
-        self.setup.useables.insert(name.to_owned(), Box::new(useable));
+        self.setup.useables.insert(name.to_owned(), Arc::new(useable));
+    }
+
+    /// Adds every useable of another engine, as when this one takes its place.
+    pub fn copy_useables(&mut self, from: &Self) {
+        self.setup.useables.extend(from.setup.useables.clone());
     }
 
     /// The items that exist.
@@ -162,6 +167,16 @@ impl Engine {
     /// Forgets the events of the calls since the last tick, so that setting a scene is not reported as part of a match.
     pub fn discard_pending_events(&mut self) {
         self.scene.journal.events.clear();
+    }
+
+    /// Forgets the changes that have been made since the last tick, as after restoring what is saved already.
+    pub fn discard_pending_changes(&mut self) {
+        self.scene.journal.changes.clear();
+    }
+
+    /// Whether anything has changed since the last tick, and so has yet to be listed in [`changes`](Self::changes).
+    pub fn has_pending_changes(&self) -> bool {
+        !self.scene.journal.changes.is_empty()
     }
 
     /// The state that the last tick's events touched, sorted and listed once each.

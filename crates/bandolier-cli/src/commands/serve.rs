@@ -67,12 +67,14 @@ Examples:
 pub(crate) fn run(args: &Args) -> Result<()> {
     let (_log, stop) = (start_log(), interrupt::flag()?);
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+    let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
+    let address = SocketAddr::new(ip, port.unwrap_or(config.port));
+    // Tried first, so that a port in use leaves the world as it was, and a bad world leaves no new key beside it.
+    drop(std::net::UdpSocket::bind(address).with_context(|| format!("can't listen on {address}"))?);
     let (store, mut game) = open_world(args, &config)?;
 
     let identity = Identity::load_or_create(args.key.clone().unwrap_or(args.world.with_file_name("bandolier.key")))?;
-    let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
-    let listener =
-        Listener::bind(SocketAddr::new(ip, port.unwrap_or(config.port)), &identity).context("can't listen")?;
+    let listener = Listener::bind(address, &identity).context("can't listen")?;
     let recorder = args.record.as_deref().map(|path| record(path, &mut game, &store)).transpose()?;
 
     let address = listener.local_addr();
@@ -116,6 +118,12 @@ fn open_world(args: &Args, config: &Config) -> Result<(Store, Game)> {
         if args.map.is_some() {
             tracing::warn!("{map} is not used, because this world has its map already: a new `--world` would use it");
         }
+    }
+    // Any item can be given, so a server uses them all.
+    let catalog = game.engine.catalog();
+    let faulty = catalog.iter().filter(|&(item, _)| !catalog.warnings(item).is_empty()).count();
+    if faulty > 0 {
+        tracing::warn!("there are warnings about {}: `bandolier check` shows them", output::count(faulty, "item"));
     }
     if store.waiting() > 0 {
         let things = output::count(store.waiting(), "thing");

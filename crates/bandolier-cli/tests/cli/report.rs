@@ -99,7 +99,7 @@ fn a_hit_without_damage_names_the_key_that_is_missing() {
     let charge = "Type Charge\nUseable Barricade\nBuild Charge\nRange 4\nRange2 8\nPlayer_Damage 50\n";
     let folder =
         Folder::with(&[("breach.toml", &BREACH.replace("\"Charge", "\"Limpet")), ("Mod/Limpet/Limpet.dat", charge)]);
-    assert!(folder.run(&["run", "breach.toml"]).stderr.contains("`--items DIR` loads your own items"));
+    assert_eq!(folder.run(&["run", "breach.toml"]).stderr.matches("`--items DIR` loads your own items").count(), 1);
     folder.run(&["run", "breach.toml", "--items", "Mod", "--starter", "--report", "page.html"]);
     assert!(folder.read("page.html").contains("<td>near<td>2.00 m<td>0<td>Zombie_Damage is 0; launched at"));
 }

@@ -227,3 +227,18 @@ fn bots_that_are_dropped_fail() {
         "{summary}"
     );
 }
+
+#[test]
+fn a_port_in_use_makes_no_world() {
+    let (taken, folder) = (std::net::UdpSocket::bind("127.0.0.1:0").unwrap(), Folder::with(&[]));
+    let output = folder.command(&["serve", "--listen", &taken.local_addr().unwrap().to_string()]).output().unwrap();
+    assert_eq!((output.status.code(), folder.0.path().join("bandolier.world").exists()), (Some(1), false));
+}
+
+#[test]
+fn a_slip_in_any_item_is_pointed_out() {
+    let folder = Folder::with(&[("Mod/Dud/Dud.dat", "Type Throwable\nUseable Throwable\nExplosive false\n")]);
+    let mut server = Server::start(&folder, &["--items", "Mod", "--starter"]);
+    server.logged("warnings about 1 item");
+    server.stop();
+}

@@ -106,8 +106,7 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
 /// What a request costs out of an [`Allowance`], in which a tick earns 4: 20 actions a second, or 200 selections.
 fn cost(request: &Request) -> u16 {
     match request {
-        Request::Command(Command::Aim(_)) => 0,
-        Request::Command(Command::Select(_) | Command::Deselect(_)) => 1,
+        Request::Command(Command::Aim(_) | Command::Select(_) | Command::Deselect(_)) => 1,
         _ => 10,
     }
 }

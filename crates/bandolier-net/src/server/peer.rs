@@ -145,13 +145,16 @@ impl<R: Replica> Peer<R> {
         let player = self.player;
         let Some((steer, requests)) = self.inputs.pop() else { return false };
         game.steer(player, steer);
+        let mut has_aimed = false;
         for request in requests {
+            // One aim a frame is free, so that looking around never uses up the allowance for acting.
+            let is_free = request.is_aim() && !std::mem::replace(&mut has_aimed, true);
             // Whatever comes of it, the client has predicted something and needs to hear what.
             if !request.is_aim() {
                 self.owes = self.owes.max(Owed::Status);
             }
             let refusal = match request {
-                _ if !self.allowance.spend(&request) => Refusal::TooSoon,
+                _ if !is_free && !self.allowance.spend(&request) => Refusal::TooSoon,
                 Request::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => Refusal::BadAim,
                 Request::Command(command) => {
                     game.submit(player, command);

@@ -172,3 +172,24 @@ fn a_client_that_reads_news_older_than_its_kept_inputs_recovers() {
     wired.run(5);
     assert!(wired.session(ash).hand().is_none() && wired.session(ash).player().outfit()[Slot::Hat].is_some());
 }
+
+#[test]
+fn a_flood_of_aims_is_limited_but_one_a_frame_never_is() {
+    let (mut wired, ash, _) = pair();
+    wired.game.log_inputs();
+    let mut aims_taken = |per_frame: usize| -> usize {
+        let tick = |_| {
+            for _ in 0..per_frame {
+                // A client merges aims that follow each other, so something has to lie between them.
+                wired.session(ash).submit(Command::Aim(Vec3::Z));
+                wired.session(ash).submit(Command::Deselect(bandolier::BodyId(1)));
+            }
+            wired.run(1);
+            let is_aim = |input: &&_| matches!(input, bandolier_world::Input::Command(_, Command::Aim(_)));
+            wired.game.inputs().iter().filter(is_aim).count()
+        };
+        (0..200).map(tick).skip(100).sum()
+    };
+    assert!((100..=100 + 4 * 100).contains(&aims_taken(16)));
+    assert_eq!(aims_taken(1), 100);
+}

@@ -48,7 +48,8 @@ impl Recorder {
     pub fn create(path: &Path, game: &mut Game, names: &Names) -> Result<Self, RecordingError> {
         holds_recording(path)?;
         let start = start_of(game, names)?;
-        let (rebuilt, _) = start.game(game.engine.catalog())?;
+        let (mut rebuilt, _) = start.game(game.engine.catalog())?;
+        rebuilt.engine.copy_useables(&game.engine);
         let mut file = File::create(path)?;
         file.write_all(&format::preamble())?;
         file.write_all(&Frame::Start(start).encode()?)?;

@@ -50,6 +50,11 @@ impl Replay {
         Ok(Self { frames, game, names, release: start.release, hash, progress: Progress::Playing })
     }
 
+    /// Adds a useable that the recorded game had. A recording holds items and inputs, but no code.
+    pub fn add_useable(&mut self, name: &str, useable: impl bandolier::Useable + 'static) {
+        self.game.engine.add_useable(name, useable);
+    }
+
     /// Runs the next tick and returns its number, or `None` at the end of the recording or where it was cut.
     ///
     /// # Errors

@@ -33,6 +33,8 @@ pub(crate) fn restore(snapshot: &Snapshot, catalog: &Arc<Catalog>) -> (Game, Row
     waiting.projectiles = restore_projectiles(&mut game, &rows.projectiles, catalog);
 
     game.engine.discard_pending_events();
+    game.engine.discard_pending_changes();
+    game.world.take_changes(&mut Vec::new());
     (game, waiting)
 }
 

@@ -1,6 +1,6 @@
 //! What has changed since the last save. It holds keys and not values, so it never outgrows the world.
 
-use bandolier::{BodyId, Change};
+use bandolier::{BodyId, Change, Tick};
 use bandolier_world::{Game, Motion};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,17 +12,25 @@ pub(super) struct Changes {
     stored: FxHashSet<Key>,
     /// Each character as last saved, because the game doesn't list walking as a change.
     motions: FxHashMap<BodyId, Motion>,
+    /// The game's clock when its changes were last noted.
+    noted: Tick,
 }
 
 impl Changes {
     /// For a game that is saved as it stands.
     pub(super) fn new(game: &Game) -> Self {
         let motions = game.world.characters().map(|(body, character)| (body, character.motion)).collect();
-        Self { dirty: FxHashSet::default(), stored: capture::keys(game).into_iter().collect(), motions }
+        let stored = capture::keys(game).into_iter().collect();
+        Self { dirty: FxHashSet::default(), stored, motions, noted: game.engine.now() }
     }
 
     /// Notes what the last tick touched.
     pub(super) fn note(&mut self, game: &Game) {
+        // Saving only some of what changed could leave an item in two places, or in none.
+        let missed = (game.engine.now() - std::mem::replace(&mut self.noted, game.engine.now())).0 > 1;
+        if missed || game.engine.has_pending_changes() {
+            self.dirty.extend(self.stored.iter().copied().chain(capture::keys(game)));
+        }
         for key in touched(game) {
             if self.stored.contains(&key) || capture::exists(game, key) {
                 self.dirty.insert(key);

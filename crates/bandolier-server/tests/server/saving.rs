@@ -1,9 +1,9 @@
 //! What is saved, when, and what a slow disk does to that.
 
 use bandolier::items::Catalog;
-use bandolier::{Account, Command, Event, PlayerId, Rules, Ticks, Vec3};
-use bandolier_server::{Store, Summary, WorldError, back_up};
-use bandolier_world::{Block, Game, Kit};
+use bandolier::{Account, Command, Event, PlayerId, Rules, Ticks, UseContext, Useable, Vec3};
+use bandolier_server::{Recorder, Replay, Store, Summary, WorldError, back_up};
+use bandolier_world::{Block, Game, Input, Kit};
 
 use crate::common::{Folder, Live, assert_same, bare, brawl, lasting, marked, playground};
 
@@ -203,4 +203,75 @@ fn a_backup_never_overwrites() {
     std::fs::write(folder.file("notes"), "mine").unwrap();
     assert!(back_up(&folder.world(), &folder.file("notes")).is_err());
     assert_eq!(std::fs::read(folder.file("notes")).unwrap(), b"mine");
+}
+
+#[test]
+fn a_tick_that_was_not_followed_duplicates_nothing() {
+    let folder = Folder::new();
+    let (mut live, ash) = with_ash(&folder);
+    let beans = live.game.engine.catalog().find("Beans").unwrap();
+    let lying = live.game.engine.add_to_ground(beans, 1, Vec3::X);
+    live.run(10);
+    live.game.submit(ash, Command::PickUp(lying));
+    live.game.tick();
+    live.game.engine.give(ash, beans, 1).unwrap();
+    live.close();
+
+    let engine = folder.open(bare()).game.engine;
+    assert_eq!((engine.player(ash).unwrap().inventory().count(beans), engine.ground().len()), (2, 0));
+}
+
+#[test]
+fn a_trade_just_before_closing_is_saved_whole() {
+    let folder = Folder::new();
+    let (mut live, ash) = with_ash(&folder);
+    let (bo, beans) = (live.game.join(Account::named("bo"), "Bo"), live.game.engine.catalog().find("Beans").unwrap());
+    live.game.engine.give(ash, beans, 1).unwrap();
+    drop(live.close());
+
+    let Live { mut game, store } = folder.open(bare());
+    let (item, count) = game.engine.take(ash, beans, 1).unwrap();
+    game.engine.give(bo, item, count.into()).unwrap();
+    store.close(&game).unwrap();
+    let engine = folder.open(bare()).game.engine;
+    assert_eq!([ash, bo].map(|player| engine.player(player).unwrap().inventory().count(beans)), [0, 1]);
+}
+
+#[test]
+fn opening_a_world_changes_nothing_that_would_be_saved_again() {
+    let folder = Folder::new();
+    drop(folder.open(playground()).close());
+    let mut live = folder.open(bare());
+    live.run(1);
+    assert!(live.game.engine.all_placed().count() > 0);
+    assert_eq!((live.game.engine.changes(), live.game.changed_bodies()), (&[][..], &[][..]));
+}
+
+#[test]
+fn a_games_own_useable_outlasts_opening_and_recording() {
+    struct Whistle;
+    impl Useable for Whistle {
+        fn commit(&self, using: &mut UseContext<'_, '_>) {
+            using.consume();
+        }
+    }
+
+    let (folder, mut setup) = (Folder::new(), bare());
+    setup.game.engine.add_useable("Consumeable", Whistle);
+    let Live { mut game, store } = folder.open(setup);
+    let mut recorder = Recorder::create(&folder.file("match"), &mut game, store.names()).unwrap();
+    let (ash, bandage) = (game.join(Account::named("ash"), "Ash"), game.engine.catalog().find("Bandage").unwrap());
+    game.apply(Input::Give(ash, bandage.into(), 1)).unwrap();
+    game.submit(ash, Command::Equip(bandage.into()));
+    for _ in 0..300 {
+        game.submit(ash, Command::Primary);
+        game.tick();
+        recorder.follow(&game);
+    }
+    recorder.close().unwrap();
+    assert_eq!(game.engine.player(ash).unwrap().inventory().count(bandage), 0);
+
+    let mut replay = Replay::open(&folder.file("match")).unwrap();
+    replay.add_useable("Consumeable", Whistle);
+    assert_eq!(std::iter::from_fn(|| replay.tick().unwrap()).count(), 300);
 }

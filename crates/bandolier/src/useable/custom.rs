@@ -123,7 +123,7 @@ pub(crate) enum Stage {
 
 fn registered<'a>(turn: &Turn<'a>) -> Option<&'a dyn Useable> {
     let Some(UseableKind::Other(name)) = &turn.held_def().useable else { return None };
-    turn.setup.useables.get(name).map(Box::as_ref)
+    turn.setup.useables.get(name).map(AsRef::as_ref)
 }
 
 pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {

@@ -1,6 +1,6 @@
 //! The server's config file.
 
-use std::num::{NonZeroU16, NonZeroU32};
+use std::num::{NonZeroU8, NonZeroU16, NonZeroU32};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -34,6 +34,7 @@ struct File {
     password: Option<String>,
     view_distance: Option<Spanned<f32>>,
     bytes_per_second: Option<NonZeroU32>,
+    threads: Option<NonZeroU8>,
     #[serde(rename = "economy_key")]
     _economy_key: Option<IgnoredAny>,
     rules: Option<IgnoredAny>,
@@ -70,6 +71,7 @@ impl Config {
         let mut server = Self::default().server;
         server.bytes_per_second = file.bytes_per_second.map_or(server.bytes_per_second, |rate| rate.get() as usize);
         server.max_players = file.max_players.map_or(server.max_players, |most| most.get().into());
+        server.threads = file.threads.map_or(server.threads, |threads| threads.get().into());
         server.password = file.password.unwrap_or_default();
         if let Some(distance) = file.view_distance {
             if !VIEW_DISTANCES.contains(distance.get_ref()) {
