@@ -112,12 +112,6 @@ impl Blocks {
         Some(filed.shape.bounds())
     }
 
-    /// Brings the blocks at these points into the cache. In a loop this short the waits for memory overlap, which
-    /// those of the sweeps that follow can't.
-    pub(crate) fn warm(&self, points: impl Iterator<Item = Vec3>) {
-        points.for_each(|point| self.index.warm(point));
-    }
-
     #[inline]
     pub(crate) fn visit<'a>(&'a self, query: &Bounds, mut visitor: impl FnMut(&'a Filed)) {
         self.index.visit(query, |slot| self.slots[slot as usize].iter().for_each(&mut visitor));

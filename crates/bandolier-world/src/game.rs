@@ -156,7 +156,6 @@ impl Game {
 
     /// The second half of a tick. Returns the tick that ran.
     pub fn run_rules(&mut self, hooks: &mut dyn Hooks) -> Tick {
-        self.world.blocks.warm(self.engine.moving_projectiles().map(|projectile| projectile.flight.position));
         let tick = self.engine.tick_with(&mut self.world, hooks);
         for &change in self.engine.changes() {
             if let Change::Status(player) | Change::Outfit(player) = change {

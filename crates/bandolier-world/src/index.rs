@@ -69,13 +69,6 @@ impl BlockIndex {
         });
     }
 
-    /// Reads the cell at a point, and does nothing with it.
-    #[inline]
-    pub(crate) fn warm(&self, point: Vec3) {
-        let (cell, _) = Area::of(&Bounds { min: point, max: point }, CELL_WIDTH).corner_cells();
-        std::hint::black_box(self.levels[0].get(&Cell(cell)).and_then(|entries| Some(entries.last()?.slot)));
-    }
-
     /// Visits each block whose bounds overlap `query`, and some that only come close, once.
     #[inline]
     pub(crate) fn visit(&self, query: &Bounds, mut visitor: impl FnMut(u32)) {
