@@ -60,7 +60,8 @@ impl Setup {
 
 enum Input {
     Command(PlayerId, Command),
-    Hurt(Damage),
+    /// Boxed so that the commands, of which there is one for each player, stay small.
+    Hurt(Box<Damage>),
     Destroyed(BodyId, Vec3),
 }
 
@@ -135,7 +136,7 @@ impl Engine {
 
     /// Queues damage from the rest of the game, so that it passes safe zones and hooks and can end in a death.
     pub fn hurt(&mut self, damage: Damage) {
-        self.inputs.push(Input::Hurt(damage));
+        self.inputs.push(Input::Hurt(Box::new(damage)));
     }
 
     /// Tells the next tick that the game itself killed or removed a body, last seen `at`.
@@ -227,7 +228,7 @@ impl Engine {
         for input in self.inputs.drain(..) {
             match input {
                 Input::Command(player, command) => pass.obey(player, command),
-                Input::Hurt(damage) => pass.hurt(damage),
+                Input::Hurt(damage) => pass.hurt(*damage),
                 Input::Destroyed(body, at) => pass.note_destroyed(body, at),
             }
         }

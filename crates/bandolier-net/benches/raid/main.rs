@@ -137,7 +137,8 @@ fn idle_laps(bases: usize) -> Vec<Duration> {
 fn capacity(threads: usize) -> usize {
     let (mut holds, mut fails) = (0, 48);
     while fails - holds > 1 {
-        let thousands = (holds + fails) / 2;
+        // It works up from small worlds, which are quick to try.
+        let thousands = ((holds + fails) / 2).min((2 * holds).max(4));
         let mut served = Served::new(thousands * 1000, Layout::Spread, threads);
         (0..TURNS * TICKS_PER_TURN).for_each(|_| served.tick());
         check_work(&served);

@@ -15,6 +15,7 @@ pub(crate) struct Served {
     scene: Scene,
     server: Server,
     scripts: Vec<Script>,
+    arrived: Vec<u8>,
     sink: Sink,
     pub(crate) laps: Vec<Lap>,
     pub(crate) work: Work,
@@ -85,8 +86,16 @@ impl Served {
         (config.max_players, config.threads) = (players, threads);
         let server = Server::new(&game, config);
         let scripts = (0..players).map(|_| Script::default()).collect();
-        let mut this =
-            Self { game, scene, server, scripts, sink: Sink::default(), laps: Vec::new(), work: Work::default() };
+        let mut this = Self {
+            game,
+            scene,
+            server,
+            scripts,
+            arrived: Vec::new(),
+            sink: Sink::default(),
+            laps: Vec::new(),
+            work: Work::default(),
+        };
         this.log_in();
         (0..WARM_UP).for_each(|_| this.tick());
         (this.laps, this.work) = Default::default();
@@ -119,7 +128,8 @@ impl Served {
 
     fn serve(&mut self, with_datagrams: bool) {
         // A socket hands over datagrams that were just written, not ones that are scattered over the heap.
-        let (mut arrived, mut ends) = (Vec::new(), Vec::new());
+        let (mut arrived, mut ends) = (std::mem::take(&mut self.arrived), Vec::with_capacity(self.players()));
+        arrived.clear();
         for script in self.scripts.iter().filter(|_| with_datagrams) {
             script.write_datagram(&mut arrived);
             ends.push(arrived.len());
@@ -141,6 +151,7 @@ impl Served {
         self.laps.push(Lap { inputs, movement, rules, packets: lap() });
 
         self.work.bytes_in += arrived.len() as u64;
+        self.arrived = arrived;
         self.count_work();
     }
 

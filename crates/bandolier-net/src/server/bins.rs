@@ -59,7 +59,8 @@ impl<T: Copy> Bins<T> {
             span.start = start;
             start += std::mem::take(&mut span.len);
         }
-        self.sorted.clone_from(&self.loose);
+        // Only its length matters, since every element is written below.
+        self.sorted.extend_from_slice(self.loose.get(self.sorted.len()..).unwrap_or_default());
         let mut rest = self.loose.as_slice();
         for &(region, len) in &self.runs {
             let (span, run) = (&mut self.spans[region.get()], rest.split_off(..len as usize).unwrap_or_default());

@@ -35,7 +35,7 @@ pub(super) fn send<A: Authority>(
     outbox: &mut dyn Outbox,
 ) {
     let odd = replicator.regions.tick.0 % 2 == 1;
-    let mut due = Vec::with_capacity(peers.iter().len());
+    let mut due = Vec::with_capacity(peers.iter().len().div_ceil(2));
     for peer in peers.iter_mut().filter(|peer| peer.on_odd_ticks == odd) {
         let Some(player) = game.engine().player(peer.player) else { continue };
         let motion = player.body().and_then(|body| game.motion(body));
