@@ -64,6 +64,8 @@ pub struct Store {
     sent: Tick,
     /// When there was last a chance to save.
     checked: Tick,
+    /// The chance before the last save, up to which the file was known to be right.
+    safe: Tick,
     is_new: bool,
     waiting: usize,
     names: Names,
@@ -102,6 +104,7 @@ impl Store {
             writer: Writer::start(db, Flusher::start(path)?, now)?,
             sent: now,
             checked: now,
+            safe: now,
             is_new: version == 0,
             waiting,
             names: snapshot.fixed.names(),
@@ -134,7 +137,7 @@ impl Store {
         if now - self.checked < SAVE_PERIOD || self.is_writing() {
             return;
         }
-        self.checked = now;
+        self.safe = std::mem::replace(&mut self.checked, now);
         let keys = self.changes.take(game);
         // A projectile at rest has no row to write, but the clock is its fuse.
         if !keys.is_empty() || game.engine.projectiles().len() > 0 {
@@ -145,7 +148,7 @@ impl Store {
 
     /// How much of the game a crash would lose now.
     pub fn unsaved(&self, game: &Game) -> Ticks {
-        game.engine.now() - if self.is_writing() { self.writer.saved() } else { self.checked }
+        game.engine.now() - if self.is_writing() { self.safe } else { self.checked }
     }
 
     /// Saves the game as it stands, and waits for the disk.

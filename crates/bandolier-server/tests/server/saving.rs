@@ -275,3 +275,17 @@ fn a_games_own_useable_outlasts_opening_and_recording() {
     replay.add_useable("Consumeable", Whistle);
     assert_eq!(std::iter::from_fn(|| replay.tick().unwrap()).count(), 300);
 }
+
+#[test]
+fn time_in_which_nothing_changed_does_not_count_as_unsaved() {
+    let folder = Folder::new();
+    let mut live = folder.open(bare());
+    live.run(400);
+    // The save that follows has to wait for this lock.
+    let blocker = folder.sql();
+    blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    live.game.join(Account::named("ash"), "Ash");
+    live.run(4);
+    assert!(live.store.is_writing());
+    assert_eq!(live.store.unsaved(&live.game), Ticks(4));
+}
