@@ -60,7 +60,7 @@ fn draw_noises(
     time: Res<Time>,
 ) {
     for happened in events.read() {
-        if let GameEvent::Noise { at, radius } = happened.event {
+        if let GameEvent::Noise { at, radius, .. } = happened.event {
             rings.push((at.to_bevy().with_y(0.08), radius, 0.0));
         }
     }

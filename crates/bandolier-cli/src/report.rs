@@ -116,7 +116,7 @@ impl Report {
             let rings = &mut self.rings;
             match *event {
                 Event::Exploded(ref blast) => rings.blasts.push(Ring::new(tick, blast.at, blast.range)),
-                Event::Noise { at, radius } => rings.noises.push(Ring::new(tick, at, radius)),
+                Event::Noise { at, radius, .. } => rings.noises.push(Ring::new(tick, at, radius)),
                 Event::FlashWentOff { at, .. } => {
                     rings.flashes.push(Ring::new(tick, at, game.engine.rules().flash_range))
                 }

@@ -232,7 +232,7 @@ impl<A: Authority> Server<A> {
     /// Ends the connections of players whom the game itself has taken offline.
     fn drop_expelled(&mut self, game: &A) {
         for event in game.engine().events() {
-            if let Event::Left { player } = *event
+            if let Event::Left { player, .. } = *event
                 && game.engine().player(player).is_some_and(|player| player.body().is_none())
                 && let Some(connection) = self.connection_of(player)
             {

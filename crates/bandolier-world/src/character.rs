@@ -38,10 +38,27 @@ pub struct Character {
     pub speed_multiplier: f32,
     /// What it does about a noise.
     pub temper: Temper,
-    /// Where it returns to life by itself, and how long after its death. Without this a dead beast is removed.
-    pub nest: Option<(Vec3, Ticks)>,
+    /// Where it returns to life by itself. Without this a dead beast is removed.
+    pub nest: Option<Nest>,
     errand: Option<Errand>,
     dead_for: Ticks,
+}
+
+/// Where and when a dead zombie or animal returns.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Nest {
+    /// Where its feet will be.
+    pub at: Vec3,
+    /// The time from its death to its return.
+    pub delay: Ticks,
+}
+
+impl Nest {
+    /// Brings it back `at` a point, `delay` after each death.
+    pub fn new(at: Vec3, delay: Ticks) -> Self {
+        Self { at, delay }
+    }
 }
 
 /// What a zombie or animal does about a noise.
@@ -113,7 +130,7 @@ impl Character {
 
     /// Counts a tick of death, and returns whether that brought it back.
     pub(crate) fn lie_dead(&mut self) -> bool {
-        let Some((home, delay)) = self.nest else { return false };
+        let Some(Nest { at: home, delay }) = self.nest else { return false };
         self.dead_for.0 = self.dead_for.0.saturating_add(1);
         // The rules have to see it gone for one whole tick before they count it again.
         let due = self.dead_for > delay.max(Ticks(1));

@@ -35,8 +35,9 @@ pub struct Game {
     log: Option<InputLog>,
 }
 
-/// Items for a player who starts afresh.
+/// Items for a player who starts afresh. The default is none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Kit {
     /// Put on, where the slot is empty.
     pub wears: Vec<Item>,
@@ -112,6 +113,26 @@ impl Game {
         self.engine.enroll(account)
     }
 
+    /// Applies [`Input::Leave`].
+    pub fn leave(&mut self, player: PlayerId) {
+        _ = self.apply(Input::Leave(player));
+    }
+
+    /// Applies [`Input::Steer`].
+    pub fn steer(&mut self, player: PlayerId, steer: Steer) {
+        _ = self.apply(Input::Steer(player, steer));
+    }
+
+    /// Applies [`Input::Respawn`].
+    pub fn respawn(&mut self, player: PlayerId) {
+        _ = self.apply(Input::Respawn(player));
+    }
+
+    /// Applies [`Input::Give`]: all of the items, or none.
+    pub fn give(&mut self, player: PlayerId, item: impl Into<Item>, count: u32) -> Result<(), Refusal> {
+        self.apply(Input::Give(player, item.into(), count))
+    }
+
     /// Applies [`Input::Command`]. A refusal comes as an event.
     pub fn submit(&mut self, player: PlayerId, command: Command) {
         _ = self.apply(Input::Command(player, command));
@@ -127,7 +148,7 @@ impl Game {
             Input::Leave(player) => self.exit(player),
             Input::Command(player, command) => self.engine.submit(player, command),
             Input::Steer(player, steer) => self.body(player).into_iter().for_each(|it| self.world.steer(it, steer)),
-            Input::Respawn(player) => self.respawn(player),
+            Input::Respawn(player) => self.revive_if_dead(player),
             Input::Give(player, item, count) => self.engine.give(player, item, count)?,
             Input::Profile(player, profile) => self.engine.edit_profile(player, |old| *old = *profile),
         }
@@ -242,7 +263,7 @@ impl Game {
         self.world.remove_body(body);
     }
 
-    fn respawn(&mut self, player: PlayerId) {
+    fn revive_if_dead(&mut self, player: PlayerId) {
         if self.body(player).is_some() && self.engine.respawn(player) {
             self.revive(player);
         }

@@ -11,7 +11,7 @@
 //! let frag = catalog.find("Frag")?;
 //! let mut game = Game::new(catalog, Rules::standard());
 //! let player = game.join(Account::named("ash"), "Ash");
-//! game.engine.give(player, frag, 1)?;
+//! game.give(player, frag, 1)?;
 //!
 //! game.submit(player, Command::Equip(frag.into()));
 //! while !game.events().iter().any(|event| matches!(event, Event::Exploded(_))) {
@@ -37,8 +37,9 @@ mod walk;
 mod world;
 
 pub use block::Block;
-pub use character::{Character, Temper};
+pub use character::{Character, Nest, Temper};
 pub use game::{Game, Input, Kit};
+pub use glam::Vec2;
 use glam::Vec3;
 pub use walk::{Motion, Steer};
 pub use world::{SafeZone, World};

@@ -44,7 +44,6 @@ pub struct Motion {
 /// What a character's legs are told to do. Every value is valid, and none is faster than a sprint.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Steer {
-    /// The direction along X and Z, in 127ths.
     heading: [i8; 2],
     sprint: bool,
     jump: bool,
@@ -58,14 +57,24 @@ impl Steer {
         Self { heading: scaled.to_array().map(|part| (part + 0.5f32.copysign(part)) as i8), ..Self::default() }
     }
 
-    /// Exactly the orders that [`parts`](Self::parts) took apart.
-    pub fn from_parts(heading: [i8; 2], sprint: bool, jump: bool) -> Self {
-        Self { heading, sprint, jump }
+    /// Walks along exactly this [`heading`](Self::heading), as a recording needs.
+    pub fn from_heading(heading: [i8; 2]) -> Self {
+        Self { heading, ..Self::default() }
     }
 
-    /// The direction along X and Z in 127ths, whether it sprints and whether it jumps.
-    pub fn parts(self) -> ([i8; 2], bool, bool) {
-        (self.heading, self.sprint, self.jump)
+    /// The direction along X and Z, in 127ths.
+    pub fn heading(self) -> [i8; 2] {
+        self.heading
+    }
+
+    /// Whether it sprints.
+    pub fn is_sprinting(self) -> bool {
+        self.sprint
+    }
+
+    /// Whether the jump button is held.
+    pub fn is_jumping(self) -> bool {
+        self.jump
     }
 
     /// The same, with sprinting on or off.

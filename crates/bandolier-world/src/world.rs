@@ -25,11 +25,19 @@ pub struct World {
 
 /// A sphere in which nothing is thrown, placed or fired, and nothing is harmed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SafeZone {
     /// Its centre.
     pub center: Vec3,
     /// Its radius.
     pub radius: f32,
+}
+
+impl SafeZone {
+    /// The zone within `radius` of `center`.
+    pub fn new(center: Vec3, radius: f32) -> Self {
+        Self { center, radius }
+    }
 }
 
 impl World {
@@ -62,7 +70,7 @@ impl World {
 
     /// Adds or replaces a box under an id from a save or a server.
     pub fn put_block(&mut self, id: BodyId, block: Block) {
-        self.reserve(id);
+        self.reserve_id(id);
         self.remove_block(id);
         self.characters.disturb(self.blocks.insert(id, block));
         self.touched.push(id);
@@ -70,13 +78,13 @@ impl World {
 
     /// Adds or replaces a character under an id from a save or a server.
     pub fn put_character(&mut self, id: BodyId, character: Character) {
-        self.reserve(id);
+        self.reserve_id(id);
         self.characters.put(id, character);
         self.touched.push(id);
     }
 
     /// Makes sure that no new body gets this id or a lower one.
-    pub fn reserve(&mut self, id: BodyId) {
+    pub fn reserve_id(&mut self, id: BodyId) {
         self.last_id = self.last_id.max(id.0);
     }
 

@@ -14,7 +14,7 @@ use bandolier::{
 struct Bandage;
 
 impl Useable for Bandage {
-    fn commit(&self, using: &mut UseContext<'_, '_>) {
+    fn commit(&self, using: &mut UseContext<'_>) {
         // Health is the game's own, so the bandage only says what is due.
         using.signal("heal", using.def().number("Heal_Amount").unwrap_or(0.0));
         using.consume();

@@ -40,6 +40,7 @@ pub enum Command {
 
 /// Names a carried stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Which {
     /// This one.
     Stack(StackId),
@@ -59,9 +60,10 @@ impl From<ItemId> for Which {
     }
 }
 
-/// One of the two use buttons.
+/// A use button.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Button {
     /// [`Command::Primary`].
     Primary,

@@ -6,71 +6,97 @@ use serde::{Deserialize, Serialize};
 use crate::items::{ItemId, Slot};
 use crate::skins::ProofError;
 use crate::{
-    Action, BodyId, Damage, Death, Explosion, Garment, MannequinAction, PlayerId, ProjectileId, Protection, Refusal,
-    StackId, TargetKind, Tick,
+    Action, BodyId, Damage, Death, Explosion, Garment, MannequinAction, PlayerId, Projectile, ProjectileId, Protection,
+    Refusal, StackId, TargetKind, Tick,
 };
 
 /// Something that happened.
 ///
-/// Fields mean the same everywhere: `player` acted, `item` is what with, and `at` is where.
+/// Fields mean the same everywhere: `player` acted, `item` is what with, and `at` is where. Any variant may gain
+/// fields, so end each pattern with `..`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are explained once above, and by each variant")]
 pub enum Event {
     /// A player came online.
+    #[non_exhaustive]
     Joined { player: PlayerId },
     /// A player went offline, keeping what they have.
+    #[non_exhaustive]
     Left { player: PlayerId },
     /// A dead player is alive again.
+    #[non_exhaustive]
     Respawned { player: PlayerId },
     /// A request changed nothing.
+    #[non_exhaustive]
     Refused { player: PlayerId, reason: Refusal },
 
     /// The equip phase began: the cue for the equip animation.
+    #[non_exhaustive]
     Equipped { player: PlayerId, item: ItemId },
     /// The equip phase ended.
+    #[non_exhaustive]
     Ready { player: PlayerId, item: ItemId },
     /// A press was accepted: the cue for the use animation, which replaces the current one without a cross-fade.
+    #[non_exhaustive]
     UseStarted { player: PlayerId, item: ItemId, action: Action },
     /// A use ran to its end.
+    #[non_exhaustive]
     UseEnded { player: PlayerId, item: ItemId },
     /// A use stopped early. Before its commit point, that costs nothing.
+    #[non_exhaustive]
     UseCancelled { player: PlayerId, item: ItemId },
     /// The item left the hand.
+    #[non_exhaustive]
     PutAway { player: PlayerId, item: ItemId, reason: PutAwayReason },
     /// A game's own [`Useable`](crate::Useable) has something to say.
+    #[non_exhaustive]
     Signal { player: PlayerId, item: ItemId, name: String, value: f32 },
 
     /// A slot was filled. `effect` says whether to play the sound of dressing.
+    #[non_exhaustive]
     Worn { player: PlayerId, slot: Slot, garment: Garment, effect: bool },
     /// A slot was emptied, and not by putting on something else.
+    #[non_exhaustive]
     TookOff { player: PlayerId, slot: Slot, item: ItemId, effect: bool },
     /// A garment's skin proof failed, so it is worn plain.
+    #[non_exhaustive]
     SkinRejected { player: PlayerId, item: ItemId, reason: ProofError },
     /// A mannequin's clothes or pose changed.
+    #[non_exhaustive]
     MannequinChanged { player: PlayerId, mannequin: BodyId, action: MannequinAction },
 
     /// A projectile left the hand.
+    #[non_exhaustive]
     Thrown { player: PlayerId, item: ItemId, projectile: ProjectileId, at: Vec3, velocity: Vec3 },
     /// A projectile bounced off `body`, which it met at `speed`.
+    #[non_exhaustive]
     Bounced { projectile: ProjectileId, item: ItemId, body: BodyId, at: Vec3, speed: f32 },
     /// A sticky projectile attached itself to `body`.
+    #[non_exhaustive]
     Stuck { projectile: ProjectileId, item: ItemId, body: BodyId, at: Vec3 },
     /// A projectile is no more, and nor is its smoke.
+    #[non_exhaustive]
     ProjectileGone { projectile: ProjectileId, item: ItemId, at: Vec3, reason: GoneReason },
 
     /// A buildable became part of the world. Those of a map have no player.
+    #[non_exhaustive]
     Placed { player: Option<PlayerId>, item: ItemId, body: BodyId, at: Vec3 },
     /// A buildable went back into an inventory.
+    #[non_exhaustive]
     Salvaged { player: PlayerId, item: ItemId, body: BodyId },
     /// A charge joined the detonator's selection.
+    #[non_exhaustive]
     Selected { player: PlayerId, charge: BodyId },
     /// A charge left the selection: on request, or `evicted` to make room.
+    #[non_exhaustive]
     Deselected { player: PlayerId, charge: BodyId, evicted: bool },
     /// A selected charge will not fire.
+    #[non_exhaustive]
     ChargeSkipped { player: PlayerId, charge: BodyId, reason: Refusal },
     /// A charge's turn came. It is removed, and its explosion follows.
+    #[non_exhaustive]
     ChargeFired { player: PlayerId, item: ItemId, charge: BodyId, at: Vec3 },
 
     /// Something exploded. What it did to each target follows, nearest first.
@@ -78,33 +104,54 @@ pub enum Event {
     /// A body lost health.
     Damaged(Damage),
     /// A body `distance` from an explosion, and within its range, lost none.
+    #[non_exhaustive]
     Spared { target: BodyId, kind: TargetKind, item: ItemId, distance: f64, reason: Protection },
     /// A blast added `velocity` to a character or vehicle that survived it.
+    #[non_exhaustive]
     Launched { target: BodyId, velocity: Vec3 },
     /// A character died.
     Died(Death),
     /// Something other than a character was destroyed.
     Destroyed(Death),
     /// A flashbang went off.
+    #[non_exhaustive]
     FlashWentOff { item: ItemId, at: Vec3, instigator: PlayerId },
     /// A player saw a flash of `strength`, from 0 to 1, and is now blind and deaf `until` that tick.
+    #[non_exhaustive]
     Flashed { player: PlayerId, strength: f32, until: Tick },
     /// Anything that listens within `radius` hears this.
+    #[non_exhaustive]
     Noise { at: Vec3, radius: f32 },
 
     /// A stack moved within an inventory, on request or because its page shrank.
+    #[non_exhaustive]
     Moved { player: PlayerId, item: ItemId },
     /// A stack fell to the ground. One from a destroyed mannequin has no player.
+    #[non_exhaustive]
     Dropped { player: Option<PlayerId>, item: ItemId, count: u32, stack: StackId, at: Vec3, reason: DropReason },
-    /// Items went from the ground to an inventory.
-    PickedUp { player: PlayerId, item: ItemId, count: u32 },
+    /// Items went from this `stack` on the ground to an inventory.
+    #[non_exhaustive]
+    PickedUp { player: PlayerId, item: ItemId, count: u32, stack: StackId },
     /// The game brought items into existence. With [`ItemDestroyed`](Self::ItemDestroyed) this accounts for every one.
+    #[non_exhaustive]
     ItemCreated { player: Option<PlayerId>, item: ItemId, count: u32 },
     /// Items left existence.
+    #[non_exhaustive]
     ItemDestroyed { player: Option<PlayerId>, item: ItemId, count: u32, reason: DestroyReason },
 }
 
 impl Event {
+    /// A [`Refused`](Self::Refused), for a request that was turned away before it reached the rules.
+    pub fn refused(player: PlayerId, reason: Refusal) -> Self {
+        Self::Refused { player, reason }
+    }
+
+    /// The [`Thrown`](Self::Thrown) of a projectile that has not yet moved.
+    pub fn thrown(projectile: &Projectile) -> Self {
+        let Projectile { id, item, flight, .. } = *projectile;
+        Self::Thrown { player: id.thrower, item, projectile: id, at: flight.position, velocity: flight.velocity }
+    }
+
     /// The player who acted or, for harm, who caused it.
     pub fn actor(&self) -> Option<PlayerId> {
         match self {

@@ -21,6 +21,7 @@ const FOLLOW_SLACK: f32 = 0.005;
 
 /// Where a projectile is and how it moves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Flight {
     /// Its centre.
     pub position: Vec3,
@@ -90,6 +91,11 @@ impl Airspace<'_> {
 }
 
 impl Flight {
+    /// In the air, or sliding: held by nothing.
+    pub fn free(position: Vec3, velocity: Vec3) -> Self {
+        Self { position, velocity, contact: Contact::Free }
+    }
+
     pub(crate) fn step(&mut self, def: &ThrowableDef, air: &Airspace<'_>) -> Option<Touch> {
         match self.contact {
             Contact::Free => self.fly(def, air),

@@ -65,11 +65,13 @@ impl Verdict {
 #[non_exhaustive]
 pub enum Attempt<'a> {
     /// Take an item in hand.
+    #[non_exhaustive]
     Equip {
         /// The item.
         item: &'a Item,
     },
     /// Put on a garment, from the hand or from a mannequin.
+    #[non_exhaustive]
     Wear {
         /// The item.
         item: &'a Item,
@@ -77,6 +79,7 @@ pub enum Attempt<'a> {
         slot: Option<Slot>,
     },
     /// Start a throw.
+    #[non_exhaustive]
     Throw {
         /// The throwable.
         item: ItemId,
@@ -84,23 +87,29 @@ pub enum Attempt<'a> {
         swing: Swing,
     },
     /// Start placing a buildable.
+    #[non_exhaustive]
     Place {
         /// The buildable.
         item: ItemId,
         /// Where its centre will be.
         at: Vec3,
+        /// Radians by which it will be turned about the vertical.
+        yaw: f32,
     },
     /// Take a placed buildable back.
+    #[non_exhaustive]
     Salvage {
         /// The buildable.
         body: BodyId,
     },
     /// Plunge a detonator.
+    #[non_exhaustive]
     Detonate {
         /// The charges that will fire, in order.
         charges: &'a [BodyId],
     },
     /// Change a mannequin.
+    #[non_exhaustive]
     Mannequin {
         /// The mannequin.
         body: BodyId,

@@ -97,6 +97,7 @@ pub struct Stack {
 
 /// A stack that lies in the world until someone picks it up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct GroundStack {
     /// The items.
     pub stack: Stack,
@@ -105,6 +106,11 @@ pub struct GroundStack {
 }
 
 impl GroundStack {
+    /// A stack that lies at a point, for restoring a save.
+    pub fn new(stack: Stack, at: Vec3) -> Self {
+        Self { stack, at }
+    }
+
     /// The stack as other players may see it.
     #[must_use]
     pub fn public(&self) -> Self {

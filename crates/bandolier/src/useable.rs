@@ -62,6 +62,7 @@ pub enum Action {
 
 /// The part of a [`Hand`] that other players see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Holding {
     /// What is held.
     pub item: ItemId,
@@ -69,6 +70,13 @@ pub struct Holding {
     pub phase: Phase,
     /// When that phase began.
     pub since: Tick,
+}
+
+impl Holding {
+    /// An item that has been in this phase `since` that tick, as a client works it out from cues.
+    pub fn new(item: ItemId, phase: Phase, since: Tick) -> Self {
+        Self { item, phase, since }
+    }
 }
 
 impl Hand {

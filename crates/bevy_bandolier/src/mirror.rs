@@ -77,7 +77,7 @@ impl Mirror<'_> {
     /// Shows these stacks and no others.
     pub(crate) fn ground<'g>(&mut self, stacks: impl Iterator<Item = &'g GroundStack>) {
         let mut seen = HashSet::new();
-        for GroundStack { stack, at } in stacks {
+        for GroundStack { stack, at, .. } in stacks {
             seen.insert(stack.id);
             let entity = *self.map.stacks.entry(stack.id).or_insert_with(|| {
                 self.commands.spawn((Mirrored, ItemType(stack.item.id), Transform::from_translation(at.to_bevy()))).id()

@@ -104,7 +104,7 @@ fn send_requests(
     map: Res<EntityMap>,
     ids: Ids,
 ) {
-    let mut refuse = |player, reason| _ = happened.write(Happened::new(Event::Refused { player, reason }, &map));
+    let mut refuse = |player, reason| _ = happened.write(Happened::new(Event::refused(player, reason), &map));
     for gift in gifts.read() {
         let Some(id) = ids.seat(gift.player) else { continue };
         if let Err(reason) = simulation.source.give(id, gift.item.clone(), gift.count) {

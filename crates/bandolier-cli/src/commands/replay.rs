@@ -120,7 +120,7 @@ impl Filter {
 
     fn observe(&mut self, game: &Game) {
         for event in game.events() {
-            if let Event::Joined { player } = *event {
+            if let Event::Joined { player, .. } = *event {
                 self.consider(player, game);
             }
         }

@@ -124,7 +124,7 @@ impl Figures {
                 self.set_health(death.target, tick, 0);
             }
             // A new life is a new figure, so that no path leads from the corpse to the spawn point.
-            Event::Respawned { player } => {
+            Event::Respawned { player, .. } => {
                 if let Some(key) = game.body(player).map(Key::Body) {
                     self.end(key, tick);
                     self.by_key.remove(&key);

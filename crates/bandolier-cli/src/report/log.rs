@@ -81,7 +81,7 @@ impl Log {
             Event::Damaged(Damage { target, kind, amount, exposure: Some(exposure), .. }) => {
                 (target, exposure.distance, amount, arithmetic(exposure, kind))
             }
-            Event::Spared { target, kind, item, distance, reason: Protection::Negligible }
+            Event::Spared { target, kind, item, distance, reason: Protection::Negligible, .. }
                 if catalog[item].blast().is_some_and(|blast| blast.damage[kind] == 0.0) =>
             {
                 (target, distance, 0, format!("{} is 0", damage_key(kind)))
@@ -114,7 +114,7 @@ impl Log {
         match (event, blast.and_then(|entry| entry.hits.last_mut())) {
             (Event::Died(death), Some(hit)) if hit.body == death.target => hit.fate = Some("killed"),
             (Event::Destroyed(death), Some(hit)) if hit.body == death.target => hit.fate = Some("destroyed"),
-            (Event::Launched { target, velocity }, Some(hit)) if hit.body == *target => {
+            (Event::Launched { target, velocity, .. }, Some(hit)) if hit.body == *target => {
                 hit.why += &format!("; launched at {:.1} m/s", velocity.length());
             }
             (Event::Launched { .. }, _) => {}

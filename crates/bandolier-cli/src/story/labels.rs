@@ -32,7 +32,7 @@ impl Labels {
     pub(crate) fn observe(&mut self, game: &Game, names: &Names) {
         for event in game.events() {
             match *event {
-                Event::Joined { player } => self.learn_player(player, game),
+                Event::Joined { player, .. } => self.learn_player(player, game),
                 Event::Placed { body, item, .. } => self.learn_body(body, Some(item), game, names),
                 _ => {}
             }

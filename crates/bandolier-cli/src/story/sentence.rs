@@ -110,7 +110,7 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
             let why = if reason == DropReason::NoRoom { " for lack of room" } else { "" };
             plain(format!("drops {}{why}", some(item, count))).with(format!("at {}", point(at)))
         }
-        Event::ItemCreated { player: Some(_), item, count } => plain(format!("gets {}", some(item, count))),
+        Event::ItemCreated { player: Some(_), item, count, .. } => plain(format!("gets {}", some(item, count))),
         Event::ItemCreated { item, count, .. } => say(&some(item, count), Tone::Minor, "appears"),
         Event::ItemDestroyed { item, count, reason, .. } => {
             let told = matches!(reason, DestroyReason::Thrown | DestroyReason::Fired | DestroyReason::Broken);
@@ -139,7 +139,7 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
             GoneReason::Evicted => say(labels.item(item), Tone::Plain, "is cleared away as the oldest of too many"),
             _ => say(labels.item(item), Tone::Minor, "is spent"),
         },
-        Event::Placed { player, item, body, at } => plain(format!("places {}", labels.body(body)))
+        Event::Placed { player, item, body, at, .. } => plain(format!("places {}", labels.body(body)))
             .with(format!("{} at {}", labels.item(item), point(at)))
             .minor_if(player.is_none()),
         Event::Salvaged { body, .. } => plain(format!("salvages {}", labels.body(body))),
@@ -158,7 +158,7 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
         Event::FlashWentOff { item, at, .. } => {
             say(labels.item(item), Tone::Blast, "flashes").with(format!("at {}, thrown by {actor}", point(at)))
         }
-        Event::Noise { at, radius } => {
+        Event::Noise { at, radius, .. } => {
             say("a noise", Tone::Minor, format!("carries {radius} m")).with(format!("from {}", point(at)))
         }
         _ => return None,
@@ -184,7 +184,7 @@ fn outcome(tick: Tick, event: &Event, actor: &str, labels: &Labels) -> Option<Se
                 .with(format!("{distance:.2} m away"))
                 .minor_if(!kind.is_character())
         }
-        Event::Launched { target, velocity } => say(labels.body(target), Tone::Plain, "is thrown back")
+        Event::Launched { target, velocity, .. } => say(labels.body(target), Tone::Plain, "is thrown back")
             .with(format!("{:.1} m/s", velocity.length()))
             .minor_if(velocity.length() < NUDGE),
         Event::Died(Death { target, killer, .. }) => {

@@ -4,8 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bandolier::items::{Catalog, ItemId, ItemSource};
 use bandolier::{
-    Account, BodyId, Contact, Flight, GroupId, Placed, PlayerId, Projectile, ProjectileId, Rules, TargetKind, Tick,
-    Vec3,
+    Account, BodyId, Flight, GroupId, Placed, PlayerId, Projectile, ProjectileId, Rules, TargetKind, Tick, Vec3,
 };
 use bandolier_world::{Block, Character, Game};
 
@@ -119,7 +118,7 @@ pub(crate) fn build_idle(bases: usize) -> Game {
         for index in 0..20 {
             let id = ProjectileId { thrower: PlayerId(base as u32), serial: index };
             let position = center + Vec3::new(index as f32 - 9.5, 1.0, 1.0);
-            let flight = Flight { position, velocity: Vec3::ZERO, contact: Contact::Free };
+            let flight = Flight::free(position, Vec3::ZERO);
             game.engine.restore_projectile(Projectile::new(id, smoke, flight, Tick(0), None));
         }
     }

@@ -130,15 +130,11 @@ impl<R: Replica> Mirror<R> {
             return !matches!(event, Event::UseStarted { .. });
         };
         match *event {
-            Event::Equipped { item, .. } => {
-                player.holding = Some(Holding { item, phase: Phase::Equipping, since: tick })
-            }
+            Event::Equipped { item, .. } => player.holding = Some(Holding::new(item, Phase::Equipping, tick)),
             Event::PutAway { .. } => player.holding = None,
             Event::Worn { slot, ref garment, .. } => player.outfit[slot] = Some(garment.clone()),
             Event::TookOff { slot, .. } => player.outfit[slot] = None,
-            Event::UseCancelled { item, .. } => {
-                player.holding = Some(Holding { item, phase: Phase::Idle, since: tick })
-            }
+            Event::UseCancelled { item, .. } => player.holding = Some(Holding::new(item, Phase::Idle, tick)),
             Event::UseStarted { item, action, .. } => {
                 // A cue can overtake the news of the equip that it belongs to, or be overtaken by that of its end.
                 let Some(holding) = player.holding.as_mut().filter(|it| it.item == item && it.since <= tick) else {
@@ -148,7 +144,7 @@ impl<R: Replica> Mirror<R> {
                 if holding.phase == Phase::Equipping {
                     return false;
                 }
-                *holding = Holding { item, phase: Phase::Using(action), since: tick };
+                *holding = Holding::new(item, Phase::Using(action), tick);
             }
             _ => {}
         }

@@ -100,7 +100,7 @@ impl Projectiles {
         predictor: &Predictor,
         geometry: &dyn Geometry,
     ) -> Option<Event> {
-        let Projectile { id, item, thrown_at, flight: Flight { position: at, velocity, .. }, .. } = projectile;
+        let Projectile { id, thrown_at, .. } = projectile;
         match self.shown.get_mut(&id) {
             Some(shown) if shown.is_confirmed() => None,
             Some(shown) => {
@@ -109,10 +109,10 @@ impl Projectiles {
                 None
             }
             None => {
-                let source = Source::Predicted;
+                let (source, thrown) = (Source::Predicted, Event::thrown(&projectile));
                 self.shown.insert(id, ShownProjectile { projectile, next: thrown_at, error: Vec3::ZERO, source });
                 self.announced.push(id);
-                Some(Event::Thrown { player: id.thrower, item, projectile: id, at, velocity })
+                Some(thrown)
             }
         }
     }

@@ -165,7 +165,7 @@ impl<R: Replica> Peer<R> {
                     continue;
                 }
             };
-            wire::write(&mut self.private, &Record::<()>::Event(Event::Refused { player, reason: refusal }));
+            wire::write(&mut self.private, &Record::<()>::Event(Event::refused(player, refusal)));
         }
         true
     }

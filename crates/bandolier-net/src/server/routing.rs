@@ -38,7 +38,7 @@ fn audience(event: &Event, engine: &Engine) -> Audience {
         | Event::Worn { player, .. }
         | Event::TookOff { player, .. }
         | Event::Salvaged { player, .. }
-        | Event::Respawned { player } => Audience::Witnesses(Place::Player(player)),
+        | Event::Respawned { player, .. } => Audience::Witnesses(Place::Player(player)),
         Event::MannequinChanged { mannequin, .. } => Audience::Witnesses(Place::Body(mannequin)),
         Event::Thrown { at, .. }
         | Event::Stuck { at, .. }

@@ -1,7 +1,7 @@
 //! Use animations are unreliable and skip their owner. What they lead to is reliable.
 
 use bandolier::items::Slot;
-use bandolier::{Action, Command, Event, Phase};
+use bandolier::{Account, Action, Command, Event, Phase};
 use bandolier_net::ServerConfig;
 
 use crate::party::*;
@@ -71,8 +71,18 @@ fn a_cue_is_ignored_while_the_equip_phase_is_known_to_last() {
     wired.session(ash).submit(Command::Equip(item("Beanie").into()));
     wired.run(6);
 
+    // A real cue of the same seat, from a game in which the beanie is already drawn.
+    let mut ahead = self::game();
+    let wearer = ahead.join(Account::named("Ash"), "Ash");
+    assert_eq!(wearer, wired.session(ash).id());
+    ahead.give(wearer, item("Beanie"), 1).unwrap();
+    ahead.submit(wearer, Command::Equip(item("Beanie").into()));
+    (0..25).for_each(|_| _ = ahead.tick());
+    ahead.submit(wearer, Command::Primary);
+    ahead.tick();
+    let cue = ahead.events().iter().find(|event| matches!(event, Event::UseStarted { .. })).unwrap();
+
     let forge = |wired: &mut Wired| {
-        let cue = Event::UseStarted { player: wired.session(ash).id(), item: item("Beanie"), action: Action::Wear };
         // A tick, the frames applied, queued and spare, no motion, and one cue.
         let datagram = postcard::to_stdvec(&(wired.game.engine.now(), [0u8, 0, 2, 0, 1], cue)).unwrap();
         wired.line(bo).client.receive_datagram(&datagram);

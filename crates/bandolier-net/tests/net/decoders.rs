@@ -51,7 +51,7 @@ static MATCH: LazyLock<(Vec<Packet>, Vec<Vec<u8>>)> = LazyLock::new(|| {
 fn server() -> Wired {
     let mut game = Game::new(Catalog::from_sources(SOURCES.clone()).0, Rules::standard());
     game.kit.carries = game.engine.catalog().iter().map(|(id, _)| (id.into(), 1)).collect();
-    game.world.add_safe_zone(SafeZone { center: at(50.0, 50.0), radius: 5.0 });
+    game.world.add_safe_zone(SafeZone::new(at(50.0, 50.0), 5.0));
     Wired::new(game, ServerConfig::default())
 }
 

@@ -123,6 +123,9 @@ fn witnesses_are_told_of_a_salvage_but_not_of_refusals_or_inventories() {
         party.submit(ash, command);
     }
     party.run(30);
-    assert_eq!(party.heard(bo)[before..], [Event::Salvaged { player: ash.id, item: item("Charge"), body: charge }]);
+    let [Event::Salvaged { player, item: taken, body, .. }] = party.heard(bo)[before..] else {
+        panic!("one salvage should be heard: {:?}", &party.heard(bo)[before..])
+    };
+    assert_eq!((player, taken, body), (ash.id, item("Charge"), charge));
     assert_eq!(party.session(bo).ground().len(), 1);
 }

@@ -28,7 +28,7 @@ fn a_second_login_replaces_the_first_and_no_item_is_gained_or_lost() {
 
         assert!(party.farewell(first.link).unwrap().ends_with("this player logged in from somewhere else"));
         assert_eq!((second.id, party.player(second).inventory()), (first.id, &before));
-        assert_eq!(party.heard(second), [Event::Joined { player: second.id }]);
+        assert!(matches!(party.heard(second)[..], [Event::Joined { player, .. }] if player == second.id));
         assert_eq!(party.net.game.world.characters().len(), 2);
         party.assert_in_step(second, 96.0);
         party.assert_in_step(bo, 96.0);

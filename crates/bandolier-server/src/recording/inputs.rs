@@ -18,7 +18,7 @@ impl InputRecord {
             Input::Leave(player) => Self::Leave(player.0),
             Input::Command(player, command) => Self::Command(player.0, CommandRecord::of(*command, catalog)?),
             Input::Steer(player, steer) => {
-                let (heading, sprint, jump) = steer.parts();
+                let (heading, sprint, jump) = (steer.heading(), steer.is_sprinting(), steer.is_jumping());
                 Self::Steer { seat: player.0, heading, sprint, jump }
             }
             Input::Respawn(player) => Self::Respawn(player.0),
@@ -41,7 +41,7 @@ impl InputRecord {
             Self::Leave(seat) => Input::Leave(PlayerId(seat)),
             Self::Command(seat, command) => Input::Command(PlayerId(seat), command.resolve(catalog)?),
             Self::Steer { seat, heading, sprint, jump } => {
-                Input::Steer(PlayerId(seat), Steer::from_parts(heading, sprint, jump))
+                Input::Steer(PlayerId(seat), Steer::from_heading(heading).sprinting(sprint).jumping(jump))
             }
             Self::Respawn(seat) => Input::Respawn(PlayerId(seat)),
             Self::Give { seat, item, quality, state, count } => {
@@ -58,13 +58,16 @@ impl InputRecord {
 impl CommandRecord {
     fn of(command: Command, catalog: &Catalog) -> Option<Self> {
         let which = |which| match which {
-            Which::Stack(stack) => WhichRecord::Stack(stack.0),
+            Which::Stack(stack) => Some(WhichRecord::Stack(stack.0)),
             // A client may ask for an item that doesn't exist. No stack has id 0, so that is refused the same way.
-            Which::Item(item) => catalog.get(item).map_or(WhichRecord::Stack(0), |def| WhichRecord::Item(def.guid.0)),
+            Which::Item(item) => {
+                Some(catalog.get(item).map_or(WhichRecord::Stack(0), |def| WhichRecord::Item(def.guid.0)))
+            }
+            _ => None,
         };
         Some(match command {
             Command::Aim(direction) => Self::Aim(direction.to_array()),
-            Command::Equip(it) => Self::Equip(which(it)),
+            Command::Equip(it) => Self::Equip(which(it)?),
             Command::PutAway => Self::PutAway,
             Command::Primary => Self::Primary,
             Command::Secondary => Self::Secondary,
@@ -73,9 +76,9 @@ impl CommandRecord {
             Command::TakeOff(slot) => Self::TakeOff(slot.name().to_owned()),
             Command::Move(it, Cell { page, x, y, rotated }) => {
                 let page = PAGES.iter().find(|(_, known)| *known == page)?.0.to_owned();
-                Self::Move { which: which(it), page, x, y, rotated }
+                Self::Move { which: which(it)?, page, x, y, rotated }
             }
-            Command::Drop(it) => Self::Drop(which(it)),
+            Command::Drop(it) => Self::Drop(which(it)?),
             Command::PickUp(stack) => Self::PickUp(stack.0),
             Command::Salvage(body) => Self::Salvage(body.0),
             Command::Mannequin(body, action) => Self::Mannequin(body.0, MannequinRecord::of(action)?),

@@ -119,7 +119,7 @@ fn creature_row(body: BodyId, character: &Character) -> CreatureRow {
         physique: physique(character),
         speed_multiplier: character.speed_multiplier,
         temper: Some(character.temper),
-        nest: character.nest.map(|(home, delay)| (home, delay.0)),
+        nest: character.nest.map(|nest| (nest.at, nest.delay.0)),
     }
 }
 

@@ -8,7 +8,7 @@ use bandolier::{
     BodyId, Contact, Engine, Flight, Mannequin, MannequinPose, Placed, Projectile, ProjectileId, RagdollEffect,
     TargetKind, Tick, Ticks,
 };
-use bandolier_world::{Block, Character, Game, Motion, SafeZone, World};
+use bandolier_world::{Block, Character, Game, Motion, Nest, SafeZone, World};
 
 use super::restore_stacks::{self, Stands};
 use super::{BuildableRow, Cuboid, Fixed, Physique, ProjectileRow, Rows, Snapshot};
@@ -21,7 +21,7 @@ pub(crate) fn restore(snapshot: &Snapshot, catalog: &Arc<Catalog>) -> (Game, Row
     let mut game = Game::from_parts(engine, World::new());
     let mut waiting = Rows::empty(rows.clock.clone());
 
-    game.world.reserve(rows.clock.last_body);
+    game.world.reserve_id(rows.clock.last_body);
     restore_fixed(&mut game, fixed, catalog);
     restore_characters(&mut game, rows, catalog);
     let mut stands = restore_boxes(&mut game, rows, catalog, &mut waiting);
@@ -41,7 +41,7 @@ pub(crate) fn restore(snapshot: &Snapshot, catalog: &Arc<Catalog>) -> (Game, Row
 fn restore_fixed(game: &mut Game, fixed: &Fixed, catalog: &Catalog) {
     game.spawn_points.clone_from(&fixed.spawn_points);
     for &(center, radius) in &fixed.safe_zones {
-        game.world.add_safe_zone(SafeZone { center, radius });
+        game.world.add_safe_zone(SafeZone::new(center, radius));
     }
     for row in &fixed.kit {
         let Some(item) = row.item.resolve(catalog) else { continue };
@@ -72,7 +72,7 @@ fn restore_characters(game: &mut Game, rows: &Rows, catalog: &Catalog) {
         let mut creature = character(row.kind, &row.physique);
         creature.speed_multiplier = row.speed_multiplier;
         creature.temper = row.temper.unwrap_or(creature.temper);
-        creature.nest = row.nest.map(|(home, delay)| (home, Ticks(delay)));
+        creature.nest = row.nest.map(|(home, delay)| Nest::new(home, Ticks(delay)));
         game.world.put_character(row.body, creature);
     }
 }
@@ -93,7 +93,7 @@ fn restore_boxes(game: &mut Game, rows: &Rows, catalog: &Catalog, waiting: &mut 
         let Cuboid { center, yaw, .. } = row.cuboid;
         let Some((def, item)) = row.item.resolve(catalog).and_then(|item| Some((catalog[item.id].buildable()?, item)))
         else {
-            game.world.reserve(row.body);
+            game.world.reserve_id(row.body);
             waiting.buildables.push(BuildableRow { waiting: true, ..row.clone() });
             stands.insert(row.body, None);
             continue;
@@ -132,7 +132,8 @@ fn restore_projectiles(game: &mut Game, rows: &[ProjectileRow], catalog: &Catalo
 
         let paused = row.waiting_since.map_or(0, |since| now.0.saturating_sub(since.0));
         let resumed = |tick: Tick| Tick(tick.0 + paused);
-        let flight = Flight { position: row.position, velocity: row.velocity, contact: contact(row, &game.world) };
+        let mut flight = Flight::free(row.position, row.velocity);
+        flight.contact = contact(row, &game.world);
         let mut projectile = Projectile::new(id, item, flight, resumed(row.thrown_at), row.ends_at.map(resumed));
         projectile.blast = row.blast.as_ref().map(|json| Box::new(json.0.resolve()));
         projectile.ragdoll = row.ragdoll.map(RagdollEffect);

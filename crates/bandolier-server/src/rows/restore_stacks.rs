@@ -27,8 +27,7 @@ pub(super) fn restore(game: &mut Game, rows: &[StackRow], stands: &mut Stands, c
 
     rows.retain(|row| {
         let Some(item) = row.item.resolve(catalog) else { return true };
-        let mut drop_at =
-            |id, at, item| game.engine.restore_ground(GroundStack { stack: stack(id, item, row.count), at });
+        let mut drop_at = |id, at, item| game.engine.restore_ground(GroundStack::new(stack(id, item, row.count), at));
         let restored = match row.place {
             Place::Ground { id, at } => {
                 drop_at(id, at, item);

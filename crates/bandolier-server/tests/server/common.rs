@@ -112,7 +112,12 @@ fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) -> Input {
         0 => return Input::Leave(player),
         1..6 => return Input::Respawn(player),
         6..10 => return Input::Give(player, marked(game, &def.name), 2),
-        10..20 => return Input::Steer(player, Steer::from_parts([random.i8(..), random.i8(..)], true, random.bool())),
+        10..20 => {
+            return Input::Steer(
+                player,
+                Steer::from_heading([random.i8(..), random.i8(..)]).sprinting(true).jumping(random.bool()),
+            );
+        }
         20 => {
             let mut profile = Profile::default();
             (profile.group, profile.throw.damage_multiplier) = (GroupId(u64::MAX), 0.7);

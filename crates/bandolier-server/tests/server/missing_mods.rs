@@ -2,7 +2,7 @@
 
 use bandolier::items::{Catalog, ItemSource, Slot};
 use bandolier::{
-    Account, BodyId, Cell, Command, Contact, Flight, Mannequin, MannequinAction, Page, Placed, PlayerId, Projectile,
+    Account, BodyId, Cell, Command, Flight, Mannequin, MannequinAction, Page, Placed, PlayerId, Projectile,
     ProjectileId, Rules, Tick, Vec3,
 };
 use bandolier_server::{Setup, Summary};
@@ -61,7 +61,7 @@ fn hat_on(game: &Game, body: BodyId) -> Option<&bandolier::Item> {
 
 fn throw(live: &mut Live, name: &str, fuse: u64) {
     let (item, now) = (marked(&live.game, name).id, live.game.engine.now());
-    let flight = Flight { position: Vec3::new(90.0, 3.0, 0.0), velocity: Vec3::ZERO, contact: Contact::Free };
+    let flight = Flight::free(Vec3::new(90.0, 3.0, 0.0), Vec3::ZERO);
     let id = ProjectileId { thrower: ASH, serial: 0 };
     live.game.engine.restore_projectile(Projectile::new(id, item, flight, now, Some(Tick(now.0 + fuse))));
 }

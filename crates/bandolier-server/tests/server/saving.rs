@@ -251,7 +251,7 @@ fn opening_a_world_changes_nothing_that_would_be_saved_again() {
 fn a_games_own_useable_outlasts_opening_and_recording() {
     struct Whistle;
     impl Useable for Whistle {
-        fn commit(&self, using: &mut UseContext<'_, '_>) {
+        fn commit(&self, using: &mut UseContext<'_>) {
             using.consume();
         }
     }

@@ -7,7 +7,7 @@ use super::error::Fault;
 use super::format::{self, File, Label, text};
 use super::items::Items;
 use super::{Names, cast};
-use crate::{Block, Character, Game, Kit, SafeZone};
+use crate::{Block, Character, Game, Kit, Nest, SafeZone};
 
 /// The health of a vehicle, resource or object that doesn't give its own.
 const DEFAULT_HEALTH: u32 = 100;
@@ -73,7 +73,7 @@ pub(super) fn build(
         }
     }
     for zone in &file.safe_zone {
-        map.game.world.add_safe_zone(SafeZone { center: zone.at.0, radius: zone.radius.0 });
+        map.game.world.add_safe_zone(SafeZone::new(zone.at.0, zone.radius.0));
     }
     Ok(map)
 }
@@ -94,7 +94,7 @@ fn block(kind: Option<TargetKind>, entry: &format::Block) -> Block {
 fn beast(kind: TargetKind, entry: &format::Beast) -> Character {
     let mut beast = Character::new(kind, entry.at.0);
     beast.temper = entry.temper.unwrap_or(beast.temper);
-    beast.nest = entry.respawn_seconds.map(|delay| (entry.at.0, delay.0 - Tick(0)));
+    beast.nest = entry.respawn_seconds.map(|delay| Nest::new(entry.at.0, delay.0 - Tick(0)));
     entry.health.map_or(beast, |health| beast.with_health(health.0))
 }
 

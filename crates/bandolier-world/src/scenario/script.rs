@@ -98,7 +98,7 @@ impl Script {
         due.sort_unstable();
         for (_, player) in due {
             if let Some(Err(reason)) = self.next_step(player, feet(game, player), game).map(|it| game.apply(it)) {
-                refusals.push(Event::Refused { player, reason });
+                refusals.push(Event::refused(player, reason));
             }
         }
         for (player, actor) in (0..).map(PlayerId).zip(&mut self.actors) {

@@ -40,7 +40,7 @@ pub(crate) fn yard(seed: u64) -> Game {
     });
     sim.game.spawn_points = vec![x(-2.0), x(2.0), Vec3::Z * 2.0, Vec3::Z * -2.0];
     sim.game.kit.carries = vec![(item("Detonator").into(), 1), (item("Charge").into(), 3)];
-    sim.game.world.add_safe_zone(SafeZone { center: vec3(5.0, 0.0, 5.0), radius: 3.0 });
+    sim.game.world.add_safe_zone(SafeZone::new(vec3(5.0, 0.0, 5.0), 3.0));
     sim.game.world.add_block(Block::solid(vec3(0.0, 0.2, 8.0), vec3(9.0, 0.4, 4.0)).turned(0.4));
     sim.spawn(TargetKind::Vehicle, x(-12.0), 2000);
     sim.wall("Metal_Wall", 7.0);

@@ -6,7 +6,7 @@ use crate::prelude::*;
 struct Horn;
 
 impl Useable for Horn {
-    fn start(&self, using: &UseContext<'_, '_>) -> Result<(), Refusal> {
+    fn start(&self, using: &UseContext<'_>) -> Result<(), Refusal> {
         if using.geometry().is_safe(using.position()) { Err(Refusal::SafeZone) } else { Ok(()) }
     }
 
@@ -14,11 +14,11 @@ impl Useable for Horn {
         50
     }
 
-    fn sustain(&self, using: &mut UseContext<'_, '_>) {
+    fn sustain(&self, using: &mut UseContext<'_>) {
         using.signal("hum", 0.0);
     }
 
-    fn commit(&self, using: &mut UseContext<'_, '_>) {
+    fn commit(&self, using: &mut UseContext<'_>) {
         using.noise(48.0);
         using.consume();
     }
@@ -61,7 +61,7 @@ fn using_up_a_stack_draws_the_next() {
 #[test]
 fn it_can_refuse_and_an_unregistered_one_does_nothing() {
     let (mut sim, ash) = with_horns(1);
-    sim.game.world.add_safe_zone(SafeZone { center: Vec3::ZERO, radius: 1.0 });
+    sim.game.world.add_safe_zone(SafeZone::new(Vec3::ZERO, 1.0));
     assert_eq!(sim.send(ash, Primary), Err(Refusal::SafeZone));
 
     let (mut sim, ash) = Sim::solo();

@@ -1,7 +1,5 @@
 //! Dying, respawning, leaving and coming back.
 
-use bandolier_world::Kit;
-
 use crate::prelude::*;
 
 #[test]
@@ -72,7 +70,8 @@ fn a_death_that_the_game_reports_counts_once() {
 #[test]
 fn a_second_login_replaces_the_first_and_duplicates_nothing() {
     let mut sim = Sim::new();
-    sim.game.kit = Kit { wears: vec![item("Cap").into()], carries: vec![(item("Frag").into(), 2)] };
+    sim.game.kit.wears = vec![item("Cap").into()];
+    sim.game.kit.carries = vec![(item("Frag").into(), 2)];
     let ash = sim.rejoin("ash");
     sim.hold(ash, "Frag");
     sim.act(ash, Primary);

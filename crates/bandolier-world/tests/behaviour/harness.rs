@@ -227,7 +227,8 @@ struct Pin(Vec3);
 impl Hooks for Pin {
     fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile) {
         let contact = Contact::Resting([World::GROUND; 2]);
-        projectile.flight = Flight { position: self.0, velocity: Vec3::ZERO, contact };
+        projectile.flight = Flight::free(self.0, Vec3::ZERO);
+        projectile.flight.contact = contact;
     }
 }
 

@@ -30,7 +30,7 @@ fn each_use_can_be_vetoed() {
         ("Cap", |it| matches!(it, Attempt::Wear { slot: Some(Slot::Hat), .. })),
         ("Frag", |it| matches!(it, Attempt::Throw { swing: Swing::Strong, .. })),
         ("Charge", |it| matches!(it, Attempt::Place { at, .. } if at.x > 1.0)),
-        ("Detonator", |it| matches!(it, Attempt::Detonate { charges: [_] })),
+        ("Detonator", |it| matches!(it, Attempt::Detonate { charges: [_], .. })),
     ];
     for (name, ban) in bans {
         let (mut sim, ash) = Sim::solo();

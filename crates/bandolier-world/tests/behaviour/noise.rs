@@ -11,7 +11,7 @@ fn starting_any_use_is_heard_for_eight_metres() {
         let ash = sim.join("ash", x(5.0));
         sim.act(ash, Aim(vec3(1.0, -1.0, 0.0)));
         sim.use_item(ash, name);
-        assert_eq!(seen!(sim, Event::Noise { at, radius } => (at, radius)), [(x(5.0), 8.0)]);
+        assert_eq!(seen!(sim, Event::Noise { at, radius, .. } => (at, radius)), [(x(5.0), 8.0)]);
         assert_eq!(ticks!(sim, Event::Noise { .. }), ticks!(sim, Event::UseStarted { .. }));
     }
 }
@@ -21,7 +21,7 @@ fn every_blast_is_heard_for_thirty_two_metres_even_if_it_hits_nothing() {
     for name in ["Frag", "Charge", "Flashbang"] {
         let mut sim = Sim::new();
         sim.set_off(name, x(5.0));
-        assert_eq!(seen!(sim, Event::Noise { at, radius } => (at, radius)), [(x(5.0), 32.0)]);
+        assert_eq!(seen!(sim, Event::Noise { at, radius, .. } => (at, radius)), [(x(5.0), 32.0)]);
     }
 }
 
@@ -89,7 +89,7 @@ fn animals_stay_come_or_flee_by_their_temper() {
 #[test]
 fn a_zombie_with_a_nest_comes_back_and_can_be_killed_again() {
     let (mut sim, mut zombie) = (Sim::new(), Character::new(TargetKind::Zombie, x(1.0)));
-    zombie.nest = Some((x(2.0), Ticks(0)));
+    zombie.nest = Some(bandolier_world::Nest::new(x(2.0), Ticks(0)));
     let zombie = sim.game.world.add_character(zombie);
     for home in [x(1.0), x(2.0)] {
         sim.set_off("Frag", Vec3::ZERO);

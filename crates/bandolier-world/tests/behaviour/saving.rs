@@ -30,7 +30,7 @@ fn a_projectile_saved_in_flight_does_what_it_would_have_done() {
 fn an_overdue_fuse_ends_at_once_and_a_saved_id_is_not_used_again() {
     let mut sim = restarted_at(1000);
     let ash = sim.join("ash", Vec3::ZERO);
-    let flight = Flight { position: x(50.0), velocity: Vec3::ZERO, contact: Contact::Free };
+    let flight = Flight::free(x(50.0), Vec3::ZERO);
     let id = ProjectileId { thrower: ash, serial: 7 };
     sim.game.engine.restore_projectile(Projectile::new(id, item("Frag"), flight, Tick(0), Some(Tick(126))));
     assert_eq!(until!(sim, Event::Exploded(_)), 1000);
@@ -59,7 +59,7 @@ fn one_stack_on_the_ground_never_replaces_another() {
     let mut sim = Sim::new();
     for count in [2, 3, 0] {
         let stack = Stack { id: StackId(9), item: item("Frag").into(), count };
-        sim.game.engine.restore_ground(GroundStack { stack, at: Vec3::ZERO });
+        sim.game.engine.restore_ground(GroundStack::new(stack, Vec3::ZERO));
     }
     assert_eq!((sim.on_ground("Frag"), sim.game.engine.ground().len()), (5, 2));
 }

@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 fn with_zone(center: Vec3, radius: f32) -> (Sim, PlayerId) {
     let (mut sim, ash) = Sim::solo();
-    sim.game.world.add_safe_zone(SafeZone { center, radius });
+    sim.game.world.add_safe_zone(SafeZone::new(center, radius));
     (sim, ash)
 }
 

@@ -135,7 +135,8 @@ impl Turn<'_> {
         let stack = &mut ground.stack;
         self.check_can_carry(&stack.item)?;
         let left = self.add(&stack.item, stack.count);
-        self.emit(Event::PickedUp { player: self.player.id, item: stack.item.id, count: (stack.count - left).into() });
+        let count = (stack.count - left).into();
+        self.emit(Event::PickedUp { player: self.player.id, item: stack.item.id, count, stack: id });
         stack.count = left;
         self.scene.put_on_ground(ground);
         if left == 0 {

@@ -50,6 +50,12 @@ impl<'a> Turn<'a> {
         }
     }
 
+    /// The same turn for a shorter time.
+    pub(crate) fn reborrow(&mut self) -> Turn<'_> {
+        let Self { body, feet, setup, now, .. } = *self;
+        Turn { player: self.player, scene: self.scene, host: self.host, hooks: self.hooks, body, feet, setup, now }
+    }
+
     pub(crate) fn emit(&mut self, event: Event) {
         self.scene.journal.emit(event);
     }

@@ -20,14 +20,14 @@ use crate::{Action, Button, Change, DestroyReason, Event, Geometry, Item, ItemSt
 /// struct Whistle;
 ///
 /// impl Useable for Whistle {
-///     fn commit(&self, using: &mut UseContext<'_, '_>) {
+///     fn commit(&self, using: &mut UseContext<'_>) {
 ///         using.noise(48.0);
 ///     }
 /// }
 /// ```
 pub trait Useable: Send + Sync {
     /// Accepts or refuses a press. The default accepts the primary button.
-    fn start(&self, using: &UseContext<'_, '_>) -> Result<(), Refusal> {
+    fn start(&self, using: &UseContext<'_>) -> Result<(), Refusal> {
         if using.button() == Button::Primary { Ok(()) } else { Err(Refusal::NoSuchAction) }
     }
 
@@ -37,19 +37,19 @@ pub trait Useable: Send + Sync {
     }
 
     /// Runs on each tick from the press until the commit point.
-    fn sustain(&self, _using: &mut UseContext<'_, '_>) {}
+    fn sustain(&self, _using: &mut UseContext<'_>) {}
 
     /// Runs once, at the commit point.
-    fn commit(&self, using: &mut UseContext<'_, '_>);
+    fn commit(&self, using: &mut UseContext<'_>);
 }
 
 /// What a [`Useable`] can see and do.
-pub struct UseContext<'a, 'tick> {
-    turn: &'a mut Turn<'tick>,
+pub struct UseContext<'a> {
+    turn: Turn<'a>,
     button: Button,
 }
 
-impl UseContext<'_, '_> {
+impl UseContext<'_> {
     /// Who is using it.
     pub fn player(&self) -> &Player {
         self.turn.player
@@ -108,7 +108,7 @@ impl UseContext<'_, '_> {
     }
 }
 
-impl fmt::Debug for UseContext<'_, '_> {
+impl fmt::Debug for UseContext<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("UseContext").field("player", &self.turn.player.id).field("button", &self.button).finish()
     }
@@ -128,7 +128,7 @@ fn registered<'a>(turn: &Turn<'a>) -> Option<&'a dyn Useable> {
 
 pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
     let useable = registered(turn).ok_or(Refusal::NoSuchAction)?;
-    useable.start(&UseContext { turn, button })?;
+    useable.start(&UseContext { turn: turn.reborrow(), button })?;
     let commit_at = turn.after_use_percent(useable.commit_percent().min(100));
     turn.start_use(super::Stage::Custom(Stage::Started { button, commit_at, ends_at: turn.after_use_percent(100) }));
     Ok(())
@@ -146,12 +146,12 @@ impl Stage {
         match self {
             Self::Started { button, commit_at, .. } if turn.now < commit_at => {
                 if let Some(useable) = registered(turn) {
-                    useable.sustain(&mut UseContext { turn, button });
+                    useable.sustain(&mut UseContext { turn: turn.reborrow(), button });
                 }
             }
             Self::Started { button, ends_at, .. } => {
                 if let Some(useable) = registered(turn) {
-                    useable.commit(&mut UseContext { turn, button });
+                    useable.commit(&mut UseContext { turn: turn.reborrow(), button });
                 }
                 let committed = Self::Committed { button, ends_at };
                 turn.set_stage(super::Stage::Custom(committed));

@@ -7,8 +7,8 @@ use crate::engine::Turn;
 use crate::flight::{Airspace, SKIN};
 use crate::items::ThrowableDef;
 use crate::{
-    Action, Attempt, Button, Contact, DestroyReason, Event, Flight, Player, Projectile, ProjectileId, Refusal, Rules,
-    Sweep, TICK_SECONDS, Tick,
+    Action, Attempt, Button, DestroyReason, Event, Flight, Player, Projectile, ProjectileId, Refusal, Rules, Sweep,
+    TICK_SECONDS, Tick,
 };
 
 /// How hard a throw is.
@@ -93,8 +93,7 @@ fn release(turn: &mut Turn<'_>, swing: Swing) -> Result<(), Refusal> {
         projectile.flight = flight;
     }
 
-    let Flight { position: at, velocity, .. } = projectile.flight;
-    turn.emit(Event::Thrown { player: id.thrower, item, projectile: id, at, velocity });
+    turn.emit(Event::thrown(&projectile));
     turn.destroy(item, 1, DestroyReason::Thrown);
     turn.scene.add_projectile(projectile, turn.setup, turn.now);
     Ok(())
@@ -119,5 +118,5 @@ pub(crate) fn first_flight(
     let force = if swing == Swing::Strong { def.strong_force } else { def.weak_force };
     let boost = if thrower.profile().olympic { def.boost_multiplier } else { 1.0 };
     let speed = TICK_SECONDS * force * boost / def.mass;
-    Flight { position: eye + towards * clear, velocity: aim * speed, contact: Contact::Free }
+    Flight::free(eye + towards * clear, aim * speed)
 }

@@ -68,7 +68,7 @@ impl Sim {
     /// Puts a projectile in the air that nobody threw and that has no fuse.
     pub(crate) fn launch(&mut self, name: &str, position: Vec3, velocity: Vec3) -> ProjectileId {
         let id = ProjectileId { thrower: PlayerId(999), serial: self.game.engine.projectiles().len() as u32 };
-        let flight = Flight { position, velocity, contact: Contact::Free };
+        let flight = Flight::free(position, velocity);
         self.game.engine.restore_projectile(Projectile::new(id, item(name), flight, Tick(self.now()), None));
         id
     }

@@ -104,7 +104,7 @@ impl Seat {
         while let Some((_, errand)) = self.errands.pop_front_if(|(frames, _)| *frames <= applied) {
             match errand {
                 Errand::Apply(input) => {
-                    refusals.extend(network.game.apply(input).err().map(|reason| Event::Refused { player, reason }));
+                    refusals.extend(network.game.apply(input).err().map(|reason| Event::refused(player, reason)));
                 }
                 Errand::Connect => {
                     let login = Login::new(network.game.name(player));
