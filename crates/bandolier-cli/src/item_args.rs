@@ -30,8 +30,13 @@ impl ItemArgs {
     /// Loads the catalog, and says which files were left out of it. The faults of the items that did load wait for
     /// [`warn_about`], so that a command shows only those that bear on its result.
     pub(crate) fn load(&self) -> Result<Arc<Catalog>> {
+        Ok(self.load_and_count_faulty()?.0)
+    }
+
+    /// The same, and how many of the items that did load have warnings.
+    pub(crate) fn load_and_count_faulty(&self) -> Result<(Arc<Catalog>, usize)> {
         if self.folders.is_empty() {
-            return Ok(Arc::new(Catalog::starter()));
+            return Ok((Arc::new(Catalog::starter()), 0));
         }
         for folder in &self.folders {
             if let Err(error) = folder.metadata() {
@@ -48,7 +53,8 @@ impl ItemArgs {
             let folders: Vec<_> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
             bail!("no items were loaded from {}: an item is a file like Frag/Frag.dat", folders.join(", "));
         }
-        Ok(Arc::new(if self.starter { with_starter_pack(&catalog) } else { catalog }))
+        let faulty: BTreeSet<_> = faults.iter().filter_map(|fault| fault.item).collect();
+        Ok((Arc::new(if self.starter { with_starter_pack(&catalog) } else { catalog }), faulty.len()))
     }
 }
 

@@ -8,12 +8,12 @@
 //! ```
 //! use bandolier::items::Catalog;
 //! use bandolier::{Account, Rules};
-//! use bandolier_server::{Setup, Store};
+//! use bandolier_server::{WorldSetup, Store};
 //! use bandolier_world::Game;
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("island.world");
-//! let setup = || Setup::new(Game::new(Catalog::starter(), Rules::standard()));
+//! let setup = || WorldSetup::new(Game::new(Catalog::starter(), Rules::standard()));
 //! let (mut store, mut game) = Store::open(&path, setup())?;
 //! let frag = game.engine.catalog().find("Frag")?;
 //! let ash = game.join(Account::named("ash"), "Ash");
@@ -36,5 +36,5 @@ mod summary;
 pub use recording::{Recorder, RecordingError, Replay};
 pub use service::{Console, ServeError, Service};
 pub use store::file::back_up;
-pub use store::{Setup, Store, WorldError};
+pub use store::{Store, WorldError, WorldSetup};
 pub use summary::{ItemTotal, PlayerSummary, Summary};

@@ -19,7 +19,7 @@ pub use self::recorder::Recorder;
 pub use self::replay::Replay;
 use crate::WorldError;
 use crate::rows::restore::restore;
-use crate::store::file;
+use crate::store::{Failure, file};
 
 /// Why a recording can't be written or replayed. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -52,9 +52,9 @@ pub enum RecordingError {
     Io(#[from] io::Error),
 }
 
-impl From<WorldError> for RecordingError {
-    fn from(error: WorldError) -> Self {
-        match error {
+impl From<Failure> for RecordingError {
+    fn from(failure: Failure) -> Self {
+        match failure.into() {
             WorldError::Newer { found, known } => Self::Newer { found, known },
             WorldError::Damaged(cause) => Self::Damaged(format!("in its starting world, {cause}")),
             other => Self::Damaged(format!("its starting world can't be read: {other}")),

@@ -21,6 +21,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, TransactionBehavior};
 
 use self::changes::Changes;
+pub(crate) use self::error::Failure;
 pub use self::error::WorldError;
 use self::flusher::Flusher;
 use self::writer::{Save, Writer};
@@ -33,7 +34,7 @@ const SAVE_PERIOD: Ticks = Ticks(4);
 /// What a world is opened with.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Setup {
+pub struct WorldSetup {
     /// Its items are always used. The rest is the map, from which only a new world is made.
     pub game: Game,
     /// Names for the map's bodies, which replays show.
@@ -46,7 +47,7 @@ pub struct Setup {
     pub economy_key: Option<EconomyKey>,
 }
 
-impl Setup {
+impl WorldSetup {
     /// A set-up that changes nothing about an existing world.
     pub fn new(game: Game) -> Self {
         Self { game, names: Names::default(), rules: None, kit: None, economy_key: None }
@@ -78,7 +79,11 @@ impl Store {
     /// # Errors
     ///
     /// If the file is foreign, newer, damaged or in use. It is then left as it was.
-    pub fn open(path: &Path, setup: Setup) -> Result<(Self, Game), WorldError> {
+    pub fn open(path: &Path, setup: WorldSetup) -> Result<(Self, Game), WorldError> {
+        Ok(Self::start(path, &setup)?)
+    }
+
+    fn start(path: &Path, setup: &WorldSetup) -> Result<(Self, Game), Failure> {
         if !path.exists() {
             File::options().create(true).append(true).open(path)?;
         }
@@ -87,7 +92,7 @@ impl Store {
         schema::version(&db)?;
         let lock = file::lock(path)?;
         let version = schema::version(&db)?;
-        let (mut game, snapshot) = load(&mut db, version, &setup)?;
+        let (mut game, snapshot) = load(&mut db, version, setup)?;
         game.engine.copy_useables(&setup.game.engine);
 
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
@@ -119,7 +124,7 @@ impl Store {
     }
 
     /// How many stacks, buildables and projectiles are kept out of the game until their items are back.
-    pub fn waiting(&self) -> usize {
+    pub fn things_awaiting_items(&self) -> usize {
         self.waiting
     }
 
@@ -162,7 +167,7 @@ impl Store {
         self.changes.note(game);
         let keys = self.changes.take(game);
         self.writer.send(Save { rows: capture::rows(game, &keys), keys });
-        self.writer.finish()
+        Ok(self.writer.finish()?)
     }
 
     /// Whether a save is on its way to the disk.
@@ -178,7 +183,7 @@ impl fmt::Debug for Store {
 }
 
 /// Migrates, restores and writes back the outcome, all or nothing: other items than last time can move things about.
-fn load(db: &mut Connection, version: usize, setup: &Setup) -> Result<(Game, Snapshot), WorldError> {
+fn load(db: &mut Connection, version: usize, setup: &WorldSetup) -> Result<(Game, Snapshot), Failure> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     schema::upgrade(&transaction, version)?;
     if version == 0 {

@@ -1,5 +1,6 @@
 //! Every tunable number, in one value that loads from TOML.
 
+use bandolier_dat::Lines;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -173,7 +174,7 @@ impl Rules {
     /// Reads a rules file. Keys that it leaves out come from its `preset`, or else from the standard rules.
     pub fn from_toml(text: &str) -> Result<Self, RulesError> {
         let locate = |error: toml::de::Error| RulesError {
-            line: error.span().map_or(1, |span| text.bytes().take(span.start).filter(|&b| b == b'\n').count() + 1),
+            line: error.span().map_or(1, |span| Lines::new(text).line_of(span.start)),
             message: error.message().to_owned(),
         };
         // Reading the text itself first puts each mistake on its line, which a merged table can't.

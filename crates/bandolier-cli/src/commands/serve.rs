@@ -2,14 +2,14 @@
 
 mod config;
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bandolier_net::quic::{Identity, Listener};
-use bandolier_server::{Console, Recorder, Service, Setup, Store};
+use bandolier_server::{Console, Recorder, Service, Store, WorldSetup};
 use bandolier_world::Game;
 use bandolier_world::scenario::Scenario;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
@@ -21,6 +21,8 @@ use crate::item_args::ItemArgs;
 use crate::output::{self, printable};
 use crate::rules_args::RulesArgs;
 use crate::scenario_file::ScenarioFile;
+
+const MAX_LINE_BYTES: u64 = 1024;
 
 /// Run a dedicated server
 ///
@@ -69,12 +71,15 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
     let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
     let address = SocketAddr::new(ip, port.unwrap_or(config.port));
-    // Tried first, so that a port in use leaves the world as it was, and a bad world leaves no new key beside it.
-    drop(std::net::UdpSocket::bind(address).with_context(|| format!("can't listen on {address}"))?);
-    let (store, mut game) = open_world(args, &config)?;
+    let (setup, map) = prepare_world(args, &config)?;
 
+    // Making the key would make its folder, and a disk that isn't mounted must not get a new world in its place.
+    let folder = args.world.with_file_name(".");
+    ensure!(folder.is_dir(), "can't open the world {}: its folder doesn't exist", args.world.display());
     let identity = Identity::load_or_create(args.key.clone().unwrap_or(args.world.with_file_name("bandolier.key")))?;
-    let listener = Listener::bind(address, &identity).context("can't listen")?;
+    // Before the world, so that a port in use leaves that as it was.
+    let listener = Listener::bind(address, &identity).with_context(|| format!("can't listen on {address}"))?;
+    let (store, mut game) = open_world(args, setup, &map)?;
     let recorder = args.record.as_deref().map(|path| record(path, &mut game, &store)).transpose()?;
 
     let address = listener.local_addr();
@@ -88,8 +93,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(service.run(&stop)?)
 }
 
-fn open_world(args: &Args, config: &Config) -> Result<(Store, Game)> {
-    let catalog = args.items.load()?;
+/// What the world is opened with, and the title of its map.
+fn prepare_world(args: &Args, config: &Config) -> Result<(WorldSetup, String)> {
+    let (catalog, faulty) = args.items.load_and_count_faulty()?;
+    // Any item can be given, so a server uses them all.
+    if faulty > 0 {
+        tracing::warn!("there are warnings about {}: `bandolier check` shows them", output::count(faulty, "item"));
+    }
     let file = match &args.map {
         Some(path) => ScenarioFile::read(path)?,
         None => ScenarioFile::built_in("the built-in map", Scenario::playground()),
@@ -105,10 +115,13 @@ fn open_world(args: &Args, config: &Config) -> Result<(Store, Game)> {
     };
     let (game, names) =
         map.map_or_else(|| (Game::new(catalog, map_rules), Default::default()), |it| (it.game, it.names));
-    let mut setup = Setup::new(game);
+    let mut setup = WorldSetup::new(game);
     (setup.names, setup.rules, setup.kit, setup.economy_key) = (names, rules, kit, config.economy_key());
+    Ok((setup, file.title))
+}
 
-    let (world, map) = (shown(&args.world), printable(&file.title));
+fn open_world(args: &Args, setup: WorldSetup, map: &str) -> Result<(Store, Game)> {
+    let (world, map) = (shown(&args.world), printable(map));
     let (store, game) = Store::open(&args.world, setup).with_context(|| format!("can't open the world {world}"))?;
     if store.is_new() {
         tracing::info!("made the world {world} from {map}");
@@ -119,14 +132,8 @@ fn open_world(args: &Args, config: &Config) -> Result<(Store, Game)> {
             tracing::warn!("{map} is not used, because this world has its map already: a new `--world` would use it");
         }
     }
-    // Any item can be given, so a server uses them all.
-    let catalog = game.engine.catalog();
-    let faulty = catalog.iter().filter(|&(item, _)| !catalog.warnings(item).is_empty()).count();
-    if faulty > 0 {
-        tracing::warn!("there are warnings about {}: `bandolier check` shows them", output::count(faulty, "item"));
-    }
-    if store.waiting() > 0 {
-        let things = output::count(store.waiting(), "thing");
+    if store.things_awaiting_items() > 0 {
+        let things = output::count(store.things_awaiting_items(), "thing");
         tracing::warn!("{things} must wait for items that are missing or changed: `bandolier world` lists them");
     }
     Ok((store, game))
@@ -154,10 +161,21 @@ fn start_log() -> WorkerGuard {
 }
 
 /// The end of the input ends only the console: a service has none.
-fn read_commands(console: &Console) {
-    for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
-        let Some(answer) = console.ask(&bandolier_dat::decode(&line)) else { return };
-        say(&answer);
+fn read_commands(console: &Console) -> io::Result<()> {
+    let mut input = io::stdin().lock();
+    loop {
+        let mut line = Vec::new();
+        if (&mut input).take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        if line.len() as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            say(&format!("error: a line can have at most {MAX_LINE_BYTES} bytes"));
+            input.skip_until(b'\n')?;
+        } else if let Some(answer) = console.ask(&bandolier_dat::decode(&line)) {
+            say(&answer);
+        } else {
+            return Ok(());
+        }
     }
 }
 

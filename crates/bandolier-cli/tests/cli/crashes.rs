@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use bandolier::items::Catalog;
 use bandolier::{Event, Rules, TICK};
-use bandolier_server::{Replay, Setup, Store, Summary, back_up};
+use bandolier_server::{Replay, Store, Summary, WorldSetup, back_up};
 use bandolier_world::Game;
 
 use crate::folder::Folder;
@@ -96,7 +96,7 @@ impl Audit {
 
         // A copy, so that the next server finds the file just as the crash left it.
         back_up(&world, &scratch.path().join("copy")).unwrap();
-        let setup = Setup::new(Game::new(Catalog::starter(), Rules::standard()));
+        let setup = WorldSetup::new(Game::new(Catalog::starter(), Rules::standard()));
         let (store, saved) = Store::open(&scratch.path().join("copy"), setup).unwrap();
         assert_eq!(whereabouts(&saved), whereabouts(replay.game()));
         store.close(&saved).unwrap();

@@ -94,6 +94,10 @@ fn the_console_lists_gives_kicks_and_keeps_names_as_text() {
         ("give #0 Frag -1", "not a count"),
         ("give #0 Frag 4000000000", "no room"),
         ("stop it", "expected list"),
+        (&format!("{:1024}", "kick #9"), "nobody has seat #9"),
+        (&format!("{:1025}", "kick #9"), "at most 1024 bytes"),
+        (&format!("{:>4000}", "stop"), "at most 1024 bytes"),
+        ("kick #1 now", "expected list"),
     ] {
         let answer = server.ask(line);
         assert!(answer.starts_with("error: ") && answer.contains(words), "{answer}");
@@ -233,6 +237,14 @@ fn a_port_in_use_makes_no_world() {
     let (taken, folder) = (std::net::UdpSocket::bind("127.0.0.1:0").unwrap(), Folder::with(&[]));
     let output = folder.command(&["serve", "--listen", &taken.local_addr().unwrap().to_string()]).output().unwrap();
     assert_eq!((output.status.code(), folder.0.path().join("bandolier.world").exists()), (Some(1), false));
+}
+
+#[test]
+fn a_missing_folder_is_not_made() {
+    let folder = Folder::with(&[]);
+    let outcome = folder.run(&["serve", "--listen", "127.0.0.1:0", "--world", "disk/island"]);
+    assert!(outcome.status == 1 && outcome.stderr.contains("disk/island: its folder doesn't exist"));
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 0);
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::io;
 
 use rusqlite::ErrorCode;
 
+use crate::rows::columns::Fault;
+
 /// Why a world file was refused, or could not be written. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -31,14 +33,35 @@ pub enum WorldError {
     Io(#[from] io::Error),
 }
 
-/// For `?` inside this crate. It is no part of the API.
-#[doc(hidden)]
-impl From<rusqlite::Error> for WorldError {
+/// A [`WorldError`] inside this crate, where `?` also takes SQLite's errors. That keeps SQLite out of the API.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub(crate) struct Failure(#[from] WorldError);
+
+impl From<Failure> for WorldError {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self(error.into())
+    }
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self(WorldError::Damaged(fault.0))
+    }
+}
+
+impl From<rusqlite::Error> for Failure {
     fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => Self::Foreign,
-            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error.to_string()),
-            _ => Self::Io(io::Error::other(error.to_string())),
-        }
+        Self(match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => WorldError::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => WorldError::Damaged(error.to_string()),
+            _ => WorldError::Io(io::Error::other(error.to_string())),
+        })
     }
 }

@@ -8,7 +8,7 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
-use super::{WorldError, schema, tables};
+use super::{Failure, WorldError, schema, tables};
 use crate::rows::Snapshot;
 
 /// `world.db` and `-wal` give `world.db-wal`.
@@ -24,12 +24,12 @@ pub(super) fn log_of(world: &Path) -> io::Result<PathBuf> {
 }
 
 /// Opens an existing file such that closing it again changes nothing.
-pub(super) fn connect(path: &Path) -> Result<Connection, WorldError> {
+pub(super) fn connect(path: &Path) -> Result<Connection, Failure> {
     // This also keeps SQLite from reading a meaning into a name such as `:memory:`.
     let path = fs::canonicalize(path)?;
     // SQLite takes a file of one byte for an empty one, and would write over it.
     if !path.is_file() || fs::metadata(&path)?.len() == 1 {
-        return Err(WorldError::Foreign);
+        return Err(WorldError::Foreign.into());
     }
     let has_log = fs::metadata(log_of(&path)?).is_ok_and(|log| log.len() > 0);
     let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
@@ -41,18 +41,18 @@ pub(super) fn connect(path: &Path) -> Result<Connection, WorldError> {
 /// Claims a world until the returned file is dropped or the process dies.
 ///
 /// The lock is on a file of its own, because closing any handle to a database releases SQLite's locks on it.
-pub(super) fn lock(path: &Path) -> Result<File, WorldError> {
+pub(super) fn lock(path: &Path) -> Result<File, Failure> {
     let path = beside(&fs::canonicalize(path)?, "-lock");
     let file = File::options().create(true).write(true).truncate(false).open(path)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(WorldError::InUse),
+        Err(TryLockError::WouldBlock) => Err(WorldError::InUse.into()),
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
 }
 
 /// Reads a world as of its last save, whether or not a server has it open.
-pub(crate) fn read(path: &Path) -> Result<Snapshot, WorldError> {
+pub(crate) fn read(path: &Path) -> Result<Snapshot, Failure> {
     let mut copy = Connection::open_in_memory()?;
     copy_world(path, &mut copy)?;
     read_private(&copy)
@@ -64,6 +64,10 @@ pub(crate) fn read(path: &Path) -> Result<Snapshot, WorldError> {
 ///
 /// If `world` can't be read as a world, or `to` exists or can't be written. No partial copy is left behind.
 pub fn back_up(world: &Path, to: &Path) -> Result<(), WorldError> {
+    Ok(write_backup(world, to)?)
+}
+
+fn write_backup(world: &Path, to: &Path) -> Result<(), Failure> {
     let folder = std::path::absolute(to)?.parent().map(Path::to_owned).unwrap_or_default();
     let partial = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
     let mut copy = Connection::open(&partial)?;
@@ -77,7 +81,7 @@ pub fn back_up(world: &Path, to: &Path) -> Result<(), WorldError> {
 }
 
 /// A whole world file, for a recording to start with.
-pub(crate) fn to_bytes(snapshot: &Snapshot) -> Result<Vec<u8>, WorldError> {
+pub(crate) fn to_bytes(snapshot: &Snapshot) -> Result<Vec<u8>, Failure> {
     let mut db = Connection::open_in_memory()?;
     // Each table takes at least a page, and most recordings are small.
     db.execute_batch("PRAGMA page_size = 512")?;
@@ -88,16 +92,16 @@ pub(crate) fn to_bytes(snapshot: &Snapshot) -> Result<Vec<u8>, WorldError> {
     Ok(db.serialize(MAIN_DB)?.to_vec())
 }
 
-pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Snapshot, WorldError> {
+pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Snapshot, Failure> {
     let mut db = Connection::open_in_memory()?;
     db.deserialize_read_exact(MAIN_DB, bytes, bytes.len(), false)?;
     read_private(&db)
 }
 
-fn copy_world(path: &Path, to: &mut Connection) -> Result<(), WorldError> {
+fn copy_world(path: &Path, to: &mut Connection) -> Result<(), Failure> {
     let from = connect(path)?;
     if schema::version(&from)? == 0 {
-        return Err(WorldError::Foreign);
+        return Err(WorldError::Foreign.into());
     }
     // All in one step, which is one read transaction: a save can't come between two pages, and isn't held up.
     match Backup::new(&from, to)?.step(-1)? {
@@ -107,7 +111,7 @@ fn copy_world(path: &Path, to: &mut Connection) -> Result<(), WorldError> {
 }
 
 /// Reads a copy that nobody else uses, which may therefore be migrated.
-fn read_private(db: &Connection) -> Result<Snapshot, WorldError> {
+fn read_private(db: &Connection) -> Result<Snapshot, Failure> {
     schema::distrust(db)?;
     schema::upgrade(db, schema::version(db)?)?;
     tables::read(db)

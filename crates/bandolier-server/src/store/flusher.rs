@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 
 use rusqlite::Connection;
 
-use super::{WorldError, file};
+use super::{Failure, file};
 
 /// A log of this many bytes is folded into the world file. Starting the log afresh costs one save a wait for the disk.
 const LONG_LOG: u64 = 32 << 20;
@@ -28,7 +28,7 @@ pub(super) struct Flusher {
 }
 
 impl Flusher {
-    pub(super) fn start(world: &Path) -> Result<Self, WorldError> {
+    pub(super) fn start(world: &Path) -> Result<Self, Failure> {
         let (db, log) = (file::connect(world)?, file::log_of(world)?);
         let (wake, calls) = mpsc::sync_channel(1);
         let thread = thread::Builder::new().name("flushes".to_owned()).spawn(move || work(&db, log, &calls))?;
@@ -58,7 +58,7 @@ fn work(db: &Connection, log: PathBuf, calls: &mpsc::Receiver<()>) {
     }
 }
 
-fn flush(db: &Connection, log: &Path) -> Result<(), WorldError> {
+fn flush(db: &Connection, log: &Path) -> Result<(), Failure> {
     // SQLite keeps no lock on the log, so a handle of our own does no harm.
     let log = File::options().write(true).open(log)?;
     log.sync_data()?;

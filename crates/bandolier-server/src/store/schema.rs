@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-use super::WorldError;
+use super::{Failure, WorldError};
 
 /// "BNDL", in the header of every world.
 const APPLICATION_ID: i32 = 0x424e_444c;
@@ -19,27 +19,29 @@ pub(super) fn distrust(db: &Connection) -> rusqlite::Result<()> {
 }
 
 /// The version of a world, or 0 for an empty file. It writes nothing.
-pub(super) fn version(db: &Connection) -> Result<usize, WorldError> {
+pub(super) fn version(db: &Connection) -> Result<usize, Failure> {
     let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     if pragma("page_count")? == 0 {
         return Ok(0);
     }
     if pragma("application_id")? != APPLICATION_ID {
-        return Err(WorldError::Foreign);
+        return Err(WorldError::Foreign.into());
     }
     match pragma("user_version")?.cast_unsigned() {
-        0 => Err(WorldError::Damaged("it has no version".to_owned())),
-        found if found as usize > MIGRATIONS.len() => Err(WorldError::Newer { found, known: MIGRATIONS.len() as u32 }),
+        0 => Err(WorldError::Damaged("it has no version".to_owned()).into()),
+        found if found as usize > MIGRATIONS.len() => {
+            Err(WorldError::Newer { found, known: MIGRATIONS.len() as u32 }.into())
+        }
         found => Ok(found as usize),
     }
 }
 
 /// Checks a world of version `from` and brings it to the latest. Run it in a transaction.
-pub(super) fn upgrade(db: &Connection, from: usize) -> Result<(), WorldError> {
+pub(super) fn upgrade(db: &Connection, from: usize) -> Result<(), Failure> {
     upgrade_with(db, from, MIGRATIONS)
 }
 
-fn upgrade_with(db: &Connection, from: usize, migrations: &[&str]) -> Result<(), WorldError> {
+fn upgrade_with(db: &Connection, from: usize, migrations: &[&str]) -> Result<(), Failure> {
     let (applied, pending) = migrations.split_at(from);
     let model = Connection::open_in_memory()?;
     model.execute_batch(&applied.concat())?;
@@ -47,12 +49,12 @@ fn upgrade_with(db: &Connection, from: usize, migrations: &[&str]) -> Result<(),
     for table in tables.query_map([], |row| row.get::<_, String>(0))? {
         let table = table?;
         if shape(db, &table)? != shape(&model, &table)? {
-            return Err(WorldError::Damaged(format!("its table {table} is missing or has other columns")));
+            return Err(WorldError::Damaged(format!("its table {table} is missing or has other columns")).into());
         }
     }
     let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     if verdict != "ok" {
-        return Err(WorldError::Damaged(verdict.replace('\n', " ")));
+        return Err(WorldError::Damaged(verdict.replace('\n', " ")).into());
     }
 
     if !pending.is_empty() {
@@ -86,6 +88,6 @@ mod tests {
 
         let row: (u32, String) = db.query_row("SELECT tick, weather FROM world", [], |row| row.try_into()).unwrap();
         assert_eq!(row, (7, "dry".to_owned()));
-        assert!(matches!(version(&db), Err(WorldError::Newer { .. })));
+        assert!(matches!(version(&db).map_err(WorldError::from), Err(WorldError::Newer { .. })));
     }
 }

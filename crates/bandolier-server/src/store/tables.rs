@@ -3,18 +3,12 @@
 use bandolier::Rules;
 use rusqlite::{Connection, params, params_from_iter};
 
-use super::WorldError;
+use super::Failure;
 use crate::rows::check::check;
 use crate::rows::columns::{Cells, Columns, Fault};
 use crate::rows::{Fixed, Key, Rows, Snapshot};
 
-impl From<Fault> for WorldError {
-    fn from(fault: Fault) -> Self {
-        Self::Damaged(fault.0)
-    }
-}
-
-pub(super) fn read(db: &Connection) -> Result<Snapshot, WorldError> {
+pub(super) fn read(db: &Connection) -> Result<Snapshot, Failure> {
     let (rules, economy_key): (String, _) = only(db, "settings")?;
     let rules = Rules::from_toml(&rules).map_err(|error| Fault(format!("its rules, {error}")))?;
     let fixed = Fixed {
@@ -99,7 +93,7 @@ fn insert<T: Columns>(db: &Connection, table: &str, rows: &[T]) -> rusqlite::Res
 }
 
 /// A table's rows by key or, where it has none, in the order in which they were written.
-fn select<T: Columns>(db: &Connection, table: &str) -> Result<Vec<T>, WorldError> {
+fn select<T: Columns>(db: &Connection, table: &str) -> Result<Vec<T>, Failure> {
     let mut statement = db.prepare(&format!("SELECT *, rowid FROM {table} ORDER BY rowid"))?;
     let (mut rows, mut found) = (statement.query([])?, Vec::new());
     while let Some(row) = rows.next()? {
@@ -111,7 +105,7 @@ fn select<T: Columns>(db: &Connection, table: &str) -> Result<Vec<T>, WorldError
     Ok(found)
 }
 
-fn only<T: Columns>(db: &Connection, table: &str) -> Result<T, WorldError> {
+fn only<T: Columns>(db: &Connection, table: &str) -> Result<T, Failure> {
     let [row] = select(db, table)?.try_into().map_err(|_| Fault(format!("its table {table} should have one row")))?;
     Ok(row)
 }

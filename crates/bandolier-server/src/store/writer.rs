@@ -10,7 +10,7 @@ use bandolier::Tick;
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::flusher::Flusher;
-use super::{WorldError, tables};
+use super::{Failure, tables};
 use crate::rows::{Key, Rows};
 
 const RETRY_DELAY: Duration = Duration::from_millis(200);
@@ -28,7 +28,7 @@ pub(super) struct Save {
 pub(super) struct Writer {
     saves: mpsc::Sender<Save>,
     state: Arc<State>,
-    thread: JoinHandle<Result<(), WorldError>>,
+    thread: JoinHandle<Result<(), Failure>>,
 }
 
 struct State {
@@ -61,14 +61,14 @@ impl Writer {
     }
 
     /// Waits until every save is written, or the disk has had its last chance.
-    pub(super) fn finish(self) -> Result<(), WorldError> {
+    pub(super) fn finish(self) -> Result<(), Failure> {
         self.state.closing.store(true, Ordering::Release);
         drop(self.saves);
         self.thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 }
 
-fn insist(db: &mut Connection, save: &Save, state: &State) -> Result<(), WorldError> {
+fn insist(db: &mut Connection, save: &Save, state: &State) -> Result<(), Failure> {
     let (mut logged, mut closing_since) = (None::<Instant>, None);
     while let Err(error) = commit(db, save) {
         if state.closing.load(Ordering::Acquire)

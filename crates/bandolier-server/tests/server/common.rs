@@ -8,7 +8,7 @@ use bandolier::{
     Account, Cell, Command, GroupId, Item, ItemState, MannequinAction, MannequinPose, Page, PlayerId, Profile, Rules,
     TargetKind, Vec3, Which,
 };
-use bandolier_server::{Setup, Store};
+use bandolier_server::{Store, WorldSetup};
 use bandolier_world::scenario::Scenario;
 use bandolier_world::{Game, Input, Steer};
 use tempfile::TempDir;
@@ -28,7 +28,7 @@ impl Folder {
         self.file("my wörld.db")
     }
 
-    pub(crate) fn open(&self, setup: Setup) -> Live {
+    pub(crate) fn open(&self, setup: WorldSetup) -> Live {
         let (store, game) = Store::open(&self.world(), setup).unwrap();
         Live { store, game }
     }
@@ -64,13 +64,13 @@ impl Live {
     }
 }
 
-pub(crate) fn bare() -> Setup {
-    Setup::new(Game::new(Catalog::starter(), Rules::standard()))
+pub(crate) fn bare() -> WorldSetup {
+    WorldSetup::new(Game::new(Catalog::starter(), Rules::standard()))
 }
 
-pub(crate) fn playground() -> Setup {
+pub(crate) fn playground() -> WorldSetup {
     let map = Scenario::playground().build_map(Catalog::starter(), Rules::standard()).unwrap();
-    let mut setup = Setup::new(map.game);
+    let mut setup = WorldSetup::new(map.game);
     setup.names = map.names;
     setup
 }

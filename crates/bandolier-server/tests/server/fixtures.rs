@@ -25,7 +25,10 @@ fn the_version_1_world_opens() {
     assert_eq!((summary.tick.0, summary.players.len(), totals), (3001, 9, [176, 13, 9, 504, 26, 10]));
 
     let mut live = folder.open(bare());
-    assert_eq!((live.store.waiting(), live.game.spawn_points.len(), live.game.world.safe_zones().len()), (0, 12, 1));
+    assert_eq!(
+        (live.store.things_awaiting_items(), live.game.spawn_points.len(), live.game.world.safe_zones().len()),
+        (0, 12, 1)
+    );
     assert_eq!(live.game.engine.projectiles().len() as u64, totals[5]);
     let ash = live.game.join(Account::named("ash"), "Ash");
     let player = live.game.engine.player(ash).unwrap();

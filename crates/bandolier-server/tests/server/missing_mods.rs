@@ -5,7 +5,7 @@ use bandolier::{
     Account, BodyId, Cell, Command, Flight, Mannequin, MannequinAction, Page, Placed, PlayerId, Projectile,
     ProjectileId, Rules, Tick, Vec3,
 };
-use bandolier_server::{Setup, Summary};
+use bandolier_server::{Summary, WorldSetup};
 use bandolier_world::Game;
 
 use crate::common::{Folder, Live, bare, marked};
@@ -13,18 +13,18 @@ use crate::common::{Folder, Live, bare, marked};
 const ASH: PlayerId = PlayerId(0);
 
 /// The starter pack, with the text of some items changed. An empty text leaves the item out.
-fn edited(edit: impl Fn(&str, &str) -> String) -> Setup {
+fn edited(edit: impl Fn(&str, &str) -> String) -> WorldSetup {
     let starter = Catalog::starter();
     let sources = starter.iter().zip(starter.sources()).map(|((_, def), it)| (it.path(), edit(&def.name, it.text())));
     let sources = sources.filter(|(_, text)| !text.is_empty()).map(|(path, text)| ItemSource::new(path, text));
-    Setup::new(Game::new(Catalog::from_sources(sources).0, Rules::standard()))
+    WorldSetup::new(Game::new(Catalog::from_sources(sources).0, Rules::standard()))
 }
 
-fn without(names: &[&str]) -> Setup {
+fn without(names: &[&str]) -> WorldSetup {
     edited(|name, text| if names.contains(&name) { String::new() } else { text.to_owned() })
 }
 
-fn with_ash(folder: &Folder, setup: Setup) -> Live {
+fn with_ash(folder: &Folder, setup: WorldSetup) -> Live {
     let mut live = folder.open(setup);
     live.game.join(Account::named("ash"), "Ash");
     live
@@ -86,7 +86,7 @@ fn whatever_belongs_to_a_missing_mod_comes_back_with_it() {
     // Life goes on meanwhile, and rewrites the rows around those that wait.
     for missing in [&["Cap", "Frag", "Wood_Wall"][..], &["Frag", "Wood_Wall", "Mannequin", "Cap"]] {
         let mut live = with_ash(&folder, without(missing));
-        assert_eq!(live.store.waiting(), 3 + missing.len());
+        assert_eq!(live.store.things_awaiting_items(), 3 + missing.len());
         assert_eq!(live.game.engine.player(ASH).unwrap().inventory().count(marked(&live.game, "Beans").id), 0);
         assert!(live.game.world.block(wall).is_none() && live.game.engine.ground().len() == 0);
         give(&mut live, "Beans", 1);
@@ -99,7 +99,7 @@ fn whatever_belongs_to_a_missing_mod_comes_back_with_it() {
     }
 
     let Live { store, game } = with_ash(&folder, bare());
-    assert_eq!((store.waiting(), carried(&game, "Frag"), &game.kit), (0, 3, &kit));
+    assert_eq!((store.things_awaiting_items(), carried(&game, "Frag"), &game.kit), (0, 3, &kit));
     assert_eq!(game.engine.player(ASH).unwrap().outfit()[Slot::Hat].as_ref().unwrap().item, marked(&game, "Cap"));
     let ground: Vec<_> = game.engine.ground().map(|it| (&it.stack.item, it.stack.count, it.at)).collect();
     assert_eq!(ground, [(&marked(&game, "Frag"), 2, Vec3::X)]);
@@ -120,10 +120,13 @@ fn what_lay_in_a_missing_backpack_is_repacked_or_waits_for_it() {
     live.close();
 
     let live = with_ash(&folder, without(&["Daypack"]));
-    assert_eq!((carried(&live.game, "Beans"), live.store.waiting(), live.game.engine.ground().len()), (15, 6, 0));
+    assert_eq!(
+        (carried(&live.game, "Beans"), live.store.things_awaiting_items(), live.game.engine.ground().len()),
+        (15, 6, 0)
+    );
     live.close();
     let live = with_ash(&folder, bare());
-    assert_eq!((carried(&live.game, "Beans"), live.store.waiting()), (20, 0));
+    assert_eq!((carried(&live.game, "Beans"), live.store.things_awaiting_items()), (20, 0));
 }
 
 #[test]
@@ -179,6 +182,6 @@ fn an_item_that_grew_or_changed_its_type_is_kept() {
     assert_eq!(totals(&folder), before);
 
     let live = with_ash(&folder, bare());
-    assert_eq!((carried(&live.game, "Beans"), live.store.waiting()), (10, 0));
+    assert_eq!((carried(&live.game, "Beans"), live.store.things_awaiting_items()), (10, 0));
     assert!(live.game.world.block(wall).is_some() && hat_on(&live.game, stand).is_some());
 }

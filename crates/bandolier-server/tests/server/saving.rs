@@ -31,7 +31,7 @@ fn a_world_opens_without_its_map_just_as_it_was_closed() {
             let before = lasting(&live.close());
             live = folder.open(bare());
             assert_same(&lasting(&live.game), &before);
-            assert_eq!((live.store.is_new(), live.store.waiting()), (false, 0));
+            assert_eq!((live.store.is_new(), live.store.things_awaiting_items()), (false, 0));
         }
         assert!(live.store.names().body("base vault front").is_some());
     }
@@ -109,7 +109,7 @@ fn a_returning_player_has_the_same_items_and_no_second_kit() {
 #[test]
 fn a_map_is_for_a_new_world_but_rules_kit_and_key_can_be_replaced() {
     let folder = Folder::new();
-    folder.open(bandolier_server::Setup::new(Game::new(Catalog::starter(), Rules::classic()))).close();
+    folder.open(bandolier_server::WorldSetup::new(Game::new(Catalog::starter(), Rules::classic()))).close();
 
     let game = folder.open(playground()).close();
     assert_eq!((game.world.blocks().count(), &game.kit, game.engine.rules()), (0, &Kit::default(), &Rules::classic()));

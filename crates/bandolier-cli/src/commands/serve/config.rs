@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use bandolier::Rules;
 use bandolier::items::Catalog;
 use bandolier::skins::EconomyKey;
+use bandolier_dat::Lines;
 use bandolier_net::ServerConfig;
 use bandolier_net::quic::DEFAULT_PORT;
 use bandolier_world::Kit;
@@ -62,9 +63,7 @@ impl Config {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let (title, text) = (path.display().to_string(), text_file::read(path, MAX_FILE_BYTES)?);
         // The line is named but not shown, because it may hold the password.
-        let at = |offset: usize, cause: &str| {
-            anyhow!("{title}:{}: {cause}", text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
-        };
+        let at = |offset: usize, cause: &str| anyhow!("{title}:{}: {cause}", Lines::new(&text).line_of(offset));
         let locate = |error: toml::de::Error| at(error.span().unwrap_or_default().start, error.message());
         let file: File = toml::from_str(&text).map_err(locate)?;
 
