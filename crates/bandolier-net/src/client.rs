@@ -10,17 +10,20 @@ mod session;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bandolier::items::Catalog;
+use bandolier::items::{Catalog, ItemSource, Severity};
 use bandolier::predict::Predictor;
 use bandolier::{Rules, TICK};
+use bandolier_dat::printable;
 use bandolier_world::World;
 
 pub use self::mirror::RemotePlayer;
 pub use self::projectiles::ShownProjectile;
 pub use self::session::{Session, Stats};
-use crate::wire::messages::{GREETING, Setup, Welcome};
-use crate::wire::{self, Malformed, Reader};
-use crate::{Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, PROTOCOL_VERSION, Replica};
+use crate::wire::messages::{Setup, Welcome};
+use crate::wire::{Malformed, Reader};
+use crate::{Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Replica};
+
+const MAX_QUOTED_CHARS: usize = 500;
 
 /// One connection to a server, with no I/O of its own.
 ///
@@ -47,22 +50,47 @@ enum Stage<R: Replica> {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Disconnect {
-    /// The server refused the login or ended the connection, in these words.
-    #[error("the server closed the connection: {0}")]
-    Closed(String),
+    /// The server refused the login or ended the connection.
+    #[error("the server closed the connection: {reason}")]
+    #[non_exhaustive]
+    Closed {
+        /// The server's own words, made safe to print.
+        reason: String,
+    },
     /// The transport could not make or keep the connection.
-    #[error("{0}")]
-    Transport(String),
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Transport {
+        /// What went wrong, as a whole sentence.
+        cause: String,
+    },
+    /// The server's items or rules don't load here, as when it runs a modified build.
+    #[error("this client can't load what the server plays with: {cause}")]
+    #[non_exhaustive]
+    Incompatible {
+        /// The first fault.
+        cause: String,
+    },
     /// The server sent bytes that no honest one would.
     #[error("the server sent something that this client does not understand")]
     Malformed,
 }
 
 impl Disconnect {
-    /// The server's own words, made safe to print.
+    /// For a transport whose server has closed the connection in these words.
     pub fn closed(reason: &str) -> Self {
-        Self::Closed(reason.chars().filter(|&c| !crate::is_unprintable(c)).take(200).collect())
+        Self::Closed { reason: quote(reason) }
     }
+
+    /// For a transport that has failed.
+    pub fn transport(cause: impl Into<String>) -> Self {
+        Self::Transport { cause: cause.into() }
+    }
+}
+
+/// A server's text, cut short and safe to print.
+fn quote(text: &str) -> String {
+    printable(&text.chars().take(MAX_QUOTED_CHARS).collect::<String>()).into_owned()
 }
 
 impl<R: Replica> Client<R> {
@@ -74,9 +102,7 @@ impl<R: Replica> Client<R> {
 
     /// The next reliable message to send, if there is one.
     pub fn take_message(&mut self) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
-        wire::write(&mut bytes, &(GREETING, PROTOCOL_VERSION, self.login.take()?));
-        Some(bytes)
+        Some(self.login.take()?.to_message::<R>())
     }
 
     /// Takes a reliable message from the server.
@@ -142,13 +168,10 @@ impl<R: Replica> Stage<R> {
             Self::AwaitingSetup => {
                 let Setup { items, rules, map } = reader.read_sane(0)?;
                 reader.finish()?;
-                let count = items.len();
-                let (catalog, _warnings) = Catalog::from_sources(items);
-                if catalog.len() != count {
-                    return Err(Malformed);
+                match load(items, &rules) {
+                    Ok((catalog, rules)) => Self::AwaitingWelcome(Box::new((catalog.into(), rules, R::from_map(map)))),
+                    Err(cause) => Self::Ended(Disconnect::Incompatible { cause: quote(&cause) }),
                 }
-                let rules = Rules::from_toml(&rules).map_err(|_| Malformed)?;
-                Self::AwaitingWelcome(Box::new((catalog.into(), rules, R::from_map(map))))
             }
             Self::AwaitingWelcome(setup) => {
                 let Welcome { player, account } = reader.read()?;
@@ -163,4 +186,15 @@ impl<R: Replica> Stage<R> {
             }
         })
     }
+}
+
+/// Every item must load, or the two ends would number them differently.
+fn load(items: Vec<ItemSource>, rules: &str) -> Result<(Catalog, Rules), String> {
+    let (count, rules) = (items.len(), Rules::from_toml(rules).map_err(|error| format!("its rules: {error}"))?);
+    let (catalog, diagnostics) = Catalog::from_sources(items);
+    if catalog.len() == count {
+        return Ok((catalog, rules));
+    }
+    let fault = diagnostics.iter().find(|it| it.severity == Severity::Error && it.item.is_none());
+    Err(fault.map_or_else(|| "one of its files is not an item".to_owned(), ToString::to_string))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Authority, BodyState, Replica};
 
-/// A [`World`]'s block or character, as it is sent.
+/// A [`World`]'s block or character, as it is sent. Its encoding changes with the protocol, so don't store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorldShape(Shape);
 

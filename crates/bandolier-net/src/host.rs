@@ -7,7 +7,9 @@ use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// A value that can be sent. Every float in one that a client receives is finite.
+/// A value that can be sent. Every float in one that arrives is finite and at most 10¹⁵ in size.
+///
+/// The encoding doesn't describe itself, so serde's `flatten`, `untagged`, `tag` and `skip_serializing_if` don't work.
 pub trait Wire: Clone + Debug + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static {}
 
 impl<T: Clone + Debug + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static> Wire for T {}
@@ -39,6 +41,9 @@ impl<Shape> BodyState<Shape> {
 }
 
 /// A client's copy of the part of the world that is near its player. `bandolier_world::World` is one.
+///
+/// What it is given comes from the server: floats are finite, but a shape or a motion may be any that decodes, and an
+/// id may be of no body.
 pub trait Replica: Geometry + Debug + Sized {
     /// What never changes, sent once at join.
     type Map: Wire;
@@ -52,6 +57,11 @@ pub trait Replica: Geometry + Debug + Sized {
     ///
     /// One of more than 512 bytes is a compile error, because it is in every datagram from the server.
     type Motion: Wire + Copy;
+
+    /// Raise it whenever the four types above or [`predict`](Self::predict) change between releases of your game.
+    ///
+    /// A client with another number is refused with [`Goodbye::GameVersion`](crate::Goodbye::GameVersion).
+    const VERSION: u32 = 0;
 
     /// A world with no bodies.
     fn from_map(map: Self::Map) -> Self;
@@ -97,10 +107,10 @@ pub trait Authority: Sync {
     /// What clients are sent at join.
     fn map(&self) -> <Self::Replica as Replica>::Map;
 
-    /// Gives a player a body and brings them online.
+    /// Gives a player a body and brings them online. An earlier login of the account has been made to leave.
     fn join(&mut self, account: Account, name: &str) -> PlayerId;
 
-    /// Takes a player offline and removes their body.
+    /// Takes a player offline and removes their body. The game itself may have done so already.
     fn leave(&mut self, player: PlayerId);
 
     /// The name under which a player joined.

@@ -51,10 +51,5 @@ pub use client::{Client, Disconnect, RemotePlayer, Session, ShownProjectile, Sta
 pub use game::WorldShape;
 pub use host::{Authority, BodyState, Replica, Wire};
 pub use server::{ConnectionId, Goodbye, Notice, Outbox, Server, ServerConfig};
-pub use wire::messages::Login;
+pub use wire::login::Login;
 pub use wire::{MAX_CLIENT_MESSAGE, MAX_DATAGRAM, MAX_SERVER_MESSAGE, PROTOCOL_VERSION};
-
-/// Characters that would let a peer's text break a line, move a cursor or reverse what follows it.
-fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}

@@ -81,7 +81,7 @@ impl<A: Authority> Network<A> {
     /// Closes a client. The server hears of it a trip later, and inputs that it has not applied by then are lost.
     pub fn disconnect(&mut self, id: ConnectionId) {
         if let Some(seat) = self.clients.get_mut(&id) {
-            seat.client.end(Disconnect::Transport(Goodbye::Left.to_string()));
+            seat.client.end(Disconnect::transport(Goodbye::Left.to_string()));
             self.link.send_reliably(id, Toward::Server, Packet::Close(Goodbye::Left));
         }
     }
@@ -160,7 +160,7 @@ impl<A: Authority> Network<A> {
                 (Toward::Client, Packet::Datagram(bytes)) => client.receive_datagram(&bytes),
                 (Toward::Client, Packet::Close(reason)) => client.end(Disconnect::closed(&reason.to_string())),
                 (_, Packet::Silence) => {
-                    client.end(Disconnect::Transport(Goodbye::TimedOut.to_string()));
+                    client.end(Disconnect::transport(Goodbye::TimedOut.to_string()));
                     self.server.disconnect(id, Goodbye::TimedOut);
                 }
             }

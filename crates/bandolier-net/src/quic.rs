@@ -33,6 +33,7 @@
 
 mod accept;
 mod dialer;
+mod gate;
 mod identity;
 mod listener;
 mod pins;
@@ -57,6 +58,7 @@ pub const DEFAULT_PORT: u16 = 27_415;
 pub enum Error {
     /// A file can't be read or written, or doesn't hold what it should.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,
@@ -65,6 +67,7 @@ pub enum Error {
     },
     /// An address can't be looked up or bound.
     #[error("{address}: {cause}")]
+    #[non_exhaustive]
     Address {
         /// The address, as it was given.
         address: String,
@@ -72,13 +75,17 @@ pub enum Error {
         cause: io::Error,
     },
     /// The system has no randomness, thread or folder for settings to give.
-    #[error("{0}")]
-    System(io::Error),
+    #[error("{cause}")]
+    #[non_exhaustive]
+    System {
+        /// What is missing.
+        cause: io::Error,
+    },
 }
 
 impl Error {
     fn system(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
-        Self::System(io::Error::other(cause))
+        Self::System { cause: io::Error::other(cause) }
     }
 }
 

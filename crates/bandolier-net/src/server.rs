@@ -23,9 +23,9 @@ use rustc_hash::FxHashMap;
 pub use self::config::{Goodbye, ServerConfig};
 use self::peer::{Peer, Peers};
 use self::replicate::Replicator;
-use crate::wire::messages::{GREETING, Setup, Welcome};
-use crate::wire::{self, Reader};
-use crate::{Authority, Login, MAX_CLIENT_MESSAGE, PROTOCOL_VERSION};
+use crate::wire;
+use crate::wire::messages::{Setup, Welcome};
+use crate::{Authority, Login};
 
 /// Each join costs a description of everything in view, so a crowd is let in over several ticks.
 const JOINS_PER_TICK: usize = 4;
@@ -44,7 +44,7 @@ pub trait Outbox {
     /// Sends a datagram, which may be lost, repeated or overtaken.
     fn datagram(&mut self, to: ConnectionId, bytes: &[u8]);
 
-    /// Ends a connection, and tells its client why.
+    /// Ends a connection, and tells its client why. It is also called for one that the transport reported as ended.
     fn close(&mut self, to: ConnectionId, reason: &Goodbye);
 
     /// Called when everything for this tick has been put in.
@@ -56,11 +56,31 @@ pub trait Outbox {
 #[non_exhaustive]
 pub enum Notice {
     /// A login was accepted.
-    Joined(ConnectionId, PlayerId),
+    #[non_exhaustive]
+    Joined {
+        /// The connection.
+        connection: ConnectionId,
+        /// Who is playing over it.
+        player: PlayerId,
+    },
     /// A player's connection ended.
-    Left(ConnectionId, PlayerId, Goodbye),
+    #[non_exhaustive]
+    Left {
+        /// The connection.
+        connection: ConnectionId,
+        /// Who was playing over it.
+        player: PlayerId,
+        /// Why it ended.
+        reason: Goodbye,
+    },
     /// A connection ended before it had a player.
-    TurnedAway(ConnectionId, Goodbye),
+    #[non_exhaustive]
+    TurnedAway {
+        /// The connection.
+        connection: ConnectionId,
+        /// Why it ended.
+        reason: Goodbye,
+    },
 }
 
 /// Serves a game to its clients, with no I/O of its own.
@@ -137,7 +157,10 @@ impl<A: Authority> Server<A> {
     /// Takes a reliable message. A client has only one to send: its login.
     pub fn receive_message(&mut self, connection: ConnectionId, bytes: &[u8]) {
         let stranger = self.strangers.get_mut(&connection).filter(|stranger| stranger.login.is_none());
-        match (stranger, read_login(bytes).and_then(|login| self.config.check(&login).map(|()| login))) {
+        match (
+            stranger,
+            Login::from_message::<A::Replica>(bytes).and_then(|login| self.config.check(&login).map(|()| login)),
+        ) {
             (Some(stranger), Ok(login)) => {
                 stranger.login = Some(login);
                 self.waiting.push_back(connection);
@@ -247,9 +270,9 @@ impl<A: Authority> Server<A> {
             self.notices.push(match player {
                 Some(player) => {
                     game.leave(player);
-                    Notice::Left(connection, player, reason)
+                    Notice::Left { connection, player, reason }
                 }
-                None => Notice::TurnedAway(connection, reason),
+                None => Notice::TurnedAway { connection, reason },
             });
         }
     }
@@ -269,7 +292,7 @@ impl<A: Authority> Server<A> {
         let player = game.join(account, &login.name);
         self.peers.insert(Peer::new(connection, player));
         self.newcomers.insert(connection, Welcome { player, account });
-        self.notices.push(Notice::Joined(connection, player));
+        self.notices.push(Notice::Joined { connection, player });
         true
     }
 }
@@ -284,14 +307,4 @@ impl<A: Authority> fmt::Debug for Server<A> {
 fn without_folders(source: &ItemSource) -> ItemSource {
     let start = source.path().rmatch_indices(['/', '\\']).nth(1).map_or(0, |(slash, _)| slash + 1);
     source.english().into_iter().fold(ItemSource::new(&source.path()[start..], source.text()), ItemSource::with_english)
-}
-
-fn read_login(bytes: &[u8]) -> Result<Login, Goodbye> {
-    let mut reader = Reader(bytes);
-    match reader.read::<([u8; 9], u32)>() {
-        Ok((GREETING, PROTOCOL_VERSION)) if bytes.len() <= MAX_CLIENT_MESSAGE => {}
-        Ok((GREETING, client)) if client != PROTOCOL_VERSION => return Err(Goodbye::Version { client }),
-        _ => return Err(Goodbye::Malformed),
-    }
-    reader.read().and_then(|login| reader.finish().map(|()| login)).map_err(|_| Goodbye::Malformed)
 }

@@ -1,6 +1,7 @@
 //! The bytes on the wire. `docs/protocol.md` describes them; any change to them needs a new [`PROTOCOL_VERSION`].
 
 pub(crate) mod inputs;
+pub(crate) mod login;
 pub(crate) mod messages;
 pub(crate) mod pose;
 pub(crate) mod region;
@@ -10,7 +11,7 @@ use bandolier::items::Catalog;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// A client and a server play together only if this is the same for both.
+/// A client and a server play together only if this is the same for both. Any release may raise it.
 pub const PROTOCOL_VERSION: u32 = 1;
 
 /// The most bytes in a datagram, which QUIC carries unfragmented on any path.

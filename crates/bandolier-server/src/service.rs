@@ -105,11 +105,11 @@ impl Service {
         let address = |connection| self.listener.remote_addr(connection).map(tracing::field::display);
         for notice in self.server.notices() {
             match notice {
-                &Notice::Joined(connection, player) => {
+                &Notice::Joined { connection, player, .. } => {
                     tracing::info!(address = address(connection), "{} joined", self.label(player));
                 }
-                Notice::Left(_, player, reason) => tracing::info!("{} left: {reason}", self.label(*player)),
-                Notice::TurnedAway(connection, reason) => {
+                Notice::Left { player, reason, .. } => tracing::info!("{} left: {reason}", self.label(*player)),
+                Notice::TurnedAway { connection, reason, .. } => {
                     tracing::info!(address = address(*connection), "a connection was turned away: {reason}");
                 }
                 _ => {}

@@ -33,7 +33,7 @@ const ROUND: Duration = Duration::from_millis(2);
 /// Connect bots that walk, dress, throw, detonate, trade and respawn
 ///
 /// Each is a real client with a key of its own, which is never written down. The exit status is 1 if any fails to join
-/// or is dropped.
+/// or is dropped. A server takes 60 connections a minute from one address, so run a larger crowd on its own machine.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bandolier bots localhost --count 50 --seconds 60")]
 pub(crate) struct Args {
@@ -183,7 +183,7 @@ impl Bot {
                 self.tally.observe(session);
                 self.brain.think(session);
             } else if self.started.elapsed() > JOIN_TIMEOUT {
-                self.client.end(Disconnect::Transport("the server did not let it in within 30 s".to_owned()));
+                self.client.end(Disconnect::transport("the server did not let it in within 30 s"));
             }
             self.connection.tick(&mut self.client);
             self.due += self.client.tick_interval();

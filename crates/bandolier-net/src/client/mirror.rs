@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bandolier::items::Catalog;
 use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, StackId, Tick};
+use bandolier_dat::printable;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -77,7 +78,7 @@ impl<R: Replica> Mirror<R> {
             walker.playback.push(tick, state.position, aim, false);
         }
         if let Some(Appearance { id: player, name, outfit, holding, .. }) = appearance {
-            let name = name.chars().filter(|&c| !crate::is_unprintable(c)).collect();
+            let name = printable(&name).into_owned();
             self.players.insert(player, RemotePlayer { id: player, body: id, name, outfit, holding, aim });
         }
         self.bodies.insert(id, (region, state));

@@ -1,7 +1,5 @@
 //! The server's socket thread: admitting connections, and one task for each.
 
-use std::collections::HashMap;
-use std::net::IpAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -14,15 +12,15 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::timeout;
 
 use super::Identity;
+use super::gate::Gate;
 use super::identity::PROOF_LEN;
-use super::plumbing::{read_message, write_message};
+use super::plumbing::{read_message, read_start_of_message, write_message};
+use crate::wire::login::read_greeting;
 use crate::{ConnectionId, Goodbye, MAX_CLIENT_MESSAGE, MAX_DATAGRAM};
 
 /// Connections that have yet to prove who they are. More are refused.
 const MAX_HANDSHAKES: usize = 2048;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
-/// Connections from one address in a minute, which also bounds guesses at the password. Loopback is exempt.
-const CONNECTIONS_PER_MINUTE: u32 = 60;
 /// Datagrams of one client in a second, twenty times what it needs, beyond which they are not passed on.
 const DATAGRAMS_PER_SECOND: u32 = 1000;
 
@@ -54,22 +52,18 @@ pub(super) fn close(connection: &quinn::Connection, reason: &Goodbye) {
     connection.close(VarInt::default(), reason.to_string().as_bytes());
 }
 
-pub(super) async fn run(endpoint: quinn::Endpoint, inbox: Inbox) {
+pub(super) async fn run(endpoint: quinn::Endpoint, mut gate: Gate, inbox: Inbox) {
     let handshakes = Arc::new(Semaphore::new(MAX_HANDSHAKES));
-    let (mut minute, mut recent) = (Instant::now(), HashMap::<IpAddr, u32>::new());
     for id in (0..).map(ConnectionId) {
         let Some(incoming) = endpoint.accept().await else { return };
-        let address = incoming.remote_address().ip().to_canonical();
-        if !address.is_loopback() {
+        let address = incoming.remote_address().ip();
+        if !gate.exempts(address) {
             // A forged address can't answer a retry, so it takes up no place and uses up nobody's count.
             if !incoming.remote_address_validated() {
                 _ = incoming.retry();
                 continue;
             }
-            if minute.elapsed() > Duration::from_secs(60) {
-                (minute, recent) = (Instant::now(), HashMap::new());
-            }
-            if *recent.entry(address).and_modify(|count| *count += 1).or_insert(1) > CONNECTIONS_PER_MINUTE {
+            if !gate.admits(address, Instant::now()) {
                 incoming.refuse();
                 continue;
             }
@@ -100,7 +94,8 @@ async fn greet(incoming: quinn::Incoming) -> Option<Greeted> {
     let (send, mut receive) = connection.accept_bi().await.ok()?;
     let read = async {
         let account = Identity::verify(&connection, &read_message(&mut receive, PROOF_LEN).await.ok()?)?;
-        Some((account, read_message(&mut receive, MAX_CLIENT_MESSAGE).await.ok()?))
+        // One byte too many is enough for the server to say what is wrong with it.
+        Some((account, read_start_of_message(&mut receive, MAX_CLIENT_MESSAGE + 1).await.ok()?))
     };
     let Some((account, login)) = read.await else {
         close(&connection, &Goodbye::Malformed);
@@ -113,7 +108,12 @@ impl Greeted {
     async fn serve(mut self, id: ConnectionId, inbox: Inbox) {
         let (messages, queue) = unbounded_channel();
         let remote = Arc::new(Remote { connection: self.connection, messages, backlog: AtomicUsize::new(0) });
+        let is_understood = read_greeting(&self.login).is_ok();
         _ = inbox.arrivals.send(Arrival::Connected(id, self.account, self.login, remote.clone()));
+        if !is_understood {
+            // The server is about to say why, which nothing else that another release sends may forestall.
+            return drop(remote.connection.closed().await);
+        }
         tokio::spawn(write_all(self.send, queue, remote.clone()));
         // A client has nothing more to say on its stream, and keeps it open.
         let mut stray = [0];

@@ -5,11 +5,13 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use bandolier_dat::printable;
 use bytes::Bytes;
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{ConnectionError, VarInt};
+use quinn::{ConnectionError, TransportErrorCode, VarInt};
 use tokio::sync::{mpsc, oneshot};
 
+use super::gate::CONNECTIONS_PER_MINUTE;
 use super::plumbing::{ALPN, SERVER_NAME, Socket, crypto, read_message, transport, write_message};
 use super::{Error, Identity, Pins, Traffic};
 use crate::{Client, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
@@ -55,7 +57,7 @@ impl Dialer {
     /// Looks up `server`: a host name or an IP address, with a port or else [`DEFAULT_PORT`](super::DEFAULT_PORT).
     pub fn new(server: &str, pins: Pins) -> Result<Self, Error> {
         let name = super::full_address(server);
-        let located = |cause| Error::Address { address: name.escape_debug().to_string(), cause };
+        let located = |cause| Error::Address { address: printable(&name).into_owned(), cause };
         // Servers listen on IPv4 unless told otherwise, and `localhost` often lists IPv6 first.
         let address = name.to_socket_addrs().map_err(located)?.min_by_key(SocketAddr::is_ipv6);
         let address = address.ok_or_else(|| located(io::ErrorKind::NotFound.into()))?;
@@ -97,7 +99,7 @@ impl Dialer {
 impl Route {
     async fn connect(&self) -> Result<quinn::Connection, Disconnect> {
         let failed =
-            |cause: &dyn std::fmt::Display| Disconnect::Transport(format!("can't connect to {}: {cause}", self.name));
+            |cause: &dyn std::fmt::Display| Disconnect::transport(format!("can't connect to {}: {cause}", self.name));
         let verifier = Arc::new(self.pins.verifier(&self.name));
         let mut tls = rustls::ClientConfig::builder_with_provider(crypto().into())
             .with_protocol_versions(&[&rustls::version::TLS13])
@@ -115,13 +117,21 @@ impl Route {
         let outcome = tokio::time::timeout(CONNECT_TIMEOUT, connecting).await;
         match (outcome, verifier.pinned, verifier.seen.get().copied()) {
             (_, Some(pinned), Some(seen)) if pinned != seen => {
-                Err(Disconnect::Transport(self.pins.changed(&self.name, pinned, seen)))
+                Err(Disconnect::transport(self.pins.changed(&self.name, pinned, seen)))
             }
             (Ok(Ok(connection)), _, Some(seen)) => {
-                self.pins.accept(&self.name, seen).map_err(Disconnect::Transport)?;
+                self.pins.accept(&self.name, seen).map_err(Disconnect::transport)?;
                 Ok(connection)
             }
             (Ok(Ok(_)), _, None) => Err(failed(&"it showed no certificate")),
+            (Ok(Err(ConnectionError::ConnectionClosed(close))), ..)
+                if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+            {
+                Err(failed(&format_args!(
+                    "it is too busy, or has had {CONNECTIONS_PER_MINUTE} connections from this address; try again in a \
+                     minute"
+                )))
+            }
             (Ok(Err(error)), ..) => Err(self.explain(error)),
             (Err(_), ..) => Err(failed(&"no answer; is a server running there, and is its UDP port open?")),
         }
@@ -130,10 +140,11 @@ impl Route {
     fn explain(&self, error: ConnectionError) -> Disconnect {
         match error {
             ConnectionError::ApplicationClosed(close) => Disconnect::closed(&String::from_utf8_lossy(&close.reason)),
-            error => {
-                let cause = error.to_string();
-                Disconnect::Transport(format!("lost the connection to {}: {}", self.name, cause.escape_debug()))
-            }
+            error => Disconnect::transport(format!(
+                "lost the connection to {}: {}",
+                self.name,
+                printable(&error.to_string())
+            )),
         }
     }
 }

@@ -3,12 +3,14 @@
 use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
+use std::time::Instant;
 
 use bandolier::support::IdMap;
 use bytes::Bytes;
 use quinn::crypto::rustls::QuicServerConfig;
 
 use super::accept::{self, Arrival, Inbox, Remote};
+use super::gate::Gate;
 use super::plumbing::{ALPN, Socket, crypto, transport};
 use super::{Error, Identity, Traffic};
 use crate::{Authority, ConnectionId, Goodbye, Outbox, Server};
@@ -42,6 +44,10 @@ enum Outgoing {
 impl Listener {
     /// Starts listening. Clients pin `identity`, so keep it from one run to the next.
     pub fn bind(address: SocketAddr, identity: &Identity) -> Result<Self, Error> {
+        Self::bind_behind(Gate::new(Instant::now()), address, identity)
+    }
+
+    pub(super) fn bind_behind(gate: Gate, address: SocketAddr, identity: &Identity) -> Result<Self, Error> {
         let (certificate, key) = identity.certificate().map_err(Error::system)?;
         let mut tls = rustls::ServerConfig::builder_with_provider(crypto().into())
             .with_protocol_versions(&[&rustls::version::TLS13])
@@ -55,8 +61,9 @@ impl Listener {
         let socket = Socket::bind(address, Some(config), Goodbye::ShuttingDown.to_string())?;
         let (arrived, arrivals) = mpsc::channel();
         let (received, datagrams) = mpsc::sync_channel(MAX_WAITING_DATAGRAMS);
-        socket.runtime.spawn(accept::run(socket.endpoint.clone(), Inbox { arrivals: arrived, datagrams: received }));
-        let address = socket.endpoint.local_addr().map_err(Error::System)?;
+        let inbox = Inbox { arrivals: arrived, datagrams: received };
+        socket.runtime.spawn(accept::run(socket.endpoint.clone(), gate, inbox));
+        let address = socket.endpoint.local_addr().map_err(Error::system)?;
         let (remotes, batch, too_slow) = Default::default();
         Ok(Self { address, arrivals, datagrams, remotes, batch, too_slow, socket })
     }

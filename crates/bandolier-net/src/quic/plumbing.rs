@@ -54,7 +54,7 @@ impl Socket {
         server: Option<quinn::ServerConfig>,
         farewell: String,
     ) -> Result<Self, Error> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::System)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::system)?;
         let endpoint = {
             let _inside = runtime.enter();
             open(address, server).map_err(|cause| Error::Address { address: address.to_string(), cause })?
@@ -68,7 +68,7 @@ impl Socket {
                 _ = tokio::time::timeout(CLOSE_WAIT, closing.wait_idle()).await;
             });
         };
-        let thread = std::thread::Builder::new().name("quic".into()).spawn(run).map_err(Error::System)?;
+        let thread = std::thread::Builder::new().name("quic".into()).spawn(run).map_err(Error::system)?;
         Ok(Self { endpoint, runtime: handle, thread: Some((stop, thread)) })
     }
 }
@@ -121,13 +121,21 @@ pub(super) async fn write_message(stream: &mut SendStream, message: &[u8]) -> io
     Ok(stream.write_all(message).await?)
 }
 
-/// Fails with [`io::ErrorKind::InvalidData`] for a message over `limit`. Memory is taken only as its bytes arrive.
+/// Fails for a message over `limit`.
 pub(super) async fn read_message(stream: &mut RecvStream, limit: usize) -> io::Result<Vec<u8>> {
     let len = stream.read_u32().await? as usize;
-    if len > limit {
-        return Err(io::ErrorKind::InvalidData.into());
-    }
-    let mut message = Vec::with_capacity(len.min(1 << 16));
-    stream.take(len as u64).read_to_end(&mut message).await?;
-    if message.len() == len { Ok(message) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    if len > limit { Err(io::ErrorKind::InvalidData.into()) } else { read_bytes(stream, len).await }
+}
+
+/// Reads no more than `limit` bytes of a message, and leaves the rest on the stream.
+pub(super) async fn read_start_of_message(stream: &mut RecvStream, limit: usize) -> io::Result<Vec<u8>> {
+    let len = stream.read_u32().await? as usize;
+    read_bytes(stream, len.min(limit)).await
+}
+
+/// Memory is taken only as the bytes arrive.
+async fn read_bytes(stream: &mut RecvStream, len: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(len.min(1 << 16));
+    stream.take(len as u64).read_to_end(&mut bytes).await?;
+    if bytes.len() == len { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

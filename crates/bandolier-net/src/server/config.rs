@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use bandolier_dat::printable;
 use sha2::{Digest, Sha256};
 
 use crate::wire::region::VIEW_RADIUS;
-use crate::{Login, PROTOCOL_VERSION};
+use crate::{Login, MAX_CLIENT_MESSAGE};
 
 const MAX_NAME_CHARS: usize = 32;
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// How a [`Server`](crate::Server) behaves.
 #[derive(Clone)]
@@ -53,7 +55,7 @@ impl ServerConfig {
             return Err(Goodbye::WrongPassword);
         }
         let name = &login.name;
-        if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS || name.chars().any(crate::is_unprintable) {
+        if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS || printable(name) != *name {
             return Err(Goodbye::BadName);
         }
         Ok(())
@@ -76,17 +78,38 @@ pub enum Goodbye {
     /// The client sent bytes that no honest one would.
     #[error("the client sent something that the server does not understand")]
     Malformed,
-    /// The two speak different protocols.
-    #[error("the server speaks protocol {PROTOCOL_VERSION} and the client speaks {client}: update the older one")]
+    /// The two are releases of Bandolier that speak different protocols.
+    #[error(
+        "the server is Bandolier {RELEASE} and speaks protocol {server}, but the client speaks {client}: update the {}",
+        older(*.server, *.client)
+    )]
+    #[non_exhaustive]
     Version {
+        /// The server's [`PROTOCOL_VERSION`](crate::PROTOCOL_VERSION).
+        server: u32,
         /// The client's.
         client: u32,
     },
+    /// The two are different releases of the game that is built on Bandolier.
+    #[error(
+        "the server has version {server} of the game, but the client has {client}: update the {}",
+        older(*.server, *.client)
+    )]
+    #[non_exhaustive]
+    GameVersion {
+        /// The server's [`Replica::VERSION`](crate::Replica::VERSION).
+        server: u32,
+        /// The client's.
+        client: u32,
+    },
+    /// The login was over [`MAX_CLIENT_MESSAGE`].
+    #[error("the name and password are too long: a login holds {MAX_CLIENT_MESSAGE} bytes")]
+    LoginTooLong,
     /// The password was wrong or missing.
     #[error("the password is wrong")]
     WrongPassword,
     /// The name was not acceptable.
-    #[error("a name needs 1 to {MAX_NAME_CHARS} characters, none of them a control character")]
+    #[error("a name needs 1 to {MAX_NAME_CHARS} characters, none of them a control character or invisible")]
     BadName,
     /// The server has [`max_players`](ServerConfig::max_players) already.
     #[error("the server is full")]
@@ -100,4 +123,8 @@ pub enum Goodbye {
     /// The server is stopping.
     #[error("the server is shutting down")]
     ShuttingDown,
+}
+
+fn older(server: u32, client: u32) -> &'static str {
+    if client < server { "client" } else { "server" }
 }

@@ -1,9 +1,7 @@
-//! The reliable messages, and the server's datagram.
+//! The server's messages and its datagram.
 //!
-//! A client sends [`GREETING`], its version and a [`Login`]. The server answers with a [`Setup`] and a [`Welcome`].
+//! The server answers a login with a [`Setup`] and a [`Welcome`].
 //! Every later message is an [`UpdateHeader`] and then [`Record`]s until it ends.
-
-use std::fmt;
 
 use bandolier::items::ItemSource;
 use bandolier::predict::OwnerUpdate;
@@ -17,38 +15,6 @@ use super::inputs::Sequence;
 use super::pose::{Look, PoseSample};
 use super::region::Region;
 use crate::BodyState;
-
-/// This and the version after it stay the same in every release, so that a mismatch can be refused in words.
-pub(crate) const GREETING: [u8; 9] = *b"bandolier";
-
-/// What a client says of itself. Who it is comes from the transport, which has checked its key.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Login {
-    /// The name that others see: 1 to 32 characters, none of them a control character.
-    pub name: String,
-    /// The server's password, if it has one.
-    pub password: String,
-}
-
-impl Login {
-    /// A login with no password.
-    pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), password: String::new() }
-    }
-
-    /// The same login with a password.
-    #[must_use]
-    pub fn with_password(self, password: impl Into<String>) -> Self {
-        Self { password: password.into(), ..self }
-    }
-}
-
-impl fmt::Debug for Login {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Login").field("name", &self.name).finish_non_exhaustive()
-    }
-}
 
 /// The same for every client, and encoded once.
 #[derive(Debug, Serialize, Deserialize)]

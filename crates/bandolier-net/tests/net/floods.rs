@@ -105,7 +105,7 @@ fn garbage_ends_that_connection_only() {
         |wired, id| wired.server.receive_datagram(id, &[0; MAX_DATAGRAM + 2]),
         // It claims to have read more messages than it was sent.
         |wired, id| wired.server.receive_datagram(id, &[0, 100]),
-        |wired, id| wired.server.receive_message(id, b"bandolier\x01\x03Ash\x00"),
+        |wired, id| wired.server.receive_message(id, b"bandolier\x01\x00\x03Ash\x00"),
     ];
     for send in garbage {
         let (mut wired, ash, bo) = pair();
@@ -136,6 +136,25 @@ fn a_client_that_stops_sending_or_reading_is_dropped_after_fifteen_seconds() {
         wired.run(10);
         assert_eq!((wired.line(ash).down.len(), wired.server.players().len()), (sent, 1));
         assert_eq!(wired.line(bo).closed, None);
+    }
+}
+
+#[test]
+fn a_client_has_a_minute_to_load_however_much_happens_meanwhile() {
+    for (ticks, closed) in [(2990, None), (3010, Some(Goodbye::TimedOut))] {
+        let (mut wired, ..) = pair();
+        let zombie = bandolier_world::Character::new(bandolier::TargetKind::Zombie, at(5.0, 5.0));
+        let (body, cy) = (wired.game.world.add_character(zombie), wired.connect("Cy"));
+        wired.line(cy).reads = false;
+        let login = wired.line(cy).client.take_message().unwrap();
+        wired.server.receive_message(cy, &login);
+        for tick in 0..ticks + 800 {
+            wired.line(cy).reads = tick >= ticks;
+            wired.game.world.heal(body, 1);
+            wired.run(1);
+        }
+        assert_eq!(wired.line(cy).client.session().is_some(), closed.is_none());
+        assert_eq!(wired.line(cy).closed, closed);
     }
 }
 

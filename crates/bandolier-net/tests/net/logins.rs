@@ -1,11 +1,10 @@
 //! Who is let in, and what the rest are told.
 
 use bandolier::{Account, Command, Event};
-use bandolier_net::{Goodbye, Login, Notice, PROTOCOL_VERSION, ServerConfig};
+use bandolier_net::{Login, ServerConfig};
 use bandolier_world::Input;
 
 use crate::party::*;
-use crate::wired::Wired;
 
 /// What a login is told, unless it is let in.
 fn answer(party: &mut Party, login: Login) -> Option<String> {
@@ -61,7 +60,7 @@ fn the_password_is_checked_before_anyone_is_replaced() {
 #[test]
 fn a_name_must_be_short_and_printable() {
     let mut party = Party::new(clean(20), 0);
-    for name in ["", "  ", "a\nb", "\u{1b}[2J", "a\u{202e}b", &"x".repeat(33)] {
+    for name in ["", "  ", "a\nb", "\u{1b}[2J", "a\u{202e}b", "\u{200b}", &"x".repeat(33)] {
         assert!(answer(&mut party, Login::new(name)).unwrap().starts_with("a name needs 1 to 32"), "{name:?}");
     }
     for name in ["Zoë O'Hara", "<b>", &"猫".repeat(32)] {
@@ -77,17 +76,6 @@ fn a_full_server_says_so_but_lets_its_own_players_log_in_again() {
     assert_eq!(answer(&mut party, Login::new("Ash")), None);
     assert_eq!(answer(&mut party, Login::new("Bo")).unwrap(), "the server is full");
     assert_eq!(answer(&mut party, Login::new("Ash")), None);
-}
-
-#[test]
-fn another_version_is_refused_in_words_whatever_follows_it() {
-    let mut wired = Wired::new(game(), ServerConfig::default());
-    let ash = wired.connect("Ash");
-    wired.server.receive_message(ash, b"bandolier\x07 and a login of another shape");
-    wired.run(1);
-    let words = format!("the server speaks protocol {PROTOCOL_VERSION} and the client speaks 7: update the older one");
-    assert_eq!(wired.line(ash).closed.as_ref().unwrap().to_string(), words);
-    assert_eq!(wired.server.notices(), [Notice::TurnedAway(ash, Goodbye::Version { client: 7 })]);
 }
 
 #[test]

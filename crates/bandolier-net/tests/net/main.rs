@@ -18,6 +18,7 @@ mod privacy;
 mod publishing;
 #[cfg(feature = "quic")]
 mod quic;
+mod releases;
 mod soak;
 mod throws;
 mod wired;

@@ -8,9 +8,10 @@ use bandolier::{
     Vec3,
 };
 use bandolier_net::memory::Network;
-use bandolier_net::{Authority, BodyState, Login, Replica, ServerConfig};
+use bandolier_net::{Authority, BodyState, Client, Login, Replica, ServerConfig};
 
-use crate::party::{at, bad, count, item};
+use crate::party::{at, bad, count, game, item};
+use crate::wired::Wired;
 
 #[derive(Debug, Default)]
 struct Beads {
@@ -50,6 +51,8 @@ impl Replica for Beads {
     type Shape = ();
     type Steer = bool;
     type Motion = f32;
+
+    const VERSION: u32 = 3;
 
     fn from_map(speed: f32) -> Self {
         Self { speed, places: BTreeMap::new() }
@@ -206,4 +209,14 @@ fn players_slide_throw_and_leave() {
     net.disconnect(ash);
     (0..100).for_each(|_| net.step_with(|_, _| {}, Abacus::tick));
     assert_eq!(net.session(bo).unwrap().world().places.len(), 1);
+}
+
+#[test]
+fn another_version_of_the_game_is_refused_in_words() {
+    let mut wired = Wired::new(game(), ServerConfig::default());
+    let ash = wired.connect("Ash");
+    wired.server.receive_message(ash, &Client::<Beads>::new(Login::new("Ash")).take_message().unwrap());
+    wired.run(1);
+    let words = "the server has version 0 of the game, but the client has 3: update the server";
+    assert_eq!(wired.line(ash).closed.as_ref().unwrap().to_string(), words);
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use bandolier::Event;
 use bandolier_net::quic::{Connection, Dialer, Identity, Listener, Pins};
-use bandolier_net::{Client, Goodbye, Login, Server, ServerConfig};
+use bandolier_net::{Client, Goodbye, Login, Notice, Outbox, Server, ServerConfig};
 use bandolier_world::Game;
 
 use crate::party::{game, item, walk};
@@ -141,8 +141,24 @@ fn reasons_arrive_in_words() {
 fn an_oversized_login_is_refused() {
     let mut host = Host::new(&identity(0));
     let mut ash = host.dial(&identity(1), Login::new("Ash").with_password("x".repeat(1 << 20)), Pins::in_memory());
-    assert!(ash.farewell().ends_with("the server does not understand"));
+    host.until(&mut ash, |_, client| client.ended().is_some());
+    assert!(ash.farewell().ends_with("too long: a login holds 1024 bytes"));
     assert!(host.visit(&identity(1), Pins::in_memory()).client.session().is_some());
+}
+
+#[test]
+fn a_client_is_dropped_once_eight_mebibytes_wait_for_it() {
+    for (mebibytes, reason) in [(9, None), (10, Some(Goodbye::TooSlow))] {
+        let mut host = Host::new(&identity(0));
+        let _ash = host.visit(&identity(1), Pins::in_memory());
+        let (link, _) = host.server.players().next().unwrap();
+        // Nothing is written before a flush. The first is the one being written, and the rest wait behind it.
+        (0..mebibytes).for_each(|_| host.listener.message(link, vec![0; (1 << 20) - 8192].into()));
+        host.listener.receive(&mut host.server);
+        host.server.feed(&mut host.game);
+        let left = |it: &Notice| if let Notice::Left { reason, .. } = it { Some(reason.clone()) } else { None };
+        assert_eq!(host.server.notices().iter().find_map(left), reason);
+    }
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Linked {
 
     fn check_connections(&self) -> Result<()> {
         for notice in self.network.server.notices() {
-            if let Notice::Left(connection, _, reason) | Notice::TurnedAway(connection, reason) = notice
+            if let Notice::Left { connection, reason, .. } | Notice::TurnedAway { connection, reason, .. } = notice
                 && !matches!(reason, Goodbye::Left | Goodbye::Replaced)
                 && let Some(seat) = self.seats.iter().find(|seat| seat.connection() == Some(*connection))
             {

@@ -30,6 +30,28 @@ fn an_identity_is_made_once_and_only_its_owner_can_read_it() {
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&file).unwrap()) & 0o077, 0);
 }
 
+/// The key pair is the first of RFC 8032, section 7.1. The pin is the SHA-256 of its public key as OpenSSL writes it in DER.
+#[test]
+fn files_of_the_first_release_mean_what_they_meant() {
+    const KEY: &str = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60\n";
+    const ACCOUNT: &str = "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a";
+    const PIN: &str = "06e3fd8fda29bb60ab59557de61edb0aecdb231134be30e75b455f8e1b792fa9";
+    let folder = tempfile::tempdir().unwrap();
+    let [key, old_pins, new_pins] = ["key", "old", "new"].map(|name| folder.path().join(name));
+    fs::write(&key, KEY).unwrap();
+    let stored = Identity::load_or_create(&key).unwrap();
+    assert_eq!(stored.account().to_string(), ACCOUNT);
+
+    let mut host = Host::new(&stored);
+    let line = format!("{} {PIN}\n", host.address());
+    fs::write(&old_pins, format!("example.org:27415 {PIN}\n[2001:db8::1]:27415 {PIN}\n{line}")).unwrap();
+    for pins in [&old_pins, &new_pins] {
+        assert!(host.visit(&identity(1), Pins::load(pins).unwrap()).client.session().is_some());
+    }
+    assert_eq!(fs::read_to_string(&old_pins).unwrap().lines().count(), 3);
+    assert_eq!((fs::read_to_string(&new_pins).unwrap(), DEFAULT_PORT), (line, 27_415));
+}
+
 #[test]
 fn an_identity_survives_any_editor() {
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -9,7 +9,7 @@ use quinn::crypto::rustls::QuicClientConfig;
 use super::{Host, identity, wait};
 
 const LABEL: &[u8] = b"EXPORTER-bandolier-identity";
-const LOGIN: &[u8] = b"bandolier\x01\x03Eve\x00";
+const LOGIN: &[u8] = b"bandolier\x01\x00\x03Eve\x00";
 
 /// Trusts the one server whose seed is all zeros.
 #[allow(deprecated, reason = "the transport is built on ring")]
@@ -30,7 +30,7 @@ fn proof(claimed: u8, signer: u8, secret: [u8; 32]) -> Vec<u8> {
 }
 
 /// Sends a proof, a login and then `more`. Returns why it was turned away, unless it is sent the setup.
-fn knock(host: &mut Host, prove: impl FnOnce([u8; 32]) -> Vec<u8> + Send, more: &[u8]) -> Option<String> {
+fn knock(host: &mut Host, prove: impl FnOnce([u8; 32]) -> Vec<u8> + Send, login: &[u8], more: &[u8]) -> Option<String> {
     let address = host.listener.local_addr();
     let talk = async move {
         let endpoint = quinn::Endpoint::client(([127, 0, 0, 1], 0).into()).unwrap();
@@ -39,7 +39,7 @@ fn knock(host: &mut Host, prove: impl FnOnce([u8; 32]) -> Vec<u8> + Send, more: 
         connection.export_keying_material(&mut secret, LABEL, &[]).unwrap();
         let framed = |message: &[u8]| [&(message.len() as u32).to_be_bytes(), message].concat();
         let (mut send, mut receive) = connection.open_bi().await.unwrap();
-        send.write_all(&[&framed(&prove(secret)), &framed(LOGIN), more].concat()).await.unwrap();
+        send.write_all(&[&framed(&prove(secret)), &framed(login), more].concat()).await.ok();
         if more.is_empty() && receive.read_exact(&mut [0; 4]).await.is_ok() {
             return None;
         }
@@ -68,11 +68,11 @@ fn nobody_can_claim_anothers_account() {
         |_| vec![0; 96],
     ];
     for forgery in forgeries {
-        assert!(knock(&mut host, forgery, &[]).unwrap().contains("the server does not understand"));
+        assert!(knock(&mut host, forgery, LOGIN, &[]).unwrap().contains("the server does not understand"));
     }
     assert_eq!((host.server.connection_of(id), host.game.engine.players().count()), (link, 1));
 
-    assert_eq!(knock(&mut host, |secret| proof(2, 2, secret), &[]), None);
+    assert_eq!(knock(&mut host, |secret| proof(2, 2, secret), LOGIN, &[]), None);
     assert!(host.game.engine.player_of_account(identity(2).account()).is_some());
 }
 
@@ -80,7 +80,19 @@ fn nobody_can_claim_anothers_account() {
 fn anything_more_on_the_stream_ends_the_connection() {
     let mut host = Host::new(&identity(0));
     assert!(
-        knock(&mut host, |secret| proof(2, 2, secret), b"more").unwrap().contains("the server does not understand")
+        knock(&mut host, |secret| proof(2, 2, secret), LOGIN, b"more")
+            .unwrap()
+            .contains("the server does not understand")
     );
     wait(|| (host.tick(), host.game.engine.online().is_empty()).1);
+}
+
+#[test]
+fn a_later_release_is_told_of_the_mismatch_whatever_else_it_sends() {
+    let mut host = Host::new(&identity(0));
+    for (padding, more) in [(0, &b""[..]), (100_000, b""), (10, b"a second message")] {
+        let login = [&b"bandolier\x7f"[..], &vec![0xff; padding]].concat();
+        let words = knock(&mut host, |secret| proof(2, 2, secret), &login, more).unwrap();
+        assert!(words.contains("but the client speaks 127: update the server"), "{words}");
+    }
 }

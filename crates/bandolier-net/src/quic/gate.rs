@@ -1,0 +1,108 @@
+//! How often one address may connect, which also bounds guesses at the password.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::time::{Duration, Instant};
+
+pub(super) const CONNECTIONS_PER_MINUTE: u32 = 60;
+
+#[derive(Debug)]
+pub(super) struct Gate {
+    /// So that a machine can load its own server with bots.
+    exempts_loopback: bool,
+    minute: Instant,
+    counts: HashMap<IpAddr, u32>,
+}
+
+impl Gate {
+    pub(super) fn new(now: Instant) -> Self {
+        Self { exempts_loopback: true, minute: now, counts: HashMap::new() }
+    }
+
+    pub(super) fn exempts(&self, address: IpAddr) -> bool {
+        self.exempts_loopback && address.to_canonical().is_loopback()
+    }
+
+    /// Counts a connection, and says whether it is within the limit.
+    pub(super) fn admits(&mut self, address: IpAddr, now: Instant) -> bool {
+        if now.duration_since(self.minute) >= Duration::from_secs(60) {
+            (self.minute, self.counts) = (now, HashMap::new());
+        }
+        let count = self.counts.entry(subscriber(address)).or_default();
+        *count = count.saturating_add(1);
+        *count <= CONNECTIONS_PER_MINUTE
+    }
+}
+
+/// An IPv6 host can choose the low 64 bits of its address freely.
+fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bandolier::items::Catalog;
+    use bandolier::{Rules, TICK};
+    use bandolier_world::Game;
+
+    use super::*;
+    use crate::quic::{Dialer, Identity, Listener, Pins};
+    use crate::{Client, Login, Server, ServerConfig};
+
+    fn admitted(gate: &mut Gate, now: Instant, address: impl Fn(u32) -> String) -> usize {
+        (0..100).filter(|&n| gate.admits(address(n).parse().unwrap(), now)).count()
+    }
+
+    #[test]
+    fn each_address_gets_sixty_connections_a_minute() {
+        let start = Instant::now();
+        let (mut gate, after) = (Gate::new(start), |seconds| start + Duration::from_secs(seconds));
+        assert_eq!(admitted(&mut gate, start, |_| "192.0.2.1".into()), 60);
+        assert_eq!(admitted(&mut gate, start, |_| "192.0.2.2".into()), 60);
+        assert_eq!(admitted(&mut gate, after(59), |_| "::ffff:192.0.2.1".into()), 0);
+        assert_eq!(admitted(&mut gate, after(60), |_| "192.0.2.1".into()), 60);
+    }
+
+    #[test]
+    fn an_ipv6_network_is_one_address() {
+        let (mut gate, now) = (Gate::new(Instant::now()), Instant::now());
+        assert_eq!(admitted(&mut gate, now, |n| format!("2001:db8::{n}")), 60);
+        assert_eq!(admitted(&mut gate, now, |n| format!("2001:db8:1:{n}::1")), 100);
+    }
+
+    #[test]
+    fn only_loopback_is_exempt() {
+        let exempt = |address: &str| Gate::new(Instant::now()).exempts(address.parse().unwrap());
+        assert_eq!(["127.0.0.1", "::1", "::ffff:127.0.0.1", "192.0.2.1"].map(exempt), [true, true, true, false]);
+    }
+
+    #[test]
+    fn the_connection_past_the_limit_is_told_why() {
+        let (now, identity) = (Instant::now(), Identity::from_seed([0; 32]));
+        let counts = [(IpAddr::from([127, 0, 0, 1]), CONNECTIONS_PER_MINUTE - 1)].into();
+        // The minute starts in the future, so that it can't run out on a slow machine.
+        let gate = Gate { exempts_loopback: false, minute: now + Duration::from_secs(3600), counts };
+        let mut listener = Listener::bind_behind(gate, ([127, 0, 0, 1], 0).into(), &identity).unwrap();
+        let mut game = Game::new(Catalog::default(), Rules::standard());
+        let mut server = Server::new(&game, ServerConfig::default());
+        let dialer = Dialer::new(&listener.local_addr().to_string(), Pins::in_memory()).unwrap();
+
+        let [last, excess] = [(); 2].map(|()| {
+            let (mut connection, mut client) = (dialer.dial(&identity), <Client>::new(Login::new("Ash")));
+            while client.session().is_none() && client.ended().is_none() {
+                listener.receive(&mut server);
+                server.feed(&mut game);
+                game.tick();
+                server.publish(&game, &mut listener);
+                connection.receive(&mut client);
+                std::thread::sleep(TICK);
+            }
+            client.ended().map(ToString::to_string)
+        });
+        assert_eq!(last, None);
+        assert!(excess.as_ref().unwrap().contains("try again in a minute"), "{excess:?}");
+    }
+}

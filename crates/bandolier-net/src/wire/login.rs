@@ -1,0 +1,64 @@
+//! A client's one message: [`GREETING`], the protocol's version, the game's version, a name and a password.
+
+use std::fmt;
+
+use super::Reader;
+use crate::{Goodbye, MAX_CLIENT_MESSAGE, PROTOCOL_VERSION, Replica};
+
+/// This and the version after it stay the same in every release, so that a mismatch can be refused in words.
+const GREETING: [u8; 9] = *b"bandolier";
+
+/// What a client says of itself. Who it is comes from the transport, which has checked its key.
+#[derive(Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Login {
+    /// The name that others see: 1 to 32 characters, none of them a control character or invisible.
+    pub name: String,
+    /// The server's password, if it has one.
+    pub password: String,
+}
+
+impl Login {
+    /// A login with no password.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), password: String::new() }
+    }
+
+    /// The same login with a password.
+    #[must_use]
+    pub fn with_password(self, password: impl Into<String>) -> Self {
+        Self { password: password.into(), ..self }
+    }
+
+    pub(crate) fn to_message<R: Replica>(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        super::write(&mut bytes, &(GREETING, PROTOCOL_VERSION, R::VERSION, &self.name, &self.password));
+        bytes
+    }
+
+    pub(crate) fn from_message<R: Replica>(bytes: &[u8]) -> Result<Self, Goodbye> {
+        let mut reader = read_greeting(bytes)?;
+        match reader.read().and_then(|fields| reader.finish().map(|()| fields)) {
+            Ok((client, _, _)) if client != R::VERSION => Err(Goodbye::GameVersion { server: R::VERSION, client }),
+            Ok((_, name, password)) => Ok(Self { name, password }),
+            Err(_) => Err(Goodbye::Malformed),
+        }
+    }
+}
+
+impl fmt::Debug for Login {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Login").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// The version is checked before the length, because another release's login may have any shape and size.
+pub(crate) fn read_greeting(message: &[u8]) -> Result<Reader<'_>, Goodbye> {
+    let mut reader = Reader(message);
+    match reader.read() {
+        Ok((GREETING, PROTOCOL_VERSION)) if message.len() > MAX_CLIENT_MESSAGE => Err(Goodbye::LoginTooLong),
+        Ok((GREETING, PROTOCOL_VERSION)) => Ok(reader),
+        Ok((GREETING, client)) => Err(Goodbye::Version { server: PROTOCOL_VERSION, client }),
+        _ => Err(Goodbye::Malformed),
+    }
+}
