@@ -1,6 +1,5 @@
 //! Looking, walking and using what is held.
 
-use bandolier::Swing;
 use bevy::input::InputSystems;
 use bevy::input::mouse::AccumulatedMouseMotion;
 use bevy::prelude::*;
@@ -61,8 +60,8 @@ fn walk(screen: Res<Screen>, keys: Res<ButtonInput<KeyCode>>, me: Single<(&Aim, 
     let wish = forward * axis(&keys, KeyCode::KeyS, KeyCode::KeyW)
         + forward.perp() * axis(&keys, KeyCode::KeyA, KeyCode::KeyD);
     let (sprint, jump) = (keys.pressed(KeyCode::ShiftLeft), is_down(&keys, KeyCode::Space));
-    *walk =
-        if *screen == Screen::World { Walk { direction: wish.normalize_or_zero(), sprint, jump } } else { default() };
+    let wanted = Walk::new(wish.normalize_or_zero()).sprinting(sprint).jumping(jump);
+    *walk = if *screen == Screen::World { wanted } else { default() };
     viewpoint.swing = if keys.pressed(KeyCode::ControlLeft) { Swing::Weak } else { Swing::Strong };
 }
 

@@ -16,7 +16,6 @@ const RING_TIME: f32 = 1.2;
 
 /// Lines that show through walls.
 #[derive(Default, Reflect, GizmoConfigGroup)]
-#[reflect(no_auto_register)]
 struct XRay;
 
 pub(crate) fn plugin(app: &mut App) {

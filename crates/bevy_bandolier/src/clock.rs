@@ -11,7 +11,8 @@ use crate::Motion;
 const MAX_BACKLOG: Duration = Duration::from_secs(2);
 
 /// How far the plugin has got through real time.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[reflect(opaque, Resource, Clone, Debug, Default)]
 pub struct TickClock {
     ticks: Tick,
     backlog: Duration,

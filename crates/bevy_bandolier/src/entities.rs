@@ -14,6 +14,9 @@ pub struct EntityMap {
     pub(crate) bodies: HashMap<BodyId, Entity>,
     pub(crate) projectiles: HashMap<ProjectileId, Entity>,
     pub(crate) stacks: HashMap<StackId, Entity>,
+    /// How many of the ready-made world's safe zones have been shown. It only ever adds them.
+    #[cfg(feature = "world")]
+    pub(crate) safe_zones: usize,
     /// Whether the world is the app's own, so that each body's id is its entity.
     pub(crate) bodies_are_entities: bool,
 }

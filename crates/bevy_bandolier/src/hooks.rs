@@ -1,6 +1,7 @@
 //! Systems that veto or edit what the rules are about to do.
 
 use bandolier::{Attempt, Damage, Hooks, Player, Projectile, Verdict};
+use bevy::ecs::error::ErrorContext;
 use bevy::ecs::system::{RunSystemError, SystemIn};
 use bevy::prelude::*;
 
@@ -8,10 +9,12 @@ use crate::EntityMap;
 
 /// Adds hooks: read-only systems that the rules call in the middle of a tick.
 ///
-/// They run in the order in which they were added, until one vetoes. They see the ECS as the last tick left it, apart
-/// from the [`Simulation`](crate::Simulation), which is in use. One whose parameters can't be had is skipped. On the
-/// client of a server none runs: the server decides.
-pub trait HookAppExt {
+/// They run in the order in which they were added, until one vetoes. They see the ECS as the last tick left it, and of
+/// the [`Simulation`](crate::Simulation) only its catalog. Their `Commands` are applied after the tick. A missing
+/// resource is an error, as in any system: wrap it in `If` to skip the hook. On the client of a server none runs.
+///
+/// A body that came into the game in this very tick has no entity yet, and is given as `Entity::PLACEHOLDER`.
+pub trait HookAppExt: sealed::Sealed {
     /// Adds a hook that can veto an equip, wear, throw, placement, plunge or change to a mannequin.
     fn add_attempt_hook<M>(
         &mut self,
@@ -87,6 +90,21 @@ pub(crate) struct HookSystems {
     throws: Vec<Hook<Throwing<'static>, ()>>,
 }
 
+impl HookSystems {
+    pub(crate) fn apply_deferred(&mut self, ecs: &mut World) {
+        self.attempts.iter_mut().for_each(|hook| hook.apply_deferred(ecs));
+        self.damages.iter_mut().for_each(|hook| hook.apply_deferred(ecs));
+        self.throws.iter_mut().for_each(|hook| hook.apply_deferred(ecs));
+    }
+}
+
+mod sealed {
+    /// Keeps [`HookAppExt`](super::HookAppExt) open to more kinds of hook.
+    pub trait Sealed {}
+
+    impl Sealed for bevy::app::App {}
+}
+
 impl HookAppExt for App {
     fn add_attempt_hook<M>(
         &mut self,
@@ -126,23 +144,29 @@ pub(crate) struct EcsHooks<'a> {
     pub(crate) ecs: &'a World,
 }
 
+impl EcsHooks<'_> {
+    fn entity_of(&self, player: &Player) -> Entity {
+        self.ecs.resource::<EntityMap>().player(player.id()).unwrap_or(Entity::PLACEHOLDER)
+    }
+}
+
 impl Hooks for EcsHooks<'_> {
     fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>) -> Verdict {
-        let Some(player) = self.ecs.resource::<EntityMap>().player(player.id()) else { return Verdict::Allow };
+        let player = self.entity_of(player);
         let hooks = self.systems.attempts.iter_mut();
         first_veto(hooks.filter_map(|hook| run(&mut **hook, Attempting { player, attempt: *attempt }, self.ecs)))
     }
 
     fn damage(&mut self, damage: &mut Damage) -> Verdict {
         let map = self.ecs.resource::<EntityMap>();
-        let Some(target) = map.body(damage.target) else { return Verdict::Allow };
+        let target = map.body(damage.target).unwrap_or(Entity::PLACEHOLDER);
         let instigator = damage.instigator.and_then(|player| map.player(player));
         let hooks = self.systems.damages.iter_mut();
         first_veto(hooks.filter_map(|hook| run(&mut **hook, Damaging { target, instigator, damage }, self.ecs)))
     }
 
     fn projectile_spawned(&mut self, thrower: &Player, projectile: &mut Projectile) {
-        let Some(thrower) = self.ecs.resource::<EntityMap>().player(thrower.id()) else { return };
+        let thrower = self.entity_of(thrower);
         for hook in &mut self.systems.throws {
             run(&mut **hook, Throwing { thrower, projectile }, self.ecs);
         }
@@ -154,9 +178,15 @@ fn first_veto(mut verdicts: impl Iterator<Item = Verdict>) -> Verdict {
 }
 
 fn run<S: ReadOnlySystem + ?Sized>(hook: &mut S, input: SystemIn<'_, S>, ecs: &World) -> Option<S::Out> {
-    let outcome = hook.run_readonly(input, ecs);
-    if let Err(RunSystemError::Failed(error)) = &outcome {
-        warn_once!("a hook could not run and was skipped: {error}");
+    match hook.run_readonly(input, ecs) {
+        Ok(outcome) => return Some(outcome),
+        Err(RunSystemError::Skipped(_)) => {}
+        Err(RunSystemError::Failed(error)) => {
+            ecs.fallback_error_handler()(
+                error,
+                ErrorContext::System { name: hook.name(), last_run: hook.get_last_run() },
+            );
+        }
     }
-    outcome.ok()
+    None
 }

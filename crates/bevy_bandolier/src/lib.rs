@@ -47,8 +47,8 @@
 //!
 //! # Draw it
 //!
-//! Whatever lasts is an entity, so a game attaches its art in observers or with `Added`. Things that move get a
-//! `Transform` that is interpolated between ticks. Garments and held items are related to their player.
+//! Whatever lasts is an entity, so a game attaches its art with `Added`, by when the entity is whole. Things that move
+//! get a `Transform` that is interpolated between ticks. Garments and held items are related to their player.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -105,6 +105,7 @@
 //! Ticks run at 50 Hz on `Time<Real>`, so pausing or scaling virtual time changes no timer. To pause a local game,
 //! give [`BandolierSystems::Tick`] a run condition.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![cfg_attr(not(any(feature = "world", feature = "avian")), expect(dead_code, reason = "each source is a feature"))]
 
 mod clock;
@@ -140,7 +141,9 @@ pub use viewpoint::Viewpoint;
 /// What most systems need. No name here clashes with Bevy's prelude or Avian's.
 pub mod prelude {
     pub use bandolier::items::{Catalog, ItemId, Slot};
-    pub use bandolier::{Attempt, ChargeState, Engine, Event as GameEvent, Phase, Rules, TargetKind, Verdict};
+    pub use bandolier::{
+        Account, Attempt, ChargeState, Engine, Event as GameEvent, Phase, Refusal, Rules, Swing, TargetKind, Verdict,
+    };
     #[cfg(feature = "world")]
     pub use bandolier_world::Game;
 

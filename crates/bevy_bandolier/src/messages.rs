@@ -10,6 +10,7 @@ use crate::{EntityMap, ToBevy};
 ///
 /// If it is refused, a [`Happened`] with [`Event::Refused`] says why.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Request {
     /// Who asks.
     pub player: Entity,
@@ -60,6 +61,7 @@ pub enum Intent {
 ///
 /// It is refused if they don't all fit, and always on the client of a server.
 #[derive(Message, Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Give {
     /// Who gets them.
     pub player: Entity,

@@ -4,9 +4,10 @@ use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 
 use crate::hooks::HookSystems;
-use crate::{EntityMap, Give, Happened, Request, Simulation, TickClock, clock, entities, seats, simulation, viewpoint};
+use crate::simulation::Shown;
+use crate::{EntityMap, Give, Happened, Request, TickClock, clock, entities, seats, simulation, viewpoint};
 
-/// Runs the app's [`Simulation`], whenever it has one.
+/// Runs the app's [`Simulation`](crate::Simulation), whenever it has one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BandolierPlugin;
 
@@ -16,11 +17,13 @@ pub struct BandolierPlugin;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BandolierSystems {
-    /// Seats new players, and hands their controls and requests to the simulation.
+    /// Starts or clears away a simulation, seats new players, and hands over their requests.
     Send,
     /// Runs each tick that is due, mirrors it into the ECS, writes its events and runs [`AfterTick`].
+    ///
+    /// A run condition on this set pauses a local game. Requests then wait for the next tick.
     Tick,
-    /// Interpolates transforms and updates the [`Viewpoint`](crate::Viewpoint).
+    /// Interpolates transforms, and traces the arc of each [`Viewpoint`](crate::Viewpoint).
     Present,
     /// Despawns what is [`Gone`](crate::Gone), in `PostUpdate`.
     Despawn,
@@ -28,7 +31,7 @@ pub enum BandolierSystems {
 
 /// A schedule that runs after each tick, for game logic that must not depend on the frame rate.
 ///
-/// The [`Request`]s that it writes act on the next tick.
+/// It runs only while there is a simulation. The [`Request`]s that it writes act on the next tick.
 #[derive(ScheduleLabel, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AfterTick;
 
@@ -36,15 +39,15 @@ impl Plugin for BandolierPlugin {
     fn build(&self, app: &mut App) {
         use BandolierSystems::{Despawn, Present, Send, Tick};
 
-        let running = resource_exists::<Simulation>;
+        let running = simulation::is_running;
         app.init_resource::<EntityMap>()
             .init_resource::<HookSystems>()
+            .init_resource::<Shown>()
             .init_resource::<TickClock>()
             .init_schedule(AfterTick)
             .add_message::<Request>()
             .add_message::<Give>()
             .add_message::<Happened>()
-            .add_observer(seats::leave)
             .configure_sets(
                 RunFixedMainLoop,
                 (Send, Tick, Present).chain().in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
@@ -52,15 +55,15 @@ impl Plugin for BandolierPlugin {
             .add_systems(
                 RunFixedMainLoop,
                 (
-                    (simulation::start_and_stop, seats::send.run_if(running)).chain().in_set(Send),
+                    (simulation::start_and_stop, seats::send).chain().in_set(Send),
                     simulation::run_ticks.run_if(running).in_set(Tick),
-                    (clock::interpolate, viewpoint::look).run_if(running).in_set(Present),
+                    (clock::interpolate, viewpoint::trace_arcs.run_if(running)).in_set(Present),
                 ),
             )
             .add_systems(PostUpdate, entities::despawn_gone.in_set(Despawn).before(TransformSystems::Propagate));
 
         #[cfg(feature = "avian")]
-        app.add_observer(crate::source::avian::report_removed);
+        app.add_plugins(crate::source::avian::plugin);
         #[cfg(feature = "quic")]
         app.add_message::<crate::Disconnected>().add_systems(
             RunFixedMainLoop,

@@ -1,83 +1,102 @@
 //! Local players joining and leaving, and what they ask for on its way to the simulation.
 
-use bandolier::{Command, Event, PlayerId, Refusal};
+use std::collections::BTreeMap;
+
+use bandolier::{Account, Command, Event, PlayerId, Refusal};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::{
-    Aim, Body, EntityMap, Give, GroundItem, Happened, Intent, LocalPlayer, Player, Request, Simulation, ToRules,
-    Viewpoint, Walk,
+    Aim, Body, EntityMap, Give, GroundItem, Happened, Intent, LocalPlayer, Request, Simulation, ToRules, Viewpoint,
+    Walk, mirror, simulation,
 };
+
+/// The local players who have joined a simulation.
+pub(crate) type Seats = BTreeMap<Entity, Seat>;
+
+pub(crate) struct Seat {
+    id: PlayerId,
+    account: Account,
+    /// Whether any frame since the last tick asked to jump. A fast machine runs frames with no tick.
+    jumped: bool,
+}
 
 /// Runs before each frame's ticks and between them. Cached systems share one place in the messages between the two.
 pub(crate) fn send(ecs: &mut World) -> Result {
-    ecs.run_system_cached(join)?;
-    ecs.run_system_cached(send_controls)?;
-    ecs.run_system_cached(send_requests)?;
-    Ok(())
+    if simulation::is_running(ecs) {
+        update(ecs)?;
+    }
+    Ok(ecs.run_system_cached_with(send_requests, simulation::is_running(ecs))?)
 }
 
-fn join(
+/// Makes the seats match the [`LocalPlayer`]s.
+pub(crate) fn update(ecs: &mut World) -> Result {
+    Ok(ecs.run_system_cached(leave_and_join)?)
+}
+
+fn leave_and_join(
     mut commands: Commands,
     mut simulation: ResMut<Simulation>,
     mut map: ResMut<EntityMap>,
-    waiting: Query<(Entity, &LocalPlayer), Without<Player>>,
-    local: Query<(), With<LocalPlayer>>,
+    players: Query<(Entity, &LocalPlayer, Option<&Walk>)>,
 ) {
-    for (entity, player) in &waiting {
-        let seated = simulation.engine().player_of_account(player.account).and_then(|id| map.player(id));
-        let taken = seated.is_some_and(|other| local.contains(other));
-        let Some(id) = (!taken).then(|| simulation.source.join(entity, player, &mut commands)).flatten() else {
-            warn_once!("{} can't join: another `LocalPlayer` has their seat", player.name);
-            continue;
-        };
-        map.players.insert(id, entity);
-        commands.entity(entity).insert(Player(id));
+    let (source, seats) = simulation.source_and_seats();
+    let stays = |entity, seat: &Seat| players.get(entity).is_ok_and(|(_, player, _)| player.account == seat.account);
+    for (entity, seat) in seats.extract_if(.., |&entity, seat| !stays(entity, seat)) {
+        source.leave(seat.id);
+        map.players.remove(&seat.id);
+        map.bodies.retain(|_, &mut known| known != entity);
+        mirror::release(commands.entity(entity), &map);
+    }
+    // A simulation that the game set aside comes back with its seats taken.
+    map.players.extend(seats.iter().map(|(&entity, seat)| (seat.id, entity)));
+
+    for (entity, player, walk) in &players {
+        if !seats.contains_key(&entity) {
+            let occupant = source.seat_of(player.account).and_then(|id| map.player(id));
+            if occupant.is_some_and(|other| seats.contains_key(&other)) {
+                warn_once!("{} can't join: another `LocalPlayer` has their seat", player.name);
+            } else if let Some(id) = source.join(entity, player, &mut commands) {
+                seats.insert(entity, Seat { id, account: player.account, jumped: false });
+                map.players.insert(id, entity);
+            }
+        }
+        if let Some((seat, walk)) = seats.get_mut(&entity).zip(walk) {
+            seat.jumped |= walk.jump;
+        }
     }
 }
 
-pub(crate) fn leave(
-    removed: On<Remove, LocalPlayer>,
-    players: Query<&Player>,
-    simulation: Option<ResMut<Simulation>>,
-    mut map: ResMut<EntityMap>,
-) {
-    if let (Some(mut simulation), Ok(&Player(id))) = (simulation, players.get(removed.entity)) {
-        simulation.source.leave(id);
-        map.players.remove(&id);
-        map.bodies.retain(|_, &mut entity| entity != removed.entity);
+impl Aim {
+    fn command(self) -> Command {
+        Command::Aim(self.as_vec3().to_rules())
     }
 }
 
-/// Sent every frame, changed or not, because a respawn resets what the simulation remembers.
-fn send_controls(mut simulation: ResMut<Simulation>, players: Query<(&Player, &Aim, &Walk), With<LocalPlayer>>) {
-    for (&Player(id), aim, &walk) in &players {
-        simulation.source.submit(id, Command::Aim(aim.as_vec3().to_rules()));
-        simulation.source.walk(id, walk);
+/// Sent before every tick, changed or not, because a respawn resets what the simulation remembers.
+pub(crate) fn send_controls(mut simulation: ResMut<Simulation>, controls: Query<(&Aim, &Walk)>) {
+    let (source, seats) = simulation.source_and_seats();
+    for (&entity, seat) in seats {
+        if let Ok((aim, walk)) = controls.get(entity) {
+            source.submit(seat.id, aim.command());
+            source.walk(seat.id, walk.jumping(std::mem::take(&mut seat.jumped)));
+        }
     }
 }
 
 #[derive(SystemParam)]
 struct Ids<'w, 's> {
-    players: Query<'w, 's, (&'static Player, Option<&'static Viewpoint>), With<LocalPlayer>>,
+    viewpoints: Query<'w, 's, &'static Viewpoint>,
     bodies: Query<'w, 's, &'static Body>,
     ground: Query<'w, 's, &'static GroundItem>,
 }
 
 impl Ids<'_, '_> {
-    fn seat(&self, entity: Entity) -> Option<PlayerId> {
-        let seat = self.players.get(entity).ok().map(|(player, _)| player.0);
-        if seat.is_none() {
-            warn_once!("a request for {entity} was dropped: it is not a `LocalPlayer` in the game");
-        }
-        seat
-    }
-
     /// `None` for what is not a command of the rules.
     fn command(&self, request: &Request) -> Result<Option<Command>, Refusal> {
         let body = |entity| self.bodies.get(entity).map(|body| body.0).or(Err(Refusal::Gone));
         // The charge that is shown as the target is the one to toggle, whatever a server makes of the aim.
-        let toggle = || self.players.get(request.player).ok()?.1?.sight.toggle();
+        let toggle = || self.viewpoints.get(request.player).ok()?.sight.toggle();
         Ok(Some(match request.intent {
             Intent::Equip(which) => Command::Equip(which),
             Intent::PutAway => Command::PutAway,
@@ -97,25 +116,47 @@ impl Ids<'_, '_> {
 }
 
 fn send_requests(
+    In(is_running): In<bool>,
     mut commands: Commands,
-    mut simulation: ResMut<Simulation>,
+    (simulation, map): (Option<ResMut<Simulation>>, Res<EntityMap>),
     (mut gifts, mut requests): (MessageReader<Give>, MessageReader<Request>),
     mut happened: MessageWriter<Happened>,
-    map: Res<EntityMap>,
+    aims: Query<&Aim>,
     ids: Ids,
 ) {
+    let Some(mut simulation) = simulation.filter(|_| is_running) else {
+        // Bevy keeps messages for as long as virtual time is paused, and they should not act on a later game.
+        if gifts.read().count() + requests.read().count() > 0 {
+            warn_once!("a request was dropped: there is no `Simulation`");
+        }
+        return;
+    };
+    let (source, seats) = simulation.source_and_seats();
+    let seat = |entity| {
+        if !seats.contains_key(&entity) {
+            warn_once!("a request for {entity} was dropped: it is not a `LocalPlayer` in the game");
+        }
+        seats.get(&entity).map(|seat| seat.id)
+    };
     let mut refuse = |player, reason| _ = happened.write(Happened::new(Event::refused(player, reason), &map));
     for gift in gifts.read() {
-        let Some(id) = ids.seat(gift.player) else { continue };
-        if let Err(reason) = simulation.source.give(id, gift.item.clone(), gift.count) {
+        let Some(id) = seat(gift.player) else { continue };
+        if let Err(reason) = source.give(id, gift.item.clone(), gift.count) {
             refuse(id, reason);
         }
     }
+    let mut aimed = None;
     for request in requests.read() {
-        let Some(id) = ids.seat(request.player) else { continue };
+        let Some(id) = seat(request.player) else { continue };
+        // A press goes with the aim of its own frame.
+        if aimed.replace(id) != Some(id)
+            && let Ok(aim) = aims.get(request.player)
+        {
+            source.submit(id, aim.command());
+        }
         match ids.command(request) {
-            Ok(Some(command)) => simulation.source.submit(id, command),
-            Ok(None) => simulation.source.respawn(id, &mut commands),
+            Ok(Some(command)) => source.submit(id, command),
+            Ok(None) => source.respawn(id, &mut commands),
             Err(reason) => refuse(id, reason),
         }
     }

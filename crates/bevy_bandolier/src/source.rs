@@ -10,7 +10,7 @@ pub(crate) mod remote;
 use std::any::Any;
 use std::time::Duration;
 
-use bandolier::{Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal};
+use bandolier::{Account, Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal};
 use bevy::prelude::*;
 
 use crate::mirror::Mirror;
@@ -31,6 +31,11 @@ pub(crate) trait Source: Any + Send + Sync {
 
     /// Runs once, before anything else.
     fn start(&mut self, _ecs: &mut World) {}
+
+    /// The seat that a local player with this account would get, if it has been made.
+    fn seat_of(&self, account: Account) -> Option<PlayerId> {
+        self.engine().player_of_account(account)
+    }
 
     /// The seat for a local player, if there is one to be had.
     fn join(&mut self, entity: Entity, player: &LocalPlayer, commands: &mut Commands) -> Option<PlayerId>;

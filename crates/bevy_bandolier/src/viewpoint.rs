@@ -1,13 +1,16 @@
 //! What only the player in front of the screen sees: the arc of their throw and the states of their charges.
 
-use bandolier::{Action, ChargeSight, Phase, Swing};
+use bandolier::{Action, ChargeSight, ChargeState, Phase, Swing};
 use bevy::prelude::*;
 
-use crate::{Body, Charge, EntityMap, Player, Simulation, ToBevy};
+use crate::{Body, Charge, EntityMap, Player, ToBevy, simulation};
 
-/// Put this on the one [`LocalPlayer`](crate::LocalPlayer) whose screen this is. Each [`Charge`] then has its state
-/// for that player.
-#[derive(Component, Clone, Debug)]
+/// Put this on a [`LocalPlayer`](crate::LocalPlayer) whose screen this is. Each [`Charge`] then has its state for that
+/// player.
+///
+/// On a split screen each player has their own, and a charge shows what any of them sees in it.
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, Default)]
 pub struct Viewpoint {
     /// The throw that the [`arc`](Self::arc) shows until one begins.
     pub swing: Swing,
@@ -33,29 +36,52 @@ impl Viewpoint {
     pub fn target(&self) -> Option<Entity> {
         self.target
     }
+
+    pub(crate) fn forget(&mut self) {
+        *self = Self { swing: self.swing, ..default() };
+    }
 }
 
-pub(crate) fn look(
-    ecs: &mut World,
-    viewers: &mut QueryState<(&Player, &mut Viewpoint)>,
-    charges: &mut QueryState<(&Body, &mut Charge)>,
-) {
-    let Ok((&Player(id), mut view)) = viewers.single_mut(ecs) else { return };
-    let (swing, mut sight, mut arc) = (view.swing, std::mem::take(&mut view.sight), Vec::new());
-    ecs.resource_scope(|ecs, mut simulation: Mut<Simulation>| {
-        simulation.source.with_geometry(ecs, &mut |engine, geometry| {
-            sight.update(engine, id, geometry);
-            if let Some(hand) = engine.player(id).and_then(|player| player.hand()).filter(|it| !it.is_committed()) {
-                let swing = if let Phase::Using(Action::Swing(begun)) = hand.phase() { begun } else { swing };
-                arc = engine.trajectory(id, hand.item(), swing, geometry);
-            }
+type Viewers = QueryState<(Entity, &'static Player, &'static Viewpoint)>;
+
+/// Runs after each tick, since a request is read against what it finds.
+pub(crate) fn watch_charges(ecs: &mut World, viewers: &mut Viewers, charges: &mut QueryState<(&Body, &mut Charge)>) {
+    let mut sights: Vec<_> =
+        viewers.iter(ecs).map(|(entity, &player, view)| (entity, player, view.sight.clone())).collect();
+    simulation::lend(ecs, |ecs, source| {
+        source.with_geometry(ecs, &mut |engine, geometry| {
+            sights.iter_mut().for_each(|(_, player, sight)| sight.update(engine, player.0, geometry));
         });
     });
     for (body, mut charge) in charges.iter_mut(ecs) {
-        charge.set_if_neq(Charge { state: sight.state(body.0) });
+        let state = sights.iter().map(|(.., sight)| sight.state(body.0)).find(|&state| state != ChargeState::Normal);
+        charge.set_if_neq(Charge { state: state.unwrap_or_default() });
     }
-    let target = sight.target().and_then(|charge| ecs.resource::<EntityMap>().body(charge));
-    if let Ok((_, mut view)) = viewers.single_mut(ecs) {
-        *view = Viewpoint { swing, arc: arc.into_iter().map(ToBevy::to_bevy).collect(), target, sight };
+    for (entity, _, sight) in sights {
+        let target = sight.target().and_then(|charge| ecs.resource::<EntityMap>().body(charge));
+        if let Some(mut view) = ecs.get_mut::<Viewpoint>(entity) {
+            (view.sight, view.target) = (sight, target);
+        }
+    }
+}
+
+pub(crate) fn trace_arcs(ecs: &mut World, viewers: &mut Viewers) {
+    let mut arcs = Vec::new();
+    simulation::lend(ecs, |ecs, source| {
+        source.with_geometry(ecs, &mut |engine, geometry| {
+            for (entity, &Player(id), view) in viewers.iter(ecs) {
+                let hand = engine.player(id).and_then(|player| player.hand()).filter(|hand| !hand.is_committed());
+                let arc = hand.map(|hand| {
+                    let swing = if let Phase::Using(Action::Swing(begun)) = hand.phase() { begun } else { view.swing };
+                    engine.trajectory(id, hand.item(), swing, geometry)
+                });
+                arcs.push((entity, arc.into_iter().flatten().map(ToBevy::to_bevy).collect()));
+            }
+        });
+    });
+    for (entity, arc) in arcs {
+        if let Some(mut view) = ecs.get_mut::<Viewpoint>(entity) {
+            view.arc = arc;
+        }
     }
 }

@@ -6,11 +6,13 @@ use bandolier::{ChargeState, Item, MannequinPose, Phase, PlayerId, ProjectileId,
 use bevy::prelude::*;
 
 /// Which item an entity is. It never changes: another item is another entity.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 pub struct ItemType(pub ItemId);
 
 /// An item in a player's hand.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HeldItem {
     /// What it is doing.
@@ -20,17 +22,20 @@ pub struct HeldItem {
 }
 
 /// The player who holds this item.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[relationship(relationship_target = Holds)]
 pub struct HeldBy(pub Entity);
 
 /// The item that a player holds. It is absent while their hands are empty.
-#[derive(Component, Debug, PartialEq, Eq, Deref)]
+#[derive(Component, Debug, PartialEq, Eq, Deref, Reflect)]
+#[reflect(Component, Debug, PartialEq)]
 #[relationship_target(relationship = HeldBy, linked_spawn)]
 pub struct Holds(Entity);
 
 /// A garment on a player or a mannequin. Any change to it makes a new entity.
-#[derive(Component, Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Garment {
     /// Where it is worn.
@@ -44,31 +49,37 @@ pub struct Garment {
 }
 
 /// The player or mannequin that wears this garment.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[relationship(relationship_target = Wears)]
 pub struct WornBy(pub Entity);
 
 /// The garments on a player or a mannequin. It is absent while there are none.
-#[derive(Component, Debug, PartialEq, Eq)]
+#[derive(Component, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, PartialEq)]
 #[relationship_target(relationship = WornBy, linked_spawn)]
 pub struct Wears(Vec<Entity>);
 
 /// A thrown item, from its release until its fuse ends.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 pub struct Projectile(pub ProjectileId);
 
 /// The player who threw this projectile, while they are in the game and in sight.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[relationship(relationship_target = Thrown)]
 pub struct ThrownBy(pub Entity);
 
 /// A player's live projectiles, which outlast the player.
-#[derive(Component, Debug, PartialEq, Eq)]
+#[derive(Component, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, PartialEq)]
 #[relationship_target(relationship = ThrownBy)]
 pub struct Thrown(Vec<Entity>);
 
 /// The cloud around a projectile.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Smoke {
     /// Metres.
@@ -76,7 +87,8 @@ pub struct Smoke {
 }
 
 /// A wall, barricade, mannequin or charge that stands in the world.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Buildable {
     /// Who placed it.
@@ -84,7 +96,8 @@ pub struct Buildable {
 }
 
 /// A remote charge.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Charge {
     /// How to draw it for the player with the [`Viewpoint`](crate::Viewpoint).
@@ -92,7 +105,8 @@ pub struct Charge {
 }
 
 /// A mannequin. What it shows, garments or cosmetics, is in its [`Wears`].
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mannequin {
     /// How it stands.
@@ -100,5 +114,6 @@ pub struct Mannequin {
 }
 
 /// A stack on the ground.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Deref)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
 pub struct GroundItem(pub Stack);

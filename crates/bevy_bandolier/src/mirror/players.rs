@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::Mirror;
 use crate::entities::Mirrored;
 use crate::{
-    Aim, Body, Carrying, Dazzled, Garment, Gone, HeldBy, HeldItem, Holds, ItemType, LocalPlayer, Player, TickClock,
-    ToBevy, Wears, WornBy,
+    Aim, Body, Carrying, Dazzled, EntityMap, Garment, Health, HeldBy, HeldItem, Holds, ItemType, LocalPlayer, Motion,
+    Player, Target, Thrown, TickClock, ToBevy, Viewpoint, Wears, WornBy,
 };
 
 pub(crate) struct PlayerView<'a> {
@@ -37,6 +37,16 @@ impl<'a> PlayerView<'a> {
     }
 }
 
+/// Takes what the plugin added off an entity of the game's own, whose player has left.
+pub(crate) fn release(mut player: EntityCommands, map: &EntityMap) {
+    player.try_remove::<(Player, Body, Carrying, Dazzled, Motion, Thrown)>();
+    player.try_remove_if::<(Target, Health)>(|| !map.bodies_are_entities);
+    player.queue_silenced(|mut player: EntityWorldMut| {
+        player.get_mut::<Viewpoint>().into_iter().for_each(|mut view| view.forget());
+        player.despawn_related::<Holds>().despawn_related::<Wears>();
+    });
+}
+
 impl Mirror<'_> {
     /// Shows these players and no others. It comes before their bodies are shown.
     pub(crate) fn players<'p>(&mut self, players: impl Iterator<Item = PlayerView<'p>>) {
@@ -46,8 +56,12 @@ impl Mirror<'_> {
             self.player(&player);
         }
         let is_local = |entity| self.ecs.get::<LocalPlayer>(entity).is_some();
-        for (_, entity) in self.map.players.extract_if(|id, &mut entity| !seen.contains(id) && !is_local(entity)) {
-            self.commands.entity(entity).try_insert(Gone);
+        let left: Vec<_> = self.map.players.extract_if(|id, &mut it| !seen.contains(id) && !is_local(it)).collect();
+        for (_, entity) in left {
+            match self.ecs.get::<Body>(entity).filter(|_| self.ecs.get::<Mirrored>(entity).is_some()) {
+                Some(body) => self.retire_body(body.0),
+                None => release(self.commands.entity(entity), self.map),
+            }
         }
     }
 
@@ -59,6 +73,9 @@ impl Mirror<'_> {
             self.retire_body(player.body);
             self.map.bodies.retain(|_, &mut known| known != entity);
             self.map.bodies.insert(player.body, entity);
+        }
+        if !self.is_kept(entity) {
+            return;
         }
         self.set(entity, Body(player.body));
         if let Some(name) =
@@ -97,6 +114,9 @@ impl Mirror<'_> {
     }
 
     pub(super) fn garments(&mut self, wearer: Entity, mut wanted: Vec<Garment>) {
+        if !self.is_kept(wearer) {
+            return;
+        }
         for entity in self.ecs.get::<Wears>(wearer).into_iter().flat_map(|wears| wears.iter()) {
             match wanted.iter().position(|garment| self.ecs.get(entity) == Some(garment)) {
                 Some(index) => drop(wanted.remove(index)),

@@ -26,10 +26,11 @@ impl Mirror<'_> {
         }
         if self.everything {
             world.blocks().for_each(|(id, block)| self.block(id, block));
-            for zone in world.safe_zones() {
-                let at = Transform::from_translation(zone.center.to_bevy());
-                self.commands.spawn((Mirrored, SafeZone { radius: zone.radius }, at));
-            }
+        }
+        let shown = std::mem::replace(&mut self.map.safe_zones, world.safe_zones().len());
+        for zone in world.safe_zones().iter().skip(shown) {
+            let at = Transform::from_translation(zone.center.to_bevy());
+            self.commands.spawn((Mirrored, SafeZone::new(zone.radius), at));
         }
         for &id in changed {
             match world.block(id) {
@@ -43,10 +44,13 @@ impl Mirror<'_> {
     fn block(&mut self, id: BodyId, block: &bandolier_world::Block) {
         let entity = self.body(id);
         let at = Transform::from_translation(block.center.to_bevy()).with_rotation(Quat::from_rotation_y(block.yaw));
-        self.set(entity, at);
+        self.set(entity, at.with_scale(self.ecs.get::<Transform>(entity).map_or(Vec3::ONE, |shown| shown.scale)));
         self.set(entity, Block { size: block.size.to_bevy() });
         if let Some(kind) = block.kind {
-            let max = self.ecs.get::<Health>(entity).map_or(0, |health| health.max).max(block.health);
+            // The world keeps no maximum. A buildable's item has one, and otherwise it is the most that was seen.
+            let def = self.engine.placed(id).and_then(|placed| self.engine.catalog()[placed.item.id].buildable());
+            let seen = self.ecs.get::<Health>(entity).map_or(0, |health| health.max);
+            let max = def.map_or(seen, |def| def.health).max(block.health);
             self.set(entity, Health { current: block.health, max });
             self.set(entity, Target(kind));
         }

@@ -16,20 +16,25 @@ impl Simulation {
         Self::new(game)
     }
 
-    /// The game of a [`local`](Self::local) simulation. What is done to it shows after the next tick.
+    /// The game of a [`local`](Self::local) simulation.
+    pub fn game(&self) -> Option<&Game> {
+        (self.source() as &dyn Any).downcast_ref()
+    }
+
+    /// The same, to add bodies or change the kit. What is done to it shows after the next tick.
     pub fn game_mut(&mut self) -> Option<&mut Game> {
-        (&mut *self.source as &mut dyn Any).downcast_mut()
+        (self.source_mut() as &mut dyn Any).downcast_mut()
     }
 
     /// The ready-made world, or a client's copy of it, for [`Geometry`]'s queries.
     pub fn world(&self) -> Option<&bandolier_world::World> {
-        self.source.world()
+        self.source().world()
     }
 }
 
-impl From<Walk> for Steer {
-    fn from(walk: Walk) -> Self {
-        Self::walk(walk.direction.to_array().into()).sprinting(walk.sprint).jumping(walk.jump)
+impl Walk {
+    pub(super) fn steer(self) -> Steer {
+        Steer::walk(self.direction.to_array().into()).sprinting(self.sprint).jumping(self.jump)
     }
 }
 
@@ -59,7 +64,7 @@ impl Source for Game {
     }
 
     fn walk(&mut self, player: PlayerId, walk: Walk) {
-        _ = self.apply(Input::Steer(player, walk.into()));
+        _ = self.apply(Input::Steer(player, walk.steer()));
     }
 
     fn respawn(&mut self, player: PlayerId, _: &mut Commands) {
@@ -76,7 +81,7 @@ impl Source for Game {
     }
 
     fn show(&self, mirror: &mut Mirror) {
-        mirror.engine(&self.engine, |player| Some(self.name(player)));
+        mirror.authority(|player| Some(self.name(player)));
         mirror.world(&self.world, self.changed_bodies(), None);
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use bandolier::{Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal};
+use bandolier::{Account, Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal};
 use bandolier_net::quic::{self, Connection, Dialer, Identity, Pins};
 use bandolier_net::{Client, Disconnect, Login, Session};
 use bevy::prelude::*;
@@ -15,6 +15,7 @@ use crate::{LocalPlayer, Simulation, Walk};
 /// A connection that is being made. Insert it, and it turns into a [`Simulation`] or a [`Disconnected`] message.
 ///
 /// The first [`LocalPlayer`] gets the connection's seat. Removing the simulation leaves the server.
+/// To connect again, insert another: it replaces any simulation once the server has let the player in.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -47,24 +48,29 @@ impl Connecting {
 ///
 /// It prints as a sentence for the player.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
-pub struct Disconnected(pub Disconnect);
+#[non_exhaustive]
+pub struct Disconnected {
+    /// Why.
+    pub reason: Disconnect,
+}
 
 impl fmt::Display for Disconnected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.reason.fmt(f)
     }
 }
 
 pub(crate) fn finish_connecting(ecs: &mut World) {
-    let Some(Connecting { mut connection, mut client }) = ecs.remove_resource() else { return };
-    connection.receive(&mut client);
-    if let Some(reason) = client.ended() {
-        ecs.write_message(Disconnected(reason.clone()));
+    let Some(Connecting { connection, client }) = ecs.get_resource_mut().map(Mut::into_inner) else { return };
+    connection.receive(client);
+    if let Some(reason) = client.ended().cloned() {
+        ecs.remove_resource::<Connecting>();
+        ecs.write_message(Disconnected { reason });
     } else if let Some(engine) = client.session().map(Session::engine) {
         let empty = Engine::new(engine.catalog().clone(), engine.rules().clone());
-        ecs.insert_resource(Simulation::new(Remote { connection, client, empty, seated: false }));
-    } else {
-        ecs.insert_resource(Connecting { connection, client });
+        if let Some(Connecting { connection, client }) = ecs.remove_resource() {
+            ecs.insert_resource(Simulation::new(Remote { connection, client, empty }));
+        }
     }
 }
 
@@ -73,7 +79,6 @@ struct Remote {
     client: Client,
     /// Stands in for the session's engine between the end of the connection and the removal of the simulation.
     empty: Engine,
-    seated: bool,
 }
 
 impl Source for Remote {
@@ -89,13 +94,16 @@ impl Source for Remote {
         self.client.session().map(Session::world)
     }
 
-    fn join(&mut self, _: Entity, _: &LocalPlayer, _: &mut Commands) -> Option<PlayerId> {
-        self.client.session().map(Session::id).filter(|_| !std::mem::replace(&mut self.seated, true))
+    fn seat_of(&self, _: Account) -> Option<PlayerId> {
+        self.client.session().map(Session::id)
+    }
+
+    fn join(&mut self, _: Entity, player: &LocalPlayer, _: &mut Commands) -> Option<PlayerId> {
+        self.seat_of(player.account)
     }
 
     fn leave(&mut self, player: PlayerId) {
         self.walk(player, Walk::default());
-        self.seated = false;
     }
 
     fn submit(&mut self, _: PlayerId, command: Command) {
@@ -106,7 +114,7 @@ impl Source for Remote {
 
     fn walk(&mut self, _: PlayerId, walk: Walk) {
         if let Some(session) = self.client.session_mut() {
-            session.steer(walk.into());
+            session.steer(walk.steer());
         }
     }
 
@@ -128,7 +136,7 @@ impl Source for Remote {
         self.connection.receive(&mut self.client);
         self.connection.tick(&mut self.client);
         if let Some(reason) = self.client.ended() {
-            commands.write_message(Disconnected(reason.clone()));
+            commands.write_message(Disconnected { reason: reason.clone() });
             commands.remove_resource::<Simulation>();
         }
         self.client.session().map_or_else(Vec::new, |session| session.events().to_vec())

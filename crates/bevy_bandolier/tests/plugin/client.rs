@@ -1,6 +1,6 @@
 //! The plugin as the client of a real server on loopback. The two take turns, a tick each.
 
-use bandolier::{Account, TICK};
+use bandolier::TICK;
 use bandolier_net::quic::{Dialer, Identity, Listener, Pins};
 use bandolier_net::{Server, ServerConfig};
 use bevy::prelude::*;
@@ -35,18 +35,27 @@ fn connect(name: &str) -> Rig {
 
     let server = Server::new(&game, ServerConfig::default());
     let listener = Listener::bind("127.0.0.1:0".parse().unwrap(), &Identity::generate().unwrap()).unwrap();
-    let dialer = Dialer::new(&listener.local_addr().to_string(), Pins::in_memory()).unwrap();
     let mut rig = Rig::idle(Host::BuiltIn);
     rig.app
-        .insert_resource(Connecting::over(dialer.dial(&Identity::generate().unwrap()), Login::new(name)))
         .insert_non_send(Served { game, server, listener })
         .init_resource::<Goodbyes>()
         .add_systems(First, serve)
+        .add_systems(AfterTick, |_: Res<Simulation>| {})
+        .add_systems(Update, |players: Query<&Player>| {
+            assert!(players.iter_combinations().all(|[a, b]| a != b), "a player should have one entity");
+        })
         .add_systems(Update, |mut ends: MessageReader<Disconnected>, mut goodbyes: ResMut<Goodbyes>| {
             goodbyes.0.extend(ends.read().map(Disconnected::to_string));
         });
-    wait(&mut rig, |rig| !rig.app.world().contains_resource::<Connecting>());
+    dial(&mut rig, name);
     rig
+}
+
+fn dial(rig: &mut Rig, name: &str) {
+    let address = rig.app.world().non_send::<Served>().listener.local_addr().to_string();
+    let connection = Dialer::new(&address, Pins::in_memory()).unwrap().dial(&Identity::generate().unwrap());
+    rig.app.insert_resource(Connecting::over(connection, Login::new(name)));
+    wait(rig, |rig| !rig.app.world().contains_resource::<Connecting>());
 }
 
 #[track_caller]
@@ -88,4 +97,17 @@ fn a_lost_server_clears_the_world() {
     rig.app.world_mut().remove_non_send::<Served>();
     wait(&mut rig, |rig| (std::thread::sleep(TICK / 4), rig.all::<Player>().is_empty()).1);
     assert_eq!((rig.app.world().resource::<Goodbyes>().0.len(), rig.all::<Garment>()), (1, vec![]));
+}
+
+#[test]
+fn a_second_connection_takes_the_place_of_the_first() {
+    let mut rig = connect("Ash");
+    wait(&mut rig, |rig| rig.all::<Player>().len() == 2);
+    let first = *rig.get::<Player>(rig.player).unwrap();
+    dial(&mut rig, "Cedar");
+    wait(&mut rig, |rig| rig.all::<Player>().len() == 2 && rig.all::<Garment>().len() == 1);
+    assert_ne!(rig.get(rig.player), Some(&first));
+    rig.ask(Intent::Equip(rig.item("Frag").into()));
+    assert_eq!(rig.until(|event| matches!(event, GameEvent::Ready { .. })).actor, Some(rig.player));
+    assert!(rig.app.world().resource::<Goodbyes>().0.is_empty());
 }

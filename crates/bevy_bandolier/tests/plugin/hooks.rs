@@ -1,4 +1,4 @@
-use bandolier::{Refusal, Ticks};
+use bandolier::Ticks;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
@@ -46,4 +46,45 @@ fn hooks_edit_fuses_and_damage(host: Host) {
     rig.until(|event| matches!(event, GameEvent::Exploded(_)));
     assert_eq!(rig.ticks() - thrown, 5);
     assert_eq!([zombie, rig.player].map(|it| rig.get::<Health>(it).unwrap().current), [93, 100]);
+}
+
+#[test]
+fn a_hook_can_read_the_catalog_and_queue_commands() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.app.add_attempt_hook(|hook: Attempting, simulation: Res<Simulation>, mut commands: Commands| {
+        if matches!(hook.attempt, Attempt::Equip { item, .. } if simulation.catalog().find("Cap").unwrap() == item.id) {
+            commands.entity(hook.player).insert(Pacifist);
+        }
+        Verdict::Allow
+    });
+    rig.draw("Frag");
+    assert_eq!(rig.all::<Pacifist>(), []);
+    rig.draw("Cap");
+    assert_eq!(rig.all::<Pacifist>(), [rig.player]);
+}
+
+#[test]
+#[should_panic(expected = "Resource does not exist")]
+fn a_hook_that_cannot_run_is_an_error() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.app.add_attempt_hook(|_: Attempting, _: Res<DamageCap>| Verdict::Veto);
+    rig.draw("Frag");
+}
+
+#[test]
+fn a_hook_that_asks_if_is_skipped() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.app.add_attempt_hook(|_: Attempting, _: If<Res<DamageCap>>| Verdict::Veto);
+    rig.draw("Frag");
+}
+
+#[test]
+fn a_body_with_no_entity_yet_does_not_slip_past_a_hook() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.app.add_damage_hook(|_: Damaging| Verdict::Veto);
+    let game = rig.game();
+    let zombie = game.world.add_character(bandolier_world::Character::new(TargetKind::Zombie, default()));
+    game.engine.hurt(bandolier::Damage::new(zombie, TargetKind::Zombie, 5, bandolier::Cause::Other));
+    rig.frames(1);
+    assert_eq!(rig.game().world.health(zombie), 100);
 }

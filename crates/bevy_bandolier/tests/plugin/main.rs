@@ -2,9 +2,11 @@
 
 #![expect(clippy::unwrap_used, reason = "tests that run on both hosts are plain functions")]
 
+mod avian;
 mod client;
 mod hooks;
 mod lifecycle;
+mod mirror;
 mod rig;
 mod time;
 mod useables;

@@ -89,10 +89,13 @@ impl Rig {
         }
         let mut zombie = Character::new(TargetKind::Zombie, feet.to_rules());
         zombie.temper = bandolier_world::Temper::Calm;
-        let mut simulation = self.app.world_mut().resource_mut::<Simulation>();
-        let body = simulation.game_mut().expect("the game should be local").world.add_character(zombie);
+        let body = self.game().world.add_character(zombie);
         self.frames(1);
         self.app.world().resource::<EntityMap>().body(body).expect("the zombie should be mirrored")
+    }
+
+    pub(crate) fn game(&mut self) -> &mut Game {
+        self.app.world_mut().resource_mut::<Simulation>().into_inner().game_mut().expect("the game should be local")
     }
 
     pub(crate) fn item(&self, name: &str) -> ItemId {
@@ -114,6 +117,13 @@ impl Rig {
         self.ask(Intent::Equip(item.into()));
         self.until(|event| matches!(event, GameEvent::Ready { .. }));
         item
+    }
+
+    pub(crate) fn place(&mut self, name: &str, towards: Vec3) -> Entity {
+        self.aim(towards);
+        self.draw(name);
+        self.ask(Intent::Primary);
+        self.until(|event| matches!(event, GameEvent::Placed { .. })).subject.expect("the buildable should be mirrored")
     }
 
     /// Runs frames until an event matches, and forgets the events up to it.

@@ -54,10 +54,54 @@ fn requests_from_after_tick_act_on_the_next_tick_of_a_slow_frame() {
 #[test]
 fn walking_is_smooth_between_ticks() {
     let mut rig = Rig::new(Host::BuiltIn);
-    rig.app.world_mut().entity_mut(rig.player).insert(Walk { direction: Vec2::X, ..default() });
+    rig.app.world_mut().entity_mut(rig.player).insert(Walk::new(Vec2::X));
     rig.frames(20);
     rig.set_frame_time(Duration::from_millis(5));
     let places: Vec<_> =
         (0..12).map(|_| (rig.frames(1), rig.get::<Transform>(rig.player).unwrap().translation.x).1).collect();
     assert!(places.windows(2).all(|pair| (pair[1] - pair[0] - 4.5 * 0.005).abs() < 1e-4), "{places:?}");
+}
+
+#[test]
+fn a_tap_of_jump_counts_in_a_frame_with_no_tick() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.set_frame_time(Duration::from_millis(5));
+    let before = rig.ticks();
+    rig.app.world_mut().entity_mut(rig.player).insert(Walk::default().jumping(true));
+    rig.frames(1);
+    assert_eq!(rig.ticks(), before);
+    rig.app.world_mut().entity_mut(rig.player).insert(Walk::default());
+    rig.frames(20);
+    assert!(rig.get::<Motion>(rig.player).unwrap().position.y > 0.1);
+}
+
+#[derive(Resource)]
+struct Paused;
+
+#[test]
+fn a_pause_keeps_requests_and_piles_up_nothing_else() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.app.configure_sets(RunFixedMainLoop, BandolierSystems::Tick.run_if(not(resource_exists::<Paused>)));
+    rig.draw("Frag");
+    rig.game().log_inputs();
+    let before = rig.ticks();
+    rig.app.insert_resource(Paused);
+    rig.ask(Intent::Primary);
+    rig.frames(500);
+    rig.app.world_mut().remove_resource::<Paused>();
+    rig.frames(1);
+    assert_eq!(rig.ticks(), before + 1);
+    assert!(rig.game().inputs().len() < 10);
+    rig.until(|event| matches!(event, GameEvent::Thrown { .. }));
+}
+
+#[test]
+fn a_frame_catches_up_on_two_seconds_at_most() {
+    for (seconds, ticks) in [(2, 100), (3600, 100)] {
+        let mut rig = Rig::new(Host::BuiltIn);
+        let before = rig.ticks();
+        rig.set_frame_time(Duration::from_secs(seconds));
+        rig.frames(1);
+        assert_eq!(rig.ticks() - before, ticks);
+    }
 }

@@ -1,4 +1,4 @@
-use bandolier::{MannequinAction, Refusal};
+use bandolier::MannequinAction;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
@@ -48,17 +48,10 @@ fn a_grenade_follows_its_preview_and_kills(host: Host) {
     assert_eq!(rig.all::<Projectile>(), []);
 }
 
-fn place(rig: &mut Rig, name: &str, towards: Vec3) -> Entity {
-    rig.aim(towards);
-    rig.draw(name);
-    rig.ask(Intent::Primary);
-    rig.until(|event| matches!(event, GameEvent::Placed { .. })).subject.expect("the buildable should be mirrored")
-}
-
 fn a_selected_charge_breaches_a_wall(host: Host) {
     let mut rig = Rig::new(host);
-    let wall = place(&mut rig, "Wood_Wall", Vec3::new(3.5, -1.75, 0.0));
-    let charge = place(&mut rig, "Precision_Charge", Vec3::X);
+    let wall = rig.place("Wood_Wall", Vec3::new(3.5, -1.75, 0.0));
+    let charge = rig.place("Precision_Charge", Vec3::X);
     let state = |rig: &Rig| rig.get::<Charge>(charge).unwrap().state;
     assert_eq!(state(&rig), ChargeState::Normal);
 
@@ -86,7 +79,7 @@ fn a_selected_charge_breaches_a_wall(host: Host) {
 
 fn a_mannequin_wears_what_it_is_given(host: Host) {
     let mut rig = Rig::new(host);
-    let mannequin = place(&mut rig, "Mannequin", Vec3::new(2.5, -1.75, 0.0));
+    let mannequin = rig.place("Mannequin", Vec3::new(2.5, -1.75, 0.0));
     let helmet = rig.draw("Helmet");
     rig.ask(Intent::Mannequin(mannequin, MannequinAction::Add));
     rig.frames(1);

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bandolier::items::BuildableDef;
 use bandolier::{BodyId, Geometry, Hit, Host, Outcome, Pose, Sweep, TargetKind};
-use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -14,12 +14,13 @@ use crate::{Body, Gone, Health, SafeZone, Target, ToBevy, ToRules};
 const PROBE: f32 = 0.001;
 
 type Solid = (&'static Collider, &'static Position, &'static Rotation, Option<&'static ColliderOf>);
-type Placement = (Option<(&'static Position, &'static Rotation)>, &'static Transform, Option<&'static Collider>);
+type Placement =
+    (Option<(&'static Position, &'static Rotation)>, &'static Transform, Option<&'static RigidBodyColliders>);
 
 #[derive(SystemParam)]
 pub(super) struct Bodies<'w, 's> {
     space: SpatialQuery<'w, 's>,
-    solids: Query<'w, 's, Solid, Without<Sensor>>,
+    solids: Query<'w, 's, Solid, (Without<Sensor>, Without<ColliderDisabled>)>,
     placements: Query<'w, 's, Placement, Without<Gone>>,
     targets: Query<'w, 's, (&'static Target, &'static Health)>,
     zones: Query<'w, 's, (&'static SafeZone, &'static GlobalTransform)>,
@@ -27,13 +28,31 @@ pub(super) struct Bodies<'w, 's> {
 
 impl Bodies<'_, '_> {
     /// The body that a collider is part of, and its kind, unless it is a sensor or has been destroyed.
+    ///
+    /// Each piece of a level is a body of its own, so that what rests on one falls when that one goes.
     fn owner(&self, collider: Entity) -> Option<(Entity, Option<TargetKind>)> {
-        let body = self.solids.get(collider).ok()?.3.map_or(collider, |of| of.body);
-        self.exists(body).then(|| (body, self.targets.get(body).ok().map(|(target, _)| target.0)))
+        let rigid_body = self.solids.get(collider).ok()?.3.map(|of| of.body);
+        let target = [collider].into_iter().chain(rigid_body).find_map(|it| Some((it, self.targets.get(it).ok()?.0)));
+        let body = target.map_or(collider, |(body, _)| body);
+        self.exists(body).then_some((body, target.map(|(_, target)| target.0)))
     }
 
-    fn exists(&self, body: Entity) -> bool {
-        self.placements.contains(body) && self.targets.get(body).ok().is_none_or(|(_, health)| health.is_alive())
+    /// A target lasts as long as its health, and anything else as long as it is solid.
+    pub(super) fn exists(&self, body: Entity) -> bool {
+        self.placements.contains(body)
+            && self.targets.get(body).map_or_else(|_| self.solids.contains(body), |(_, health)| health.is_alive())
+    }
+
+    /// A character's feet or another body's centre, dead or alive, and its rotation.
+    pub(super) fn place(&self, body: Entity) -> Option<(Vec3, Quat)> {
+        let (physics, transform, parts) = self.placements.get(body).ok()?;
+        let (mut position, rotation) = physics.map_or((transform.translation, transform.rotation), |(p, r)| (p.0, r.0));
+        if self.targets.get(body).is_ok_and(|(target, _)| target.0.is_character()) {
+            let solids = self.solids.iter_many(parts.into_iter().flatten().chain([body]));
+            let bottoms = solids.map(|(shape, position, &rotation, _)| shape.aabb(position.0, rotation).min.y);
+            position.y = bottoms.reduce(f32::min).unwrap_or(position.y);
+        }
+        Some((position, rotation))
     }
 
     /// Whether a ray starts in a collider and is on its way out.
@@ -87,14 +106,7 @@ impl Geometry for Bodies<'_, '_> {
     }
 
     fn pose(&self, body: BodyId) -> Option<Pose> {
-        let entity = Entity::try_from_bits(body.0).filter(|&entity| self.exists(entity))?;
-        let (physics, transform, collider) = self.placements.get(entity).ok()?;
-        let (mut position, rotation) = physics.map_or((transform.translation, transform.rotation), |(p, r)| (p.0, r.0));
-        if let (Some(collider), Ok((target, _))) = (collider, self.targets.get(entity))
-            && target.0.is_character()
-        {
-            position.y = collider.aabb(position, rotation).min.y;
-        }
+        let (position, rotation) = self.place(Entity::try_from_bits(body.0).filter(|&entity| self.exists(entity))?)?;
         Some(Pose { position: position.to_rules(), rotation: rotation.to_rules() })
     }
 
@@ -106,14 +118,17 @@ impl Geometry for Bodies<'_, '_> {
 /// Answers from the ECS as it was before the tick, and queues its effects for after it.
 pub(super) struct AvianHost<'a, 'w, 's> {
     bodies: Bodies<'a, 'a>,
+    /// What the last tick destroyed. The rules ignore a body until they have seen it gone, so it is gone for this tick
+    /// even if the game has already healed it.
+    ended: &'a EntityHashSet,
     commands: &'a mut Commands<'w, 's>,
     /// The health of those that this tick has already hurt.
     wounded: EntityHashMap<Health>,
 }
 
 impl<'a, 'w, 's> AvianHost<'a, 'w, 's> {
-    pub(super) fn new(bodies: Bodies<'a, 'a>, commands: &'a mut Commands<'w, 's>) -> Self {
-        Self { bodies, commands, wounded: default() }
+    pub(super) fn new(bodies: Bodies<'a, 'a>, ended: &'a EntityHashSet, commands: &'a mut Commands<'w, 's>) -> Self {
+        Self { bodies, ended, commands, wounded: default() }
     }
 }
 
@@ -127,7 +142,7 @@ impl Geometry for AvianHost<'_, '_, '_> {
     }
 
     fn pose(&self, body: BodyId) -> Option<Pose> {
-        self.bodies.pose(body)
+        self.bodies.pose(body).filter(|_| Entity::try_from_bits(body.0).is_some_and(|it| !self.ended.contains(&it)))
     }
 
     fn is_safe(&self, point: bandolier::Vec3) -> bool {
@@ -147,7 +162,10 @@ impl Host for AvianHost<'_, '_, '_> {
 
     fn launch(&mut self, body: BodyId, velocity: bandolier::Vec3) {
         if let Some(entity) = Entity::try_from_bits(body.0) {
-            self.commands.entity(entity).entry::<LinearVelocity>().and_modify(move |mut it| it.0 += velocity.to_bevy());
+            // An observer of its health may have despawned it by then.
+            self.commands.entity(entity).queue_silenced(move |mut entity: EntityWorldMut| {
+                entity.get_mut::<LinearVelocity>().into_iter().for_each(|mut it| it.0 += velocity.to_bevy());
+            });
         }
     }
 
