@@ -4,6 +4,7 @@ mod belongings;
 mod bodies;
 mod explosion;
 mod flying;
+mod ground;
 mod harm;
 mod mannequin;
 mod players;
@@ -34,6 +35,11 @@ use crate::{
 ///
 /// It does no I/O and holds no clock. Given the same calls and a deterministic [`Host`], it gives the same events.
 /// See the [crate page](crate) for a tour.
+///
+/// # Panics
+///
+/// No [`Command`] can make it panic. An [`ItemId`](crate::items::ItemId) from another catalog can, if the game passes
+/// one to a method such as [`give`](Self::give).
 pub struct Engine {
     pub(crate) setup: Setup,
     pub(crate) roster: Roster,
@@ -157,6 +163,7 @@ impl Engine {
             pass.fly();
             pass.ring_alarms();
             pass.detonate();
+            pass.scene.settle_ground(&pass.setup.rules, pass.host);
         })
     }
 
@@ -197,12 +204,12 @@ impl Engine {
 
     /// One stack on the ground.
     pub fn ground_stack(&self, id: StackId) -> Option<&GroundStack> {
-        self.scene.ground.get(&id)
+        self.scene.ground.get(id)
     }
 
     /// Every stack on the ground, oldest first.
     pub fn ground(&self) -> impl ExactSizeIterator<Item = &GroundStack> {
-        self.scene.ground.values()
+        self.scene.ground.all()
     }
 
     /// One projectile.
@@ -224,6 +231,7 @@ impl Engine {
     pub(crate) fn run(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks, rest: impl FnOnce(&mut Pass<'_>)) -> Tick {
         let now = self.now;
         self.scene.bodies.forget_removed(host);
+        self.scene.find_floors(host);
         let mut pass = Pass { setup: &self.setup, roster: &mut self.roster, scene: &mut self.scene, host, hooks, now };
         for input in self.inputs.drain(..) {
             match input {

@@ -129,6 +129,9 @@ pub enum Event {
     /// A stack fell to the ground. One from a destroyed mannequin has no player.
     #[non_exhaustive]
     Dropped { player: Option<PlayerId>, item: ItemId, count: u32, stack: StackId, at: Vec3, reason: DropReason },
+    /// What a stack lay on is gone, and it now lies `at` the next floor down.
+    #[non_exhaustive]
+    Fell { item: ItemId, stack: StackId, at: Vec3 },
     /// Items went from this `stack` on the ground to an inventory.
     #[non_exhaustive]
     PickedUp { player: PlayerId, item: ItemId, count: u32, stack: StackId },
@@ -190,7 +193,7 @@ impl Event {
             Self::Exploded(explosion) => Some(explosion.instigator),
             Self::Damaged(damage) => damage.instigator,
             Self::Died(death) | Self::Destroyed(death) => death.killer.or(death.player),
-            Self::Spared { .. } | Self::Launched { .. } | Self::Noise { .. } => None,
+            Self::Spared { .. } | Self::Launched { .. } | Self::Noise { .. } | Self::Fell { .. } => None,
         }
     }
 }
@@ -263,6 +266,8 @@ pub enum DestroyReason {
     Death,
     /// A game's own useable used it up.
     Consumed,
-    /// The game took it, through [`Engine::take`](crate::Engine::take).
+    /// The game took it, through [`take`](crate::Engine::take) or [`take_from_ground`](crate::Engine::take_from_ground).
     Taken,
+    /// It was the oldest of more than [`Rules::max_ground_stacks`](crate::Rules::max_ground_stacks).
+    Despawned,
 }

@@ -103,7 +103,7 @@ impl Predictor {
 
         let scene = &mut self.engine.scene;
         scene.detonations.clear();
-        scene.ground.clear();
+        scene.ground = Default::default();
         scene.bodies.remove(UNCONFIRMED_BODY);
         scene.projectiles.remove(scene.projectiles.oldest()?)
     }

@@ -33,6 +33,8 @@ pub struct Rules {
     /// How far from the eye an item can be picked up.
     #[serde(deserialize_with = "number")]
     pub pick_up_reach: f32,
+    /// The most stacks on the ground, past which the oldest are destroyed. With 0, all are kept.
+    pub max_ground_stacks: u32,
     /// How far the start of a use is heard.
     #[serde(deserialize_with = "number")]
     pub use_noise: f32,
@@ -124,6 +126,7 @@ impl Rules {
             drop_clothes_on_death: false,
             hands: GridSize { width: 5, height: 3 },
             pick_up_reach: 4.0,
+            max_ground_stacks: 0,
             use_noise: 8.0,
             release_percent: 60,
             wall_check: 1.5,

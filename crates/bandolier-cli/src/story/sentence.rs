@@ -110,11 +110,16 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
             let why = if reason == DropReason::NoRoom { " for lack of room" } else { "" };
             plain(format!("drops {}{why}", some(item, count))).with(format!("at {}", point(at)))
         }
+        Event::Fell { item, at, .. } => say(labels.item(item), Tone::Minor, "falls").with(format!("to {}", point(at))),
         Event::ItemCreated { player: Some(_), item, count, .. } => plain(format!("gets {}", some(item, count))),
         Event::ItemCreated { item, count, .. } => say(&some(item, count), Tone::Minor, "appears"),
         Event::ItemDestroyed { item, count, reason, .. } => {
             let told = matches!(reason, DestroyReason::Thrown | DestroyReason::Fired | DestroyReason::Broken);
-            let why = if reason == DestroyReason::Unwearable { "it is not clothing" } else { "" };
+            let why = match reason {
+                DestroyReason::Unwearable => "it is not clothing",
+                DestroyReason::Despawned => "the ground is full",
+                _ => "",
+            };
             say(&some(item, count), Tone::Plain, "is gone for good").with(why).minor_if(told)
         }
         _ => return None,

@@ -12,6 +12,7 @@ mod custom;
 mod death;
 mod flashes;
 mod flight;
+mod ground;
 mod holding;
 mod hooks;
 mod invariants;

@@ -7,8 +7,8 @@ use crate::items::{Pickup, Slot};
 use crate::journal::Journal;
 use crate::skins::ProofError;
 use crate::{
-    Attempt, BodyId, Cell, Change, DestroyReason, DropReason, Event, Garment, Item, ItemState, Player, PutAwayReason,
-    Refusal, StackId, Sweep, Which,
+    Attempt, BodyId, Cell, Change, DestroyReason, DropReason, Event, Garment, GroundStack, Item, ItemState, Player,
+    PutAwayReason, Refusal, StackId, Sweep, Which,
 };
 
 /// Metres ahead of the player that a dropped stack lands.
@@ -63,8 +63,7 @@ impl Turn<'_> {
     }
 
     fn drop_items(&mut self, item: Item, count: u16, above: Vec3, reason: DropReason) {
-        let at = self.scene.floor_under(self.host, above);
-        self.scene.drop_items(Some(self.player.id), item, count, at, reason);
+        self.scene.drop_items(Some(self.player.id), (item, count), above, reason, self.host);
     }
 
     /// Refuses to disturb the held stack after its commit point, and says whether this is the held stack.
@@ -130,18 +129,12 @@ impl Turn<'_> {
     }
 
     pub(super) fn pick_up(&mut self, id: StackId) -> Result<(), Refusal> {
-        let mut ground = self.scene.ground.get(&id).ok_or(Refusal::Gone)?.clone();
-        self.check_within_reach(ground.at + Vec3::Y * STACK_HEIGHT, 0.0, None)?;
-        let stack = &mut ground.stack;
+        let GroundStack { stack, at } = self.scene.ground.get(id).ok_or(Refusal::Gone)?.clone();
+        self.check_within_reach(at + Vec3::Y * STACK_HEIGHT, 0.0, None)?;
         self.check_can_carry(&stack.item)?;
-        let left = self.add(&stack.item, stack.count);
-        let count = (stack.count - left).into();
-        self.emit(Event::PickedUp { player: self.player.id, item: stack.item.id, count, stack: id });
-        stack.count = left;
-        self.scene.put_on_ground(ground);
-        if left == 0 {
-            self.scene.ground.remove(&id);
-        }
+        let count = stack.count - self.add(&stack.item, stack.count);
+        self.scene.take_from_ground(id, count);
+        self.emit(Event::PickedUp { player: self.player.id, item: stack.item.id, count: count.into(), stack: id });
         Ok(())
     }
 

@@ -62,7 +62,12 @@ impl Engine {
         Ok(())
     }
 
-    /// Creates a stack of at least one item on the ground.
+    /// Destroys up to `count` of one stack on the ground, and returns what was taken.
+    pub fn take_from_ground(&mut self, stack: StackId, count: u16) -> Result<(Item, u16), Refusal> {
+        self.scene.destroy_on_ground(stack, count, DestroyReason::Taken).ok_or(Refusal::Gone)
+    }
+
+    /// Creates a stack of at least one item on the ground. One that is put in the air stays there.
     pub fn add_to_ground(&mut self, item: impl Into<Item>, count: u16, at: Vec3) -> StackId {
         let id = self.scene.stack_ids.issue();
         self.restore_ground(GroundStack { stack: Stack { id, item: item.into(), count: count.max(1) }, at });
@@ -107,7 +112,7 @@ impl Engine {
         if ground.stack.count == 0 {
             return;
         }
-        if self.scene.ground.contains_key(&ground.stack.id) {
+        if self.scene.ground.get(ground.stack.id).is_some() {
             ground.stack.id = self.scene.stack_ids.issue();
         }
         self.created(None, &ground.stack.item, ground.stack.count.into());
