@@ -49,12 +49,7 @@ fn rules(node: Node<'_>) -> Result<Rules, Fault> {
     let wrong = Fault::at(&node, "`rules` is \"standard\", \"classic\" or a table of rules");
     match node.get_ref() {
         DeValue::String(name) => Rules::preset(name).ok_or(wrong),
-        DeValue::Table(_) => {
-            // This reading places a mistake, and the next one starts from the table's preset.
-            Rules::deserialize(node.clone().into_deserializer())?;
-            let table = toml::Table::deserialize(node.clone().into_deserializer())?;
-            Rules::from_toml(&table.to_string()).map_err(|error| Fault::at(&node, error.message))
-        }
+        DeValue::Table(_) => Ok(Rules::deserialize(node.into_deserializer())?),
         _ => Err(wrong),
     }
 }

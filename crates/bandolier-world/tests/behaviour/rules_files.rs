@@ -11,7 +11,7 @@ fn the_presets_differ_in_four_values() {
     let (standard, classic) = (table(&Rules::standard()), table(&Rules::classic()));
     let mut keys: Vec<_> = standard.keys().filter(|&key| standard[key] != classic[key]).collect();
     keys.sort();
-    assert_eq!(keys, ["cascade_period_ticks", "distraction_repeats", "max_selected", "player_falloff", "preset"]);
+    assert_eq!(keys, ["cascade_period_ticks", "distraction_repeats", "max_selected", "player_falloff"]);
     assert_eq!(Rules::default(), Rules::standard());
 }
 
@@ -24,6 +24,14 @@ fn a_file_changes_what_it_names_on_top_of_its_preset() {
         assert_eq!(Rules::from_toml(&format!("gravity = 3\nflash_length_ms = 100\npreset = '{name}'")), Ok(rules));
     }
     assert_eq!(Rules::from_toml(""), Ok(Rules::standard()));
+}
+
+#[test]
+fn rules_within_other_settings_start_from_their_preset_too() {
+    let mut settings: std::collections::HashMap<String, Rules> = toml::from_str("[rules]\npreset = 'classic'").unwrap();
+    let rules = settings.remove("rules").unwrap();
+    assert_eq!(rules, Rules::classic());
+    assert_eq!(postcard::from_bytes(&postcard::to_stdvec(&rules).unwrap()), Ok(rules));
 }
 
 #[test]
@@ -47,6 +55,7 @@ fn a_mistake_is_named_with_its_line() {
         ("release_percent = 101", "101 is not between 0 and 100"),
         ("player_falloff = 'cubic'", "expected `linear` or `quadratic`"),
         ("hands = { width = 5 }", "missing field `height`"),
+        ("hands = { width = 5, height = 3, depth = 1 }", "unknown field `depth`"),
         ("pvp = false", "duplicate key"),
     ] {
         for preset in ["standard", "classic"] {
@@ -66,5 +75,5 @@ fn the_manual_lists_every_key_with_its_default() {
         rows.map(|row| row.split('`').collect::<Vec<_>>()).map(|it| format!("{} = {}\n", it[1], it[3])).collect();
 
     assert_eq!(Rules::from_toml(&file), Ok(Rules::standard()));
-    assert_eq!(file.lines().count(), table(&Rules::standard()).len());
+    assert_eq!(file.lines().count(), table(&Rules::standard()).len() + ["preset"].len());
 }

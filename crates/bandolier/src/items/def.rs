@@ -118,6 +118,7 @@ pub enum UseableKind {
 
 /// A size in inventory cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct GridSize {
     /// Columns.
     pub width: u8,
