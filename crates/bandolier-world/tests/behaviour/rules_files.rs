@@ -67,6 +67,7 @@ fn a_mistake_is_named_with_its_line() {
 }
 
 #[test]
+#[ignore = "needs docs/, which is not in the published crate"]
 fn the_manual_lists_every_key_with_its_default() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/rules.md")).unwrap();
     let (_, section) = manual.split_once("## Rules files").unwrap();

@@ -160,6 +160,7 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "needs docs/, which is not in the published crate"]
     fn the_manual_lists_every_key_and_name_as_the_loader_has_them() {
         let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/items.md")).unwrap();
         let rows =
