@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use bandolier::items::{Catalog, ItemSource};
 use bandolier::{Account, Command, Placed, Rules, Vec3};
-use bandolier_server::{Recorder, Replay};
+use bandolier_server::{Recorder, RecordingError, Replay};
 use bandolier_world::scenario::Names;
 use bandolier_world::{Game, Input};
 
@@ -71,5 +71,5 @@ libfuzzer_sys::fuzz_target!(|edits: Vec<(u8, u32, u8, &[u8])>| {
         bytes.extend(frame);
     }
     let Ok(mut replay) = Replay::read(Cursor::new(bytes)) else { return };
-    while let Ok(Some(_)) = replay.tick() {}
+    while let Ok(Some(_)) | Err(RecordingError::Differs { .. }) = replay.tick() {}
 });

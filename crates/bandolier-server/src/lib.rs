@@ -3,7 +3,7 @@
 //! A [`Service`] is the whole server: it ticks a game on real time, serves it over QUIC and obeys a [`Console`].
 //!
 //! A [`Store`] keeps a [`Game`](bandolier_world::Game) in a SQLite file as it runs, and a [`Recorder`] writes what a
-//! [`Replay`] needs to run it again. Both follow a game tick by tick, so they fit any loop:
+//! [`Replay`] needs to show it and run it again. Both follow a game tick by tick, so they fit any loop:
 //!
 //! ```
 //! use bandolier::items::Catalog;
@@ -33,7 +33,7 @@ mod service;
 mod store;
 mod summary;
 
-pub use recording::{Recorder, RecordingError, Replay};
+pub use recording::{Divergence, DivergenceCause, Participant, Recorder, RecordingError, Replay};
 pub use service::{Console, ServeError, Service};
 pub use store::file::back_up;
 pub use store::{Store, WorldError, WorldSetup};

@@ -1,10 +1,11 @@
-//! Recordings: a starting world, then each tick's inputs and a hash of the state that they led to.
+//! Recordings: a starting world, then each tick's inputs, its events and a hash of the state that it led to.
 
 mod format;
 mod hash;
 mod inputs;
 mod recorder;
 mod replay;
+mod story;
 
 use std::io;
 use std::sync::Arc;
@@ -16,7 +17,8 @@ use bandolier_world::scenario::Names;
 
 use self::format::Start;
 pub use self::recorder::Recorder;
-pub use self::replay::Replay;
+pub use self::replay::{Divergence, DivergenceCause, Replay};
+pub use self::story::Participant;
 use crate::WorldError;
 use crate::rows::restore::restore;
 use crate::store::{Failure, file};
@@ -40,11 +42,11 @@ pub enum RecordingError {
     /// It is a recording, but its contents are wrong in the way described.
     #[error("it is damaged: {0}")]
     Damaged(String),
-    /// The replay came to another state than the match did.
+    /// A tick came out otherwise than it was recorded, although the simulation is the same.
     #[error("the replay first differs from the match on tick {tick}, at {:.2} s", tick.seconds())]
     #[non_exhaustive]
     Differs {
-        /// The first tick after which the states are not the same.
+        /// The first tick whose events or outcome are not the same.
         tick: Tick,
     },
     /// The disk or the system refused.
@@ -63,12 +65,14 @@ impl From<Failure> for RecordingError {
 }
 
 impl Start {
-    fn catalog(&self) -> Catalog {
+    /// Events name an item by its place in the list, so all of them have to load.
+    fn catalog(&self) -> Result<Catalog, RecordingError> {
         let sources = self.items.iter().map(|(path, text, english)| {
             let source = ItemSource::new(path, text);
             english.iter().fold(source, ItemSource::with_english)
         });
-        Catalog::from_sources(sources).0
+        let catalog = Some(Catalog::from_sources(sources).0).filter(|catalog| catalog.len() == self.items.len());
+        catalog.ok_or_else(|| RecordingError::Damaged("some of its items don't load".to_owned()))
     }
 
     /// The game before its first tick, and the names of its bodies. The live match and its replays all begin here.

@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Instant;
 
-use bandolier::PlayerId;
+use bandolier::{Hooks, PlayerId};
 use bandolier_dat::printable;
 use bandolier_net::quic::Listener;
 use bandolier_net::{Goodbye, Notice, Server, ServerConfig};
@@ -63,37 +63,48 @@ impl Service {
     /// # Errors
     ///
     /// If the disk refused the end of the world or of the recording. No fault stops a server while it runs.
-    pub fn run(mut self, stop: &AtomicBool) -> Result<(), ServeError> {
+    pub fn run(self, stop: &AtomicBool) -> Result<(), ServeError> {
+        self.serve(stop, &mut ())
+    }
+
+    /// The same, under hooks. A recording then shows the whole match as ever, but only
+    /// [`Replay::tick_with`](crate::Replay::tick_with) the same hooks can verify it.
+    pub fn run_with(mut self, stop: &AtomicBool, hooks: &mut dyn Hooks) -> Result<(), ServeError> {
+        self.recorder.iter_mut().for_each(Recorder::note_own_code);
+        self.serve(stop, hooks)
+    }
+
+    fn serve(mut self, stop: &AtomicBool, hooks: &mut dyn Hooks) -> Result<(), ServeError> {
         let (mut pace, mut meter) = (Pace::new(Instant::now()), Meter::new());
         while !self.stopping && !stop.load(Ordering::Relaxed) {
             thread::sleep(pace.wait(Instant::now()));
             let start = Instant::now();
-            self.tick();
+            self.tick(hooks);
             meter.count(start.elapsed(), self.store.unsaved(&self.game), &self.server, &self.listener);
         }
 
         for (connection, _) in self.server.players().collect::<Vec<_>>() {
             self.server.disconnect(connection, Goodbye::ShuttingDown);
         }
-        self.advance();
+        self.advance(hooks);
         let saved = self.store.close(&self.game).map_err(ServeError::World);
         let hash = self.recorder.as_ref().map(|recorder| tracing::field::display(format!("{:016x}", recorder.hash())));
         let recorded = self.recorder.map_or(Ok(()), Recorder::close).map_err(ServeError::Recording);
         saved.and(recorded).inspect(|()| tracing::info!(tick = self.game.engine.now().0, hash, "saved and stopped"))
     }
 
-    fn tick(&mut self) {
+    fn tick(&mut self, hooks: &mut dyn Hooks) {
         self.listener.receive(&mut self.server);
         if let Ok(request) = self.requests.try_recv() {
             self.answer(request);
         }
-        self.advance();
+        self.advance(hooks);
     }
 
-    fn advance(&mut self) {
+    fn advance(&mut self, hooks: &mut dyn Hooks) {
         self.server.feed(&mut self.game);
         self.log_notices();
-        self.game.tick();
+        self.game.tick_with(hooks);
         if let Some(recorder) = &mut self.recorder {
             recorder.follow(&self.game);
         }

@@ -115,6 +115,11 @@ impl Engine {
         self.setup.useables.insert(name.to_owned(), Arc::new(useable));
     }
 
+    /// Whether any useable has been added.
+    pub fn has_own_useables(&self) -> bool {
+        !self.setup.useables.is_empty()
+    }
+
     /// Adds every useable of another engine, as when this one takes its place.
     pub fn copy_useables(&mut self, from: &Self) {
         self.setup.useables.extend(from.setup.useables.clone());

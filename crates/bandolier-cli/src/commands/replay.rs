@@ -1,12 +1,12 @@
 //! `bandolier replay`: a recording, run again, checked and told.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use bandolier::{BodyId, Event, PlayerId};
-use bandolier_server::{RecordingError, Replay};
-use bandolier_world::Game;
+use bandolier_server::{Divergence, DivergenceCause, Participant, RecordingError, Replay};
 use serde_json::json;
 
 use crate::output::{self, count, printable};
@@ -14,9 +14,10 @@ use crate::story::json;
 use crate::story::labels::Labels;
 use crate::story::timeline::Timeline;
 
-/// Run a recording again, check it tick by tick, and print what happened
+/// Print what happened in a recording, and verify it by running it again
 ///
 /// It needs no other file. If the replay differs from the match it names the first tick that does, and exits with 1.
+/// That is only a warning where an older release, or a game with hooks, recorded it.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -53,15 +54,20 @@ Examples:
 pub(crate) fn run(args: &Args) -> Result<()> {
     let context = || format!("can't replay {}", args.recording.display());
     let mut replay = Replay::open(&args.recording).with_context(context)?;
-    let (start, mut labels) = (replay.game().engine.now(), Labels::new(replay.game(), replay.names()));
+    let mut labels = Labels::new(replay.game().expect("a replay should start with its game"), replay.names());
     let (mut timeline, mut out) = (Timeline::new(&labels, args.verbose), output::stdout());
-    let mut filter = Filter::new(args, replay.game());
+    let (start, mut filter) = (replay.now(), Filter::new(args, &replay));
 
-    while let Some(tick) = replay.tick().map_err(|error| explain(error, &replay)).with_context(context)? {
-        let game = replay.game();
-        labels.observe(game, replay.names());
-        filter.observe(game);
-        for event in game.events().iter().filter(|event| !args.quiet && filter.shows(event, game, &labels)) {
+    loop {
+        let tick = match replay.tick() {
+            // The rest of the match is still shown, and the verdict has the difference.
+            Ok(Some(tick)) | Err(RecordingError::Differs { tick, .. }) => tick,
+            Ok(None) => break,
+            Err(error) => return Err(error).with_context(context),
+        };
+        labels.observe_replay(&replay);
+        filter.observe(&replay);
+        for event in replay.events().iter().filter(|event| !args.quiet && filter.shows(event, &labels)) {
             if args.json {
                 out.json_line(&json::event(tick, event, &labels))?;
             } else {
@@ -70,82 +76,98 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
     }
 
-    let (game, hash) = (replay.game(), format!("{:016x}", replay.hash()));
-    let (last, ticks) = (game.engine.now().0.saturating_sub(1), game.engine.now().0 - start.0);
+    let (hash, divergence) = (format!("{:016x}", replay.hash()), replay.divergence());
+    let (last, ticks) = (replay.now().0.saturating_sub(1), replay.now().0 - start.0);
+    let verified = divergence.map_or(ticks, |it| it.tick.0 - start.0);
     if args.json {
-        let complete = replay.is_complete();
-        out.json_line(&json!({ "tick": last, "event": "end", "ticks": ticks, "hash": hash, "complete": complete }))?;
+        out.json_line(&json!({
+            "tick": last, "event": "end", "ticks": ticks, "hash": hash, "complete": replay.is_complete(),
+            "verified_ticks": verified, "release": replay.release(),
+        }))?;
     } else {
-        for player in filter.seats.iter().filter_map(|&seat| game.engine.player(seat)) {
-            let (seat, account) = (player.id(), player.account());
-            writeln!(out, "#{} {} has the account {account}", seat.0, printable(game.name(seat)))?;
+        for it in filter.seats.iter().filter_map(|&seat| replay.participant(seat)) {
+            writeln!(out, "#{} {} has the account {}", it.player.0, printable(&it.name), it.account)?;
         }
-        writeln!(out, "{} replayed exactly, to the hash {hash}", count(ticks as usize, "tick"))?;
+        match (count(ticks as usize, "tick"), divergence) {
+            (ticks, None) => writeln!(out, "{ticks} replayed exactly, to the hash {hash}")?,
+            (ticks, Some(_)) => writeln!(out, "{ticks} read as recorded, and the first {verified} verified")?,
+        }
     }
     out.flush()?;
     if !replay.is_complete() {
         output::note(format_args!("warning: the recording was cut short after tick {last}, or is still being written"));
     }
+    divergence.map_or(Ok(()), |it| explain(it, replay.release())).with_context(context)?;
     if !args.player.is_empty() && filter.seats.is_empty() {
         bail!("nobody in the recording is called {}", args.player.join(" or "));
     }
     Ok(())
 }
 
-fn explain(error: RecordingError, replay: &Replay) -> anyhow::Error {
-    let (theirs, ours) = (printable(replay.release()), env!("CARGO_PKG_VERSION"));
-    match error {
-        RecordingError::Differs { .. } if theirs != ours => {
-            anyhow::anyhow!("{error}; release {theirs} recorded it and this is {ours}, so try that release")
+/// A warning where there is a reason for it, and otherwise an error.
+fn explain(Divergence { tick, cause, .. }: Divergence, release: &str) -> Result<()> {
+    let reason = match cause {
+        DivergenceCause::OlderRelease => {
+            format!("the simulation has been corrected since release {}, which can verify it", printable(release))
         }
-        _ => error.into(),
-    }
+        DivergenceCause::OwnCode => "its game had hooks or useables of its own, which `replay` lacks".to_owned(),
+        _ => bail!(
+            "the replay first differs from the match on tick {tick}, at {:.2} s, so the file may have been altered",
+            tick.seconds()
+        ),
+    };
+    output::note(format_args!("warning: from tick {tick} on, the match is shown but not verified: {reason}"));
+    Ok(())
 }
 
 struct Filter {
     /// In lower case, as is `target`.
     players: Vec<String>,
     /// Everyone who has had one of those names so far: a name is neither unique nor for good.
-    seats: Vec<PlayerId>,
+    seats: BTreeSet<PlayerId>,
+    /// The bodies that they have had.
+    bodies: BTreeSet<BodyId>,
     target: Option<String>,
 }
 
 impl Filter {
-    fn new(args: &Args, game: &Game) -> Self {
+    fn new(args: &Args, replay: &Replay) -> Self {
         let players = args.player.iter().map(|name| name.to_lowercase()).collect();
-        let mut filter = Self { players, seats: Vec::new(), target: args.target.as_deref().map(str::to_lowercase) };
-        game.engine.players().for_each(|player| filter.consider(player.id(), game));
+        let (seats, bodies) = Default::default();
+        let mut filter = Self { players, seats, bodies, target: args.target.as_deref().map(str::to_lowercase) };
+        replay.participants().for_each(|it| filter.consider(it));
         filter
     }
 
-    fn observe(&mut self, game: &Game) {
-        for event in game.events() {
+    fn observe(&mut self, replay: &Replay) {
+        for event in replay.events() {
             if let Event::Joined { player, .. } = *event {
-                self.consider(player, game);
+                replay.participant(player).into_iter().for_each(|it| self.consider(it));
             }
         }
     }
 
-    fn consider(&mut self, seat: PlayerId, game: &Game) {
+    fn consider(&mut self, Participant { player, name, body, .. }: &Participant) {
         let is_meant = |wanted: &String| match wanted.strip_prefix('#').and_then(|digits| digits.parse().ok()) {
-            Some(number) => seat == PlayerId(number),
-            None => game.name(seat).to_lowercase() == *wanted,
+            Some(seat) => *player == PlayerId(seat),
+            None => name.to_lowercase() == *wanted,
         };
-        if self.players.iter().any(is_meant) && !self.seats.contains(&seat) {
-            self.seats.push(seat);
+        if self.players.iter().any(is_meant) || self.seats.contains(player) {
+            self.seats.insert(*player);
+            self.bodies.extend(body);
         }
     }
 
-    fn shows(&self, event: &Event, game: &Game, labels: &Labels) -> bool {
+    fn shows(&self, event: &Event, labels: &Labels) -> bool {
         let target = target_of(event);
-        let involved = [event.actor(), target.and_then(|body| game.engine.player_of_body(body))];
+        let is_involved = event.actor().is_some_and(|player| self.seats.contains(&player))
+            || target.is_some_and(|body| self.bodies.contains(&body));
         let is_target = |text: &String| {
             let label = target.map(|body| labels.body(body).to_lowercase()).unwrap_or_default();
             // `#12` is not a part of `#120`.
             if text.starts_with('#') { label.ends_with(text) } else { label.contains(text) }
         };
-        (self.players.is_empty() || involved.iter().flatten().any(|seat| self.seats.contains(seat)))
-            && self.target.as_ref().is_none_or(is_target)
+        (self.players.is_empty() || is_involved) && self.target.as_ref().is_none_or(is_target)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bandolier::items::{Catalog, ItemId};
 use bandolier::{BodyId, Event, MannequinPose, PlayerId, ProjectileId};
+use bandolier_server::Replay;
 use bandolier_world::scenario::Names;
 use bandolier_world::{Game, World};
 
@@ -40,6 +41,20 @@ impl Labels {
         game.changed_bodies().iter().for_each(|&body| self.learn_body(body, None, game, names));
     }
 
+    /// The same for a recording, which may have no game to ask.
+    pub(crate) fn observe_replay(&mut self, replay: &Replay) {
+        for event in replay.events() {
+            if let Event::Joined { player, .. } = *event
+                && let Some(joined) = replay.participant(player)
+            {
+                self.players.insert(player, joined.name.clone());
+                self.bodies.extend(joined.body.map(|body| (body, joined.name.clone())));
+            } else if let Event::Placed { body, item, .. } = *event {
+                self.bodies.insert(body, body_label(body, self.item(item), replay.names()));
+            }
+        }
+    }
+
     pub(crate) fn player(&self, player: PlayerId) -> &str {
         self.players.get(&player).map_or("someone", String::as_str)
     }
@@ -72,9 +87,13 @@ impl Labels {
             let item = item.or(game.engine.placed(body).map(|placed| placed.item.id));
             let kind = game.world.character(body).map(|it| it.kind).or_else(|| game.world.block(body)?.kind);
             let what = item.map(|item| self.catalog[item].name.as_str()).or(kind.map(|kind| kind.name()));
-            names.name(body).map_or_else(|| format!("{} #{}", what.unwrap_or("solid"), body.0), str::to_owned)
+            body_label(body, what.unwrap_or("solid"), names)
         });
     }
+}
+
+fn body_label(body: BodyId, what: &str, names: &Names) -> String {
+    names.name(body).map_or_else(|| format!("{what} #{}", body.0), str::to_owned)
 }
 
 /// A pose's stance, as a scenario file spells it.

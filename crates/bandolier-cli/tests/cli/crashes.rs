@@ -66,16 +66,16 @@ impl Audit {
     fn round(&mut self, folder: &Path, before: &Summary) -> Summary {
         let (world, scratch) = (folder.join("bandolier.world"), tempfile::TempDir::new().unwrap());
         let (after, mut replay) = (Summary::read(&world).unwrap(), Replay::open(&folder.join("round")).unwrap());
-        assert_eq!(replay.game().engine.now(), before.tick);
+        assert_eq!(replay.now(), before.tick);
 
         let mut ledger = census(before);
-        while replay.game().engine.now() < after.tick {
+        while replay.now() < after.tick {
             if replay.tick().unwrap().is_none() {
                 self.unwitnessed += 1;
                 return after;
             }
-            let name = |item| replay.game().engine.catalog()[item].name.clone();
-            for event in replay.game().events() {
+            let name = |item| replay.catalog()[item].name.clone();
+            for event in replay.events() {
                 match *event {
                     Event::ItemCreated { item, count, .. } => {
                         *ledger.entry(name(item)).or_default() += u64::from(count)
@@ -98,11 +98,12 @@ impl Audit {
         back_up(&world, &scratch.path().join("copy")).unwrap();
         let setup = WorldSetup::new(Game::new(Catalog::starter(), Rules::standard()));
         let (store, saved) = Store::open(&scratch.path().join("copy"), setup).unwrap();
-        assert_eq!(whereabouts(&saved), whereabouts(replay.game()));
+        assert_eq!(whereabouts(&saved), whereabouts(replay.game().unwrap()));
         store.close(&saved).unwrap();
 
         // An empty server has nothing to save, and so nothing to lose.
-        let online = std::iter::from_fn(|| replay.tick().unwrap().map(|_| replay.game().engine.online().len()));
+        let online =
+            std::iter::from_fn(|| replay.tick().unwrap().map(|_| replay.game().unwrap().engine.online().len()));
         let lost = online.skip_while(|&players| players == 0).count();
         self.losses.push(TICK * lost as u32);
         after

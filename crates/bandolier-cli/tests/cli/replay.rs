@@ -3,7 +3,11 @@
 
 use std::fs;
 
-use serde_json::Value;
+use bandolier::items::Catalog;
+use bandolier::{Account, Command, Damage, Hooks, Rules, Vec3, Verdict};
+use bandolier_server::Recorder;
+use bandolier_world::{Game, Input};
+use serde_json::{Value, json};
 
 use crate::folder::Folder;
 
@@ -72,17 +76,55 @@ fn filters_answer_who_blew_up_the_wall() {
 fn a_cut_is_a_warning_and_a_difference_names_its_tick() {
     let folder = recorded();
     let (path, mut bytes) = (folder.0.path().join("match"), fs::read(folder.0.path().join("match")).unwrap());
-    // The end takes 9 bytes, and each tick without inputs 18.
-    let tick_241 = bytes.len() - 9 - 10 * 18;
+    // The end takes 9 bytes, and each tick without inputs or events 19.
+    let tick_241 = bytes.len() - 9 - 10 * 19;
     fs::write(&path, &bytes[..tick_241 + 5]).unwrap();
     let cut = folder.run(&["replay", "match"]);
     assert!(cut.status == 0 && cut.stderr.contains("cut short after tick 240"), "{}", cut.stderr);
 
-    bytes.drain(tick_241..tick_241 + 18);
+    bytes.drain(tick_241..tick_241 + 19);
     fs::write(&path, bytes).unwrap();
     let differs = folder.run(&["replay", "match"]);
     assert!(differs.status == 1 && differs.stderr.contains("differs from the match on tick 241"), "{}", differs.stderr);
     assert!(differs.stdout.contains("gate"));
+}
+
+#[test]
+fn a_match_that_cannot_be_recomputed_is_still_shown_and_queried() {
+    struct Gentle;
+    impl Hooks for Gentle {
+        fn damage(&mut self, damage: &mut Damage) -> Verdict {
+            damage.amount = 7;
+            Verdict::Allow
+        }
+    }
+
+    let (folder, mut game) = (Folder::with(&[]), Game::new(Catalog::starter(), Rules::standard()));
+    let mut recorder = Recorder::create(&folder.0.path().join("match"), &mut game, &Default::default()).unwrap();
+    recorder.note_own_code();
+    let (ash, frag) = (game.join(Account::named("ash"), "Ash"), game.engine.catalog().find("Frag").unwrap());
+    game.apply(Input::Give(ash, frag.into(), 2)).unwrap();
+    game.submit(ash, Command::Aim(Vec3::NEG_Y));
+    game.submit(ash, Command::Equip(frag.into()));
+    for tick in 0..400 {
+        match tick {
+            25 | 200 => game.submit(ash, Command::Secondary),
+            250 => _ = game.join(Account::named("bo"), "Bo"),
+            _ => {}
+        }
+        game.tick_with(&mut Gentle);
+        recorder.follow(&game);
+    }
+    recorder.close().unwrap();
+
+    let outcome = folder.run(&["replay", "match", "--player", "bo", "--target", "bo", "--json"]);
+    assert!(outcome.status == 0 && outcome.stderr.contains("from tick 182 on, the match is shown but not verified"));
+    let lines = outcome.json();
+    let (hit, end) = (&lines[0], lines.last().unwrap());
+    assert_eq!(json!([hit["tick"], hit["target"], hit["amount"], hit["instigator"]]), json!([357, "Bo", 7, "Ash"]));
+    assert_eq!(json!([end["ticks"], end["verified_ticks"], end["complete"]]), json!([400, 182, true]));
+    let verdict = folder.run(&["replay", "match", "--quiet"]).stdout;
+    assert_eq!(verdict, "400 ticks read as recorded, and the first 182 verified\n");
 }
 
 #[test]

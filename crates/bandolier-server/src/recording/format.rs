@@ -1,7 +1,7 @@
 //! The bytes of a recording: a signature, a version, and then frames.
 //!
 //! A frame is its length and CRC-32, each four bytes little-endian, and then a [`Frame`] in postcard. These types hold
-//! nothing but numbers and text, so they change only here: append variants, and raise [`VERSION`] when you do.
+//! nothing but numbers and text, so they change only here, and only by appending variants.
 
 use std::io::{self, Read};
 
@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::RecordingError;
 
 pub(super) const SIGNATURE: &[u8; 16] = b"Bandolier replay";
+/// Raise it with any change to these types, to events, or to what a game does with the same inputs. That is how a replay
+/// tells a corrected simulation from an altered file.
 pub(super) const VERSION: u32 = 1;
 
 /// Room for a starting world of several million things.
@@ -24,11 +26,28 @@ pub(super) enum Frame {
     /// Always the first, and only the first.
     Start(Start),
     /// The next tick. No tick is left out, so a replay's length is bounded by its file's.
-    Tick { inputs: Vec<InputRecord>, hash: [u8; 8] },
+    Tick(TickRecord),
     /// A body has been given a name.
     Name(u64, String),
     /// The recorder was closed.
     End,
+    /// The game has hooks or useables of its own.
+    OwnCode,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct TickRecord {
+    pub(super) inputs: Vec<InputRecord>,
+    pub(super) story: Option<PackedStory>,
+    pub(super) hash: [u8; 8],
+}
+
+/// See [`story`](super::story).
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct PackedStory {
+    /// In bytes, before compression.
+    pub(super) length: u32,
+    pub(super) bytes: Vec<u8>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -103,13 +122,14 @@ pub(super) fn preamble() -> Vec<u8> {
     [&SIGNATURE[..], &VERSION.to_le_bytes()].concat()
 }
 
-pub(super) fn read_preamble(from: &mut impl Read) -> Result<(), RecordingError> {
+/// Returns the version.
+pub(super) fn read_preamble(from: &mut impl Read) -> Result<u32, RecordingError> {
     let bytes = read_up_to(from, SIGNATURE.len() as u32 + 4)?;
     let version = bytes.strip_prefix(SIGNATURE).and_then(|rest| rest.try_into().ok());
     match u32::from_le_bytes(version.ok_or(RecordingError::Foreign)?) {
         0 => Err(RecordingError::Foreign),
         found if found > VERSION => Err(RecordingError::Newer { found, known: VERSION }),
-        _ => Ok(()),
+        found => Ok(found),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The running hash of a match. It is part of the recording format: what it reads, and in what order, never changes.
+//! The running hash of a match. It is part of the recording format: a change to what it reads needs a new version.
 //!
 //! It depends on the state after each tick and on nothing else: not on the order in which a game keeps its things, nor
 //! on what it lists as changed. It guards against accidents and not against forgery.

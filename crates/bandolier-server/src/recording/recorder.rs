@@ -13,8 +13,9 @@ use bandolier_world::Game;
 use bandolier_world::scenario::Names;
 
 use super::RecordingError;
-use super::format::{self, Frame, InputRecord, Start};
+use super::format::{self, Frame, InputRecord, Start, TickRecord};
 use super::hash::StateHash;
+use super::story::{Packer, Story};
 use crate::rows::capture;
 use crate::store::file;
 
@@ -23,17 +24,33 @@ const MAX_BACKLOG: usize = 64 << 20;
 
 /// A recording in the making. [`Replay`](crate::Replay) plays it back.
 ///
-/// Only a game's [inputs](Game::inputs) are recorded: a match with hooks, or with direct changes to its engine or
-/// world, won't replay.
+/// It keeps a game's events and its [inputs](Game::inputs). Hooks, useables and direct changes to the engine or the world
+/// are not inputs: such a match is shown whole, but can be recomputed only with the same hooks and useables, and not at
+/// all after a direct change. Call [`note_own_code`](Self::note_own_code), or that is taken for an altered file.
 pub struct Recorder {
     /// Gone once the recording has failed.
-    frames: Option<mpsc::Sender<Vec<u8>>>,
+    jobs: Option<mpsc::Sender<Job>>,
     failure: Option<io::Error>,
     backlog: Arc<AtomicUsize>,
     thread: JoinHandle<io::Result<()>>,
     hash: StateHash,
     /// How many names have been recorded.
     named: usize,
+    has_own_code: bool,
+}
+
+/// Work for the thread, which encodes and compresses so that a tick doesn't have to.
+enum Job {
+    Tick(TickRecord, Story),
+    Other(Frame),
+}
+
+impl Job {
+    /// Roughly the memory that it holds.
+    fn weight(&self) -> usize {
+        let Self::Tick(record, story) = self else { return size_of::<Self>() };
+        size_of::<Self>() + size_of_val(&record.inputs[..]) + size_of_val(&story.events[..])
+    }
 }
 
 impl Recorder {
@@ -54,13 +71,13 @@ impl Recorder {
         file.write_all(&format::preamble())?;
         file.write_all(&Frame::Start(start).encode()?)?;
 
-        let (frames, queue) = mpsc::channel();
+        let (jobs, queue) = mpsc::channel();
         let backlog = Arc::new(AtomicUsize::new(0));
         let shared = backlog.clone();
         let thread = thread::Builder::new().name("recording".to_owned()).spawn(move || write(file, &queue, &shared))?;
         *game = rebuilt;
         let (hash, named) = (StateHash::start(game), names.iter().len());
-        Ok(Self { frames: Some(frames), failure: None, backlog, thread, hash, named })
+        Ok(Self { jobs: Some(jobs), failure: None, backlog, thread, hash, named, has_own_code: false })
     }
 
     /// Renames an earlier recording at `path` to the first free name of `path.1`, `path.2` and so on, and returns that.
@@ -79,12 +96,18 @@ impl Recorder {
 
     /// Call it straight after every tick, before anything else changes the game.
     pub fn follow(&mut self, game: &Game) {
-        if self.frames.is_none() {
+        if self.jobs.is_none() {
             return;
+        }
+        if game.engine.has_own_useables() {
+            self.note_own_code();
         }
         self.hash.add_tick(game);
         match game.inputs().iter().map(|input| InputRecord::of(input, game.engine.catalog())).collect() {
-            Some(inputs) => self.send(&Frame::Tick { inputs, hash: self.hash.value().to_le_bytes() }),
+            Some(inputs) => {
+                let record = TickRecord { inputs, story: None, hash: self.hash.value().to_le_bytes() };
+                self.send(Job::Tick(record, Story::of(game)));
+            }
             None => self.fail(io::Error::other("the game had an input that a recording can't hold")),
         }
     }
@@ -92,9 +115,16 @@ impl Recorder {
     /// Records the names that have been added since the last call. Call it before [`follow`](Self::follow).
     pub fn follow_names(&mut self, names: &Names) {
         for (body, name) in names.iter().skip(self.named) {
-            self.send(&Frame::Name(body.0, name.to_owned()));
+            self.send(Job::Other(Frame::Name(body.0, name.to_owned())));
         }
         self.named = names.iter().len();
+    }
+
+    /// Records that from here on the game runs under hooks, or is changed directly. Useables are noticed without it.
+    pub fn note_own_code(&mut self) {
+        if !std::mem::replace(&mut self.has_own_code, true) {
+            self.send(Job::Other(Frame::OwnCode));
+        }
     }
 
     /// The hash of the match so far, which a [replay's](crate::Replay::hash) equals after the same tick.
@@ -108,27 +138,25 @@ impl Recorder {
     ///
     /// If it could not be written to the end. It still replays as far as it goes.
     pub fn close(mut self) -> Result<(), RecordingError> {
-        self.send(&Frame::End);
-        drop(self.frames);
+        self.send(Job::Other(Frame::End));
+        drop(self.jobs);
         self.thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))?;
         self.failure.map_or(Ok(()), |error| Err(error.into()))
     }
 
-    fn send(&mut self, frame: &Frame) {
-        let Some(frames) = &self.frames else { return };
-        match frame.encode() {
-            Ok(bytes) if self.backlog.fetch_add(bytes.len(), Ordering::Relaxed) > MAX_BACKLOG => {
-                self.fail(io::Error::other("the disk is too slow"));
-            }
-            // A thread that has ended has logged why, and `close` returns it.
-            Ok(bytes) => self.frames = frames.send(bytes).ok().and(self.frames.take()),
-            Err(error) => self.fail(error),
+    fn send(&mut self, job: Job) {
+        let Some(jobs) = &self.jobs else { return };
+        if self.backlog.fetch_add(job.weight(), Ordering::Relaxed) > MAX_BACKLOG {
+            self.fail(io::Error::other("the disk is too slow"));
+        } else if jobs.send(job).is_err() {
+            // The thread has logged why it ended, and `close` returns that.
+            self.jobs = None;
         }
     }
 
     fn fail(&mut self, error: io::Error) {
         tracing::error!("the recording ends here: {error}");
-        (self.frames, self.failure) = (None, Some(error));
+        (self.jobs, self.failure) = (None, Some(error));
     }
 }
 
@@ -144,7 +172,7 @@ fn holds_recording(path: &Path) -> Result<bool, RecordingError> {
         return Ok(false);
     }
     match format::read_preamble(&mut File::open(path)?) {
-        Ok(()) | Err(RecordingError::Newer { .. }) => Ok(true),
+        Ok(_) | Err(RecordingError::Newer { .. }) => Ok(true),
         Err(error) => Err(error),
     }
 }
@@ -168,14 +196,20 @@ fn start_of(game: &Game, names: &Names) -> Result<Start, RecordingError> {
     })
 }
 
-fn write(file: File, queue: &mpsc::Receiver<Vec<u8>>, backlog: &AtomicUsize) -> io::Result<()> {
-    let mut out = BufWriter::new(file);
+fn write(file: File, queue: &mpsc::Receiver<Job>, backlog: &AtomicUsize) -> io::Result<()> {
+    let (mut out, mut stories) = (BufWriter::new(&file), Packer::new());
     let outcome = queue.iter().try_for_each(|first| {
-        for bytes in [first].into_iter().chain(queue.try_iter()) {
-            out.write_all(&bytes)?;
-            backlog.fetch_sub(bytes.len(), Ordering::Relaxed);
+        for job in [first].into_iter().chain(queue.try_iter()) {
+            backlog.fetch_sub(job.weight(), Ordering::Relaxed);
+            let frame = match job {
+                Job::Tick(record, story) => Frame::Tick(TickRecord { story: stories.pack(&story)?, ..record }),
+                Job::Other(frame) => frame,
+            };
+            out.write_all(&frame.encode()?)?;
         }
         out.flush()
     });
-    outcome.inspect_err(|error| tracing::error!("the recording ends here: {error}"))
+    outcome.inspect_err(|error| tracing::error!("the recording ends here: {error}"))?;
+    // A pipe or a device has no disk to wait for.
+    if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
 }

@@ -1,27 +1,88 @@
-//! Runs a recording again, and checks every tick against it.
+//! Reads what a recording says happened and, for as long as the two agree, recomputes it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use bandolier::{BodyId, Tick};
+use bandolier::items::Catalog;
+use bandolier::{BodyId, Event, Hooks, PlayerId, Tick, Useable};
 use bandolier_world::Game;
 use bandolier_world::scenario::Names;
 
 use super::RecordingError;
-use super::format::{self, Frame, Start};
+use super::format::{self, Frame, Start, TickRecord};
 use super::hash::StateHash;
+use super::story::{Participant, Story, Unpacker};
 
 /// A recorded match, played one tick at a time. It needs no other file.
+///
+/// Its [`events`](Self::events) are read from the file, so this release and every later one has them all. Each tick is
+/// also recomputed from its inputs, which verifies them and gives the whole [`game`](Self::game), until there is a
+/// [`Divergence`].
+///
+/// ```
+/// use bandolier::items::Catalog;
+/// use bandolier::{Account, Event, Rules};
+/// use bandolier_server::{Recorder, Replay};
+/// use bandolier_world::Game;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("friday.rec");
+/// let mut game = Game::new(Catalog::starter(), Rules::standard());
+/// let mut recorder = Recorder::create(&path, &mut game, &Default::default())?;
+/// let ash = game.join(Account::named("ash"), "Ash");
+/// game.tick();
+/// recorder.follow(&game);
+/// recorder.close()?;
+///
+/// let mut replay = Replay::open(&path)?;
+/// while replay.tick()?.is_some() {
+///     assert!(matches!(replay.events(), [Event::Joined { .. }]));
+/// }
+/// assert_eq!(replay.participant(ash).map(|it| it.name.as_str()), Some("Ash"));
+/// assert!(replay.is_complete() && replay.divergence().is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Replay {
     frames: Box<dyn Read + Send>,
-    game: Game,
-    names: Names,
-    release: String,
-    hash: StateHash,
+    stories: Unpacker,
     progress: Progress,
+    release: String,
+    is_older: bool,
+    had_own_code: bool,
+    has_own_code: bool,
+    catalog: Arc<Catalog>,
+    names: Names,
+    participants: BTreeMap<PlayerId, Participant>,
+    now: Tick,
+    events: Vec<Event>,
+    hash: u64,
+    rerun: Result<Rerun, Divergence>,
+}
+
+/// Where a [`Replay`] stopped recomputing its match, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// The first tick that came out otherwise than it was recorded.
+    pub tick: Tick,
+    /// The likely reason.
+    pub cause: DivergenceCause,
+}
+
+/// Why a match can't be recomputed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DivergenceCause {
+    /// The simulation has changed since the [release](Replay::release) that recorded it, which still can.
+    OlderRelease,
+    /// It had hooks or useables of its game's own, and the replay was given none.
+    OwnCode,
+    /// There is no such excuse, which is the error [`RecordingError::Differs`].
+    Unexplained,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +90,11 @@ enum Progress {
     Playing,
     Stopped,
     Complete,
+}
+
+struct Rerun {
+    game: Game,
+    hash: StateHash,
 }
 
 impl Replay {
@@ -43,59 +109,88 @@ impl Replay {
 
     /// The same, from any source of bytes.
     pub fn read(mut from: impl Read + Send + 'static) -> Result<Self, RecordingError> {
-        format::read_preamble(&mut from)?;
+        let version = format::read_preamble(&mut from)?;
         let start = Start::read(&mut from)?;
-        let (game, names) = start.game(&Arc::new(start.catalog()))?;
-        let (frames, hash) = (Box::new(from), StateHash::start(&game));
-        Ok(Self { frames, game, names, release: start.release, hash, progress: Progress::Playing })
+        let catalog = Arc::new(start.catalog()?);
+        let (game, names) = start.game(&catalog)?;
+        let participants = game.engine.players().filter_map(|player| Participant::of(&game, player.id()));
+        let hash = StateHash::start(&game);
+        Ok(Self {
+            frames: Box::new(from),
+            stories: Unpacker::new(),
+            progress: Progress::Playing,
+            release: start.release,
+            is_older: version < format::VERSION,
+            had_own_code: false,
+            has_own_code: false,
+            catalog,
+            names,
+            participants: participants.map(|it| (it.player, it)).collect(),
+            now: game.engine.now(),
+            events: Vec::new(),
+            hash: hash.value(),
+            rerun: Ok(Rerun { game, hash }),
+        })
     }
 
-    /// Adds a useable that the recorded game had. A recording holds items and inputs, but no code.
-    pub fn add_useable(&mut self, name: &str, useable: impl bandolier::Useable + 'static) {
-        self.game.engine.add_useable(name, useable);
+    /// Adds a useable that the recorded game had. A recording holds no code.
+    pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) {
+        self.has_own_code = true;
+        if let Ok(rerun) = &mut self.rerun {
+            rerun.game.engine.add_useable(name, useable);
+        }
     }
 
-    /// Runs the next tick and returns its number, or `None` at the end of the recording or where it was cut.
+    /// Plays the next tick and returns its number, or `None` at the end of the recording or where it was cut.
     ///
     /// # Errors
     ///
-    /// If the tick's frame is damaged, or it leads to another state than it did in the match. The replay ends there.
+    /// If the tick's frame is damaged, which ends the replay. Or, once, if the tick [differs](RecordingError::Differs)
+    /// when it should not: its events and the later ticks can still be read, unverified.
     pub fn tick(&mut self) -> Result<Option<Tick>, RecordingError> {
-        if self.progress != Progress::Playing {
-            return Ok(None);
-        }
-        self.progress = Progress::Stopped;
-        let tick = self.game.engine.now();
-        let damaged = |cause| RecordingError::Damaged(format!("the frame of tick {tick} {cause}"));
-        let (inputs, expected) = loop {
-            match Frame::read(&mut self.frames, tick)? {
-                Some(Frame::Tick { inputs, hash }) => break (inputs, u64::from_le_bytes(hash)),
-                Some(Frame::Name(body, name)) => self.names.insert(BodyId(body), &name),
-                Some(Frame::Start(_)) => return Err(damaged("is a second start")),
-                Some(Frame::End) => {
-                    self.progress = Progress::Complete;
-                    return Ok(None);
-                }
-                None => return Ok(None),
-            }
-        };
-        for record in inputs {
-            let input = record.resolve(self.game.engine.catalog()).ok_or_else(|| damaged("has an impossible input"))?;
-            // A gift that finds no room found none in the match either.
-            _ = self.game.apply(input);
-        }
-        self.game.tick();
-        self.hash.add_tick(&self.game);
-        if self.hash.value() != expected {
-            return Err(RecordingError::Differs { tick });
-        }
-        self.progress = Progress::Playing;
-        Ok(Some(tick))
+        self.play(&mut ())
     }
 
-    /// The game, with the events of the last tick.
-    pub fn game(&self) -> &Game {
-        &self.game
+    /// The same, under the hooks that the recorded game had.
+    pub fn tick_with(&mut self, hooks: &mut dyn Hooks) -> Result<Option<Tick>, RecordingError> {
+        self.has_own_code = true;
+        self.play(hooks)
+    }
+
+    /// What happened in the last tick, as recorded. After a divergence nothing vouches for their ids, so look items up
+    /// with [`Catalog::get`].
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The recomputed game. It is always there before the first tick, and gone from a [`Divergence`] on.
+    pub fn game(&self) -> Option<&Game> {
+        self.rerun.as_ref().ok().map(|rerun| &rerun.game)
+    }
+
+    /// `None` while every tick so far has been verified.
+    pub fn divergence(&self) -> Option<Divergence> {
+        self.rerun.as_ref().err().copied()
+    }
+
+    /// The tick that plays next.
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    /// The items of the match.
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.catalog
+    }
+
+    /// Whoever has a seat, in the starting world or from joining since.
+    pub fn participant(&self, player: PlayerId) -> Option<&Participant> {
+        self.participants.get(&player)
+    }
+
+    /// All of them so far, by seat.
+    pub fn participants(&self) -> impl ExactSizeIterator<Item = &Participant> {
+        self.participants.values()
     }
 
     /// The names that bodies have had so far.
@@ -103,24 +198,123 @@ impl Replay {
         &self.names
     }
 
-    /// The release that made the recording. One whose rules work differently won't replay it to the end.
+    /// The release that made the recording.
     pub fn release(&self) -> &str {
         &self.release
     }
 
-    /// The hash of the match up to the last tick.
+    /// The recorded hash of the match up to the last tick.
     pub fn hash(&self) -> u64 {
-        self.hash.value()
+        self.hash
     }
 
     /// Whether the end has been reached, and was written on purpose and not left by a crash.
     pub fn is_complete(&self) -> bool {
         self.progress == Progress::Complete
     }
+
+    fn play(&mut self, hooks: &mut dyn Hooks) -> Result<Option<Tick>, RecordingError> {
+        let tick = self.now;
+        let Some((record, story)) = self.read_tick()? else { return Ok(None) };
+        (self.now, self.hash) = (Tick(tick.0 + 1), u64::from_le_bytes(record.hash));
+        let diverges = self.rerun.as_mut().is_ok_and(|rerun| !rerun.reproduces(record, &story, hooks));
+        self.participants.extend(story.joined.into_iter().map(|it| (it.player, it)));
+        self.events = story.events;
+        if diverges {
+            let cause = match (self.had_own_code && !self.has_own_code, self.is_older) {
+                (true, _) => DivergenceCause::OwnCode,
+                (_, true) => DivergenceCause::OlderRelease,
+                _ => DivergenceCause::Unexplained,
+            };
+            self.rerun = Err(Divergence { tick, cause });
+            if cause == DivergenceCause::Unexplained {
+                return Err(RecordingError::Differs { tick });
+            }
+        }
+        Ok(Some(tick))
+    }
+
+    fn read_tick(&mut self) -> Result<Option<(TickRecord, Story)>, RecordingError> {
+        if self.progress != Progress::Playing {
+            return Ok(None);
+        }
+        self.progress = Progress::Stopped;
+        let tick = self.now;
+        let damaged = |cause| RecordingError::Damaged(format!("the frame of tick {tick} {cause}"));
+        while let Some(frame) = Frame::read(&mut self.frames, tick)? {
+            match frame {
+                Frame::Tick(mut record) => {
+                    let story = self.stories.unpack(record.story.take());
+                    let story = story.ok_or_else(|| damaged("has events that can't be decoded"))?;
+                    self.progress = Progress::Playing;
+                    return Ok(Some((record, story)));
+                }
+                Frame::Name(body, name) => self.names.insert(BodyId(body), &name),
+                Frame::OwnCode => self.had_own_code = true,
+                Frame::Start(_) => return Err(damaged("is a second start")),
+                Frame::End => {
+                    self.progress = Progress::Complete;
+                    break;
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Rerun {
+    /// Runs a tick, and says whether it came out as recorded.
+    fn reproduces(&mut self, record: TickRecord, story: &Story, hooks: &mut dyn Hooks) -> bool {
+        for input in record.inputs {
+            let Some(input) = input.resolve(self.game.engine.catalog()) else { return false };
+            // A gift that finds no room found none in the match either.
+            _ = self.game.apply(input);
+        }
+        self.game.tick_with(hooks);
+        self.hash.add_tick(&self.game);
+        self.hash.value().to_le_bytes() == record.hash && Story::of(&self.game).agrees_with(story)
+    }
 }
 
 impl fmt::Debug for Replay {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Replay").field("game", &self.game).field("progress", &self.progress).finish_non_exhaustive()
+        f.debug_struct("Replay").field("now", &self.now).field("divergence", &self.divergence()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bandolier_world::scenario::Scenario;
+
+    use super::*;
+    use crate::Recorder;
+
+    #[test]
+    fn a_release_whose_simulation_has_changed_still_has_every_event() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let (mut map, mut script) = Scenario::raid().stage(Catalog::starter(), bandolier::Rules::standard()).unwrap();
+        let (mut recorder, mut events) =
+            (Recorder::create(file.path(), &mut map.game, &map.names).unwrap(), Vec::new());
+        while map.game.engine.now() <= script.last_tick() {
+            script.tick(&mut map.game);
+            recorder.follow(&map.game);
+            events.push(map.game.events().to_vec());
+        }
+        recorder.close().unwrap();
+        let first_blast = events.iter().position(|tick| tick.iter().any(|it| matches!(it, Event::Damaged(_)))).unwrap();
+
+        // Stands in for a later release, in which damage has been corrected.
+        struct Correction;
+        impl Hooks for Correction {
+            fn damage(&mut self, damage: &mut bandolier::Damage) -> bandolier::Verdict {
+                damage.amount += 1;
+                bandolier::Verdict::Allow
+            }
+        }
+        let mut replay = Replay { is_older: true, ..Replay::open(file.path()).unwrap() };
+        let shown = std::iter::from_fn(|| replay.play(&mut Correction).unwrap().map(|_| replay.events().to_vec()));
+        assert!(shown.eq(events));
+        let divergence = Divergence { tick: Tick(first_blast as u64), cause: DivergenceCause::OlderRelease };
+        assert_eq!((replay.divergence(), replay.is_complete()), (Some(divergence), true));
     }
 }

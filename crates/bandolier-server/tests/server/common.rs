@@ -155,8 +155,8 @@ pub(crate) fn lasting(game: &Game) -> Vec<String> {
     for (body, it) in world.characters().filter(|(_, it)| it.kind != TargetKind::Player) {
         let motion = moving(it.motion.position, it.motion.velocity);
         lines.push(format!(
-            "{body:?} {} {motion:?} {} {} {:?} {:?}",
-            it.kind, it.health, it.max_health, it.temper, it.nest
+            "{body:?} {} {motion:?} {} {} {:?} {:?} {} {}",
+            it.kind, it.health, it.max_health, it.temper, it.nest, it.speed_multiplier, it.motion.grounded
         ));
     }
     for (body, it) in engine.all_placed() {

@@ -3,6 +3,7 @@
 
 mod common;
 mod fixtures;
+mod hooks;
 mod missing_mods;
 mod recordings;
 mod refusals;

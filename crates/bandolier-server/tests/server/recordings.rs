@@ -64,10 +64,10 @@ fn a_match_replays_event_for_event_whatever_came_before_it() {
         let mut replay = Replay::read(Cursor::new(bytes)).unwrap();
         for expected in events {
             replay.tick().unwrap().unwrap();
-            assert_eq!(replay.game().events(), expected);
+            assert_eq!((replay.events(), replay.game().unwrap().events()), (&expected[..], &expected[..]));
         }
         assert_eq!((replay.tick().unwrap(), replay.is_complete()), (None, true));
-        assert_eq!(lasting(replay.game()), lasting(&game));
+        assert_eq!(lasting(replay.game().unwrap()), lasting(&game));
     }
 }
 
@@ -88,7 +88,7 @@ fn recording_a_scenario_changes_none_of_its_events() {
 
     let mut replay = Replay::open(&folder.file("raid")).unwrap();
     while replay.tick().unwrap().is_some() {}
-    assert_eq!((replay.hash(), replay.game().engine.rules()), (hash, &Rules::classic()));
+    assert_eq!((replay.hash(), replay.game().unwrap().engine.rules()), (hash, &Rules::classic()));
     assert!(replay.names().iter().eq(script.names().iter()));
 }
 
@@ -110,6 +110,46 @@ fn the_first_tick_that_differs_is_named() {
         });
         assert!(matches!(play(&bytes), Err(RecordingError::Differs { tick: Tick(33), .. })));
     }
+}
+
+#[test]
+fn events_that_were_altered_differ_and_the_rest_can_still_be_read() {
+    // A refusal changes no state, so the two matches have the same hashes.
+    let [mut bytes, other] = [Command::Primary, Command::PickUp(bandolier::StackId(9))].map(|command| {
+        let mut game = bare().game;
+        let ash = game.join(Account::named("ash"), "Ash");
+        let act = |game: &mut Game| {
+            if game.engine.now() == Tick(5) {
+                game.submit(ash, command)
+            }
+        };
+        record(&mut game, 9, act).0
+    });
+    // The frame's variant, the count of inputs and a command's variant and seat come before the command itself.
+    let (frame, other_frame) = (frames(&bytes)[6].clone(), frames(&other)[6].clone());
+    let body = [&bytes[frame.start..frame.start + 5], &other[other_frame.start + 6..other_frame.end]].concat();
+    let header = [(body.len() as u32).to_le_bytes(), crc32fast::hash(&body).to_le_bytes()].concat();
+    bytes.splice(frame.start - 8..frame.end, header.into_iter().chain(body));
+
+    let mut replay = Replay::read(Cursor::new(bytes)).unwrap();
+    (0..5).for_each(|_| _ = replay.tick().unwrap());
+    assert!(matches!(replay.tick(), Err(RecordingError::Differs { tick: Tick(5), .. })));
+    assert!(replay.game().is_none() && matches!(replay.events(), [Event::Refused { .. }]));
+    assert_eq!((std::iter::from_fn(|| replay.tick().unwrap()).count(), replay.is_complete()), (3, true));
+}
+
+#[test]
+fn a_tick_with_a_great_many_events_is_kept_whole() {
+    let mut game = bare().game;
+    let (ash, mut random) = (game.join(Account::named("ash"), "Ash"), fastrand::Rng::with_seed(4));
+    let (bytes, events) = record(&mut game, 3, |game| {
+        for _ in 0..5000 {
+            game.join(Account::named("ash"), &random.u128(..).to_string());
+        }
+        game.submit(ash, Command::Primary);
+    });
+    assert!(events[1].len() > 10_000);
+    assert_eq!(play(&bytes).unwrap(), (3, true));
 }
 
 #[test]
@@ -137,7 +177,7 @@ fn requests_that_make_no_sense_replay_as_the_same_refusals() {
     });
     let mut replay = Replay::read(Cursor::new(bytes)).unwrap();
     replay.tick().unwrap();
-    assert_eq!((replay.game().events(), events[0].len()), (&events[0][..], 3));
+    assert_eq!((replay.events(), events[0].len()), (&events[0][..], 3));
 }
 
 #[test]
