@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bandolier::items::BuildableDef;
-use bandolier::{BodyId, Geometry, Hit, Host, Outcome, Sweep, TICK_SECONDS, Target, TargetKind, Vec3};
+use bandolier::{BodyId, Damage, Geometry, Hit, Host, Outcome, Placed, Sweep, TICK_SECONDS, Target, TargetKind, Vec3};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::*;
 
@@ -96,7 +96,7 @@ impl Geometry for Arena {
 }
 
 impl Host for Arena {
-    fn damage(&mut self, id: BodyId, amount: u32) -> Outcome {
+    fn damage(&mut self, &Damage { target: id, amount, .. }: &Damage) -> Outcome {
         let Some(body) = self.bodies.get_mut(&id) else { return Outcome::Survived };
         body.health = body.health.saturating_sub(amount);
         if body.health > 0 {
@@ -116,7 +116,7 @@ impl Host for Arena {
         }
     }
 
-    fn place(&mut self, buildable: &BuildableDef, at: Vec3, yaw: f32) -> BodyId {
+    fn place(&mut self, &Placed { at, yaw, .. }: &Placed, buildable: &BuildableDef) -> BodyId {
         let half = buildable.size / 2.0;
         let body = RigidBodyBuilder::fixed().translation(at).rotation(Vec3::Y * yaw);
         // Nobody should trip over a charge.

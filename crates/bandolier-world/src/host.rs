@@ -1,7 +1,7 @@
 //! The world as the rules see it.
 
 use bandolier::items::BuildableDef;
-use bandolier::{BodyId, Geometry, Hit, Host, Outcome, Pose, Quat, Sweep, Target, TargetKind};
+use bandolier::{BodyId, Damage, Geometry, Hit, Host, Outcome, Placed, Pose, Quat, Sweep, Target, TargetKind};
 use glam::Vec3;
 
 use crate::index::CELL_WIDTH;
@@ -61,7 +61,7 @@ impl Geometry for World {
 }
 
 impl Host for World {
-    fn damage(&mut self, body: BodyId, amount: u32) -> Outcome {
+    fn damage(&mut self, &Damage { target: body, amount, .. }: &Damage) -> Outcome {
         let wound = |health: &mut u32| {
             *health = health.saturating_sub(amount);
             *health
@@ -84,7 +84,7 @@ impl Host for World {
         }
     }
 
-    fn place(&mut self, buildable: &BuildableDef, at: Vec3, yaw: f32) -> BodyId {
+    fn place(&mut self, &Placed { at, yaw, .. }: &Placed, buildable: &BuildableDef) -> BodyId {
         self.add_block(Block::buildable(buildable, at).turned(yaw))
     }
 

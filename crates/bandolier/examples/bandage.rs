@@ -6,8 +6,8 @@ use std::error::Error;
 
 use bandolier::items::{BuildableDef, Catalog};
 use bandolier::{
-    Account, BodyId, Command, Engine, Event, Geometry, Hit, Host, Outcome, Pose, Rules, Sweep, Target, UseContext,
-    Useable, Vec3,
+    Account, BodyId, Command, Damage, Engine, Event, Geometry, Hit, Host, Outcome, Placed, Pose, Rules, Sweep, Target,
+    UseContext, Useable, Vec3,
 };
 
 /// Drawing it, timing it, cancelling it and drawing the next are the engine's work.
@@ -75,13 +75,13 @@ impl Geometry for Void {
 }
 
 impl Host for Void {
-    fn damage(&mut self, _: BodyId, _: u32) -> Outcome {
+    fn damage(&mut self, _: &Damage) -> Outcome {
         Outcome::Survived
     }
 
     fn launch(&mut self, _: BodyId, _: Vec3) {}
 
-    fn place(&mut self, _: &BuildableDef, _: Vec3, _: f32) -> BodyId {
+    fn place(&mut self, _: &Placed, _: &BuildableDef) -> BodyId {
         unreachable!("there is no surface to place anything on")
     }
 

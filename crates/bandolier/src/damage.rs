@@ -80,8 +80,8 @@ pub struct Explosion {
     pub at: Vec3,
     /// How far it reaches.
     pub range: f32,
-    /// Who threw or fired it.
-    pub instigator: PlayerId,
+    /// Who threw or fired it. The game can [set one off](crate::Engine::set_off) that is nobody's.
+    pub instigator: Option<PlayerId>,
     /// What set it off.
     pub cause: Cause,
     /// What the game should show.

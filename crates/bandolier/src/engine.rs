@@ -23,7 +23,7 @@ use glam::Vec3;
 pub(crate) use self::roster::Roster;
 pub(crate) use self::scene::{Detonation, Scene};
 pub(crate) use self::turn::Turn;
-use crate::items::Catalog;
+use crate::items::{Catalog, ItemId};
 use crate::journal::Journal;
 use crate::skins::EconomyKey;
 use crate::{
@@ -38,7 +38,7 @@ use crate::{
 ///
 /// # Panics
 ///
-/// No [`Command`] can make it panic. An [`ItemId`](crate::items::ItemId) from another catalog can, if the game passes
+/// No [`Command`] can make it panic. An [`ItemId`] from another catalog can, if the game passes
 /// one to a method such as [`give`](Self::give).
 pub struct Engine {
     pub(crate) setup: Setup,
@@ -148,6 +148,13 @@ impl Engine {
     /// Queues damage from the rest of the game, so that it passes safe zones and hooks and can end in a death.
     pub fn hurt(&mut self, damage: Damage) {
         self.inputs.push(Input::Hurt(Box::new(damage)));
+    }
+
+    /// Queues an item's blast or flash for the next tick, as of a barrel or a trap. No item is used up.
+    ///
+    /// Nothing happens if the item has neither, or `at` is not finite.
+    pub fn set_off(&mut self, item: ItemId, at: Vec3, instigator: Option<PlayerId>) {
+        self.scene.detonations.extend(at.is_finite().then_some(Detonation::Item { item, at, instigator }));
     }
 
     /// Tells the next tick that the game itself killed or removed a body, last seen `at`.

@@ -115,7 +115,7 @@ pub enum Event {
     Destroyed(Death),
     /// A flashbang went off.
     #[non_exhaustive]
-    FlashWentOff { item: ItemId, at: Vec3, instigator: PlayerId },
+    FlashWentOff { item: ItemId, at: Vec3, instigator: Option<PlayerId> },
     /// A player saw a flash of `strength`, from 0 to 1, and is now blind and deaf `until` that tick.
     #[non_exhaustive]
     Flashed { player: PlayerId, strength: f32, until: Tick },
@@ -181,16 +181,16 @@ impl Event {
             | Self::ChargeFired { player, .. }
             | Self::Flashed { player, .. }
             | Self::Moved { player, .. }
-            | Self::PickedUp { player, .. }
-            | Self::FlashWentOff { instigator: player, .. } => Some(*player),
+            | Self::PickedUp { player, .. } => Some(*player),
             Self::Placed { player, .. }
             | Self::Dropped { player, .. }
             | Self::ItemCreated { player, .. }
-            | Self::ItemDestroyed { player, .. } => *player,
+            | Self::ItemDestroyed { player, .. }
+            | Self::FlashWentOff { instigator: player, .. } => *player,
             Self::Bounced { projectile, .. }
             | Self::Stuck { projectile, .. }
             | Self::ProjectileGone { projectile, .. } => Some(projectile.thrower),
-            Self::Exploded(explosion) => Some(explosion.instigator),
+            Self::Exploded(explosion) => explosion.instigator,
             Self::Damaged(damage) => damage.instigator,
             Self::Died(death) | Self::Destroyed(death) => death.killer.or(death.player),
             Self::Spared { .. } | Self::Launched { .. } | Self::Noise { .. } | Self::Fell { .. } => None,

@@ -29,6 +29,8 @@ use crate::{BodyId, Damage, Item, MannequinAction, Player, Projectile, Refusal, 
 /// ```
 pub trait Hooks {
     /// Called when an action has passed the rules' own checks and is about to start.
+    ///
+    /// Later releases may ask about more, so allow whatever you don't recognise.
     fn attempt(&mut self, _player: &Player, _attempt: &Attempt<'_>) -> Verdict {
         Verdict::Allow
     }
@@ -47,6 +49,7 @@ impl Hooks for () {}
 /// A hook's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
+#[non_exhaustive]
 pub enum Verdict {
     /// Go ahead.
     Allow,

@@ -7,7 +7,7 @@ use std::fmt;
 use glam::{Quat, Vec3};
 
 use crate::items::BuildableDef;
-use crate::{BodyId, TargetKind};
+use crate::{BodyId, Damage, Placed, TargetKind};
 
 /// How far a character's eye is above its feet, unless [`Geometry::eye`] says otherwise.
 pub const EYE_HEIGHT: f32 = 1.75;
@@ -39,17 +39,17 @@ pub trait Geometry {
 
 /// A game's world, as the rules change it.
 pub trait Host: Geometry {
-    /// Takes health from a body.
+    /// Takes the damage's `amount` from the health of its `target`.
     ///
     /// A host removes what this destroys, now or some ticks later: the rules ignore it from here on. A player's body
     /// may stay, and counts again after [`Engine::respawn`](crate::Engine::respawn).
-    fn damage(&mut self, body: BodyId, amount: u32) -> Outcome;
+    fn damage(&mut self, damage: &Damage) -> Outcome;
 
     /// Adds a velocity to a character or a vehicle.
     fn launch(&mut self, body: BodyId, velocity: Vec3);
 
-    /// Creates the body of a buildable, centred on `at` and turned by `yaw` (see [`Pose::upright`]).
-    fn place(&mut self, buildable: &BuildableDef, at: Vec3, yaw: f32) -> BodyId;
+    /// Creates the body of a buildable, centred on `placed.at` and turned by its `yaw` (see [`Pose::upright`]).
+    fn place(&mut self, placed: &Placed, buildable: &BuildableDef) -> BodyId;
 
     /// Removes a buildable that was picked up or fired.
     fn remove(&mut self, body: BodyId);
@@ -60,6 +60,7 @@ pub trait Host: Geometry {
 
 /// What damage did to a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// It has health left.
     Survived,

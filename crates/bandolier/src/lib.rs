@@ -43,15 +43,15 @@
 //! }
 //!
 //! impl Host for Field {
-//!     fn damage(&mut self, body: BodyId, amount: u32) -> Outcome {
-//!         let health = &mut self.0[body.0 as usize].health;
-//!         *health = health.saturating_sub(amount);
+//!     fn damage(&mut self, damage: &Damage) -> Outcome {
+//!         let health = &mut self.0[damage.target.0 as usize].health;
+//!         *health = health.saturating_sub(damage.amount);
 //!         if *health == 0 { Outcome::Destroyed } else { Outcome::Survived }
 //!     }
 //!
 //!     // Nobody here can be knocked back, and nobody is given anything to build with.
 //!     fn launch(&mut self, _body: BodyId, _velocity: Vec3) {}
-//!     fn place(&mut self, _buildable: &BuildableDef, _at: Vec3, _yaw: f32) -> BodyId {
+//!     fn place(&mut self, _placed: &Placed, _buildable: &BuildableDef) -> BodyId {
 //!         unreachable!("no buildable was handed out")
 //!     }
 //!     fn remove(&mut self, _body: BodyId) {}

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A player's hands, belongings and aim. Their position and health are the host's.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Player {
     pub(crate) id: PlayerId,
     pub(crate) account: Account,

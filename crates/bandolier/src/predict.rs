@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::items::{BuildableDef, Catalog};
 use crate::player::{Status, Tally};
 use crate::{
-    Account, BodyId, Command, Engine, Event, Geometry, Hit, Host, Inventory, Outcome, Outfit, Phase, Placed, Player,
-    PlayerId, Pose, Projectile, Rules, Sweep, Target, Tick,
+    Account, BodyId, Command, Damage, Engine, Event, Geometry, Hit, Host, Inventory, Outcome, Outfit, Phase, Placed,
+    Player, PlayerId, Pose, Projectile, Rules, Sweep, Target, Tick,
 };
 
 /// What a buildable is called between its predicted placing and the end of that step.
@@ -158,13 +158,13 @@ impl Geometry for Untouched<'_> {
 }
 
 impl Host for Untouched<'_> {
-    fn damage(&mut self, _: BodyId, _: u32) -> Outcome {
+    fn damage(&mut self, _: &Damage) -> Outcome {
         Outcome::Survived
     }
 
     fn launch(&mut self, _: BodyId, _: Vec3) {}
 
-    fn place(&mut self, _: &BuildableDef, _: Vec3, _: f32) -> BodyId {
+    fn place(&mut self, _: &Placed, _: &BuildableDef) -> BodyId {
         UNCONFIRMED_BODY
     }
 

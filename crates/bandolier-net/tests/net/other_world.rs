@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bandolier::items::{BuildableDef, Catalog};
 use bandolier::{
-    Account, BodyId, Command, Engine, Event, Geometry, Hit, Host, Outcome, Phase, PlayerId, Pose, Rules, Sweep, Target,
-    Vec3,
+    Account, BodyId, Command, Damage, Engine, Event, Geometry, Hit, Host, Outcome, Phase, Placed, PlayerId, Pose,
+    Rules, Sweep, Target, Vec3,
 };
 use bandolier_net::memory::Network;
 use bandolier_net::{Authority, BodyState, Client, Login, Replica, ServerConfig};
@@ -33,13 +33,13 @@ impl Geometry for Beads {
 }
 
 impl Host for Beads {
-    fn damage(&mut self, _: BodyId, _: u32) -> Outcome {
+    fn damage(&mut self, _: &Damage) -> Outcome {
         Outcome::Survived
     }
 
     fn launch(&mut self, _: BodyId, _: Vec3) {}
 
-    fn place(&mut self, _: &BuildableDef, _: Vec3, _: f32) -> BodyId {
+    fn place(&mut self, _: &Placed, _: &BuildableDef) -> BodyId {
         unreachable!("there is no surface to build on")
     }
 

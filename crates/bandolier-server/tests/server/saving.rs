@@ -85,7 +85,7 @@ fn a_grenade_saved_mid_fuse_explodes_once_on_time() {
         }
         assert_eq!(live.close().engine.player(ash).unwrap().inventory().count(frag), 1);
     }
-    assert_eq!(blasts, [(182, ash)]);
+    assert_eq!(blasts, [(182, Some(ash))]);
 }
 
 #[test]

@@ -12,6 +12,24 @@ fn damage_to_player_in(outfit: &[&str]) -> u32 {
 }
 
 #[test]
+fn a_game_can_set_off_a_blast_or_a_flash_that_is_nobodys() {
+    let mut sim = Sim::with(|rules| rules.pvp = false);
+    let ash = sim.join("ash", Vec3::ZERO);
+    for (name, at) in [("Flashbang", x(4.0)), ("Beans", x(4.0)), ("Frag", Vec3::NAN), ("Frag", x(4.0))] {
+        sim.game.engine.set_off(item(name), at, None);
+    }
+    sim.game.engine.set_off(item("Frag"), x(4.0), Some(ash));
+    sim.tick();
+    assert_eq!(seen!(sim, Event::Flashed { player, .. } => player), [ash]);
+    assert_eq!(
+        seen!(sim, Event::Exploded(it) => (it.instigator, it.cause)),
+        [(None, Cause::Other), (Some(ash), Cause::Other)]
+    );
+    assert_eq!(seen!(sim, Event::Damaged(it) => (it.amount, it.instigator)), [(87, None)]);
+    assert_eq!(sim.spared(sim.body(ash)), Some(Protection::PvpOff));
+}
+
+#[test]
 fn each_of_the_eight_kinds_takes_its_own_value_with_linear_falloff() {
     let mut sim = Sim::new();
     let bodies = TargetKind::ALL.map(|kind| sim.spawn(kind, x(2.0), 5000));

@@ -95,7 +95,7 @@ fn a_group_shares_charges_and_ownership_is_checked_again_at_the_plunge() {
         sim.use_item(ash, "Detonator");
         assert_eq!(
             seen!(sim, Event::Exploded(explosion) => explosion.instigator),
-            Vec::from_iter(fires.then_some(ash))
+            Vec::from_iter(fires.then_some(Some(ash)))
         );
         assert_eq!(ticks!(sim, Event::ChargeSkipped { reason: Refusal::NotOwned, .. }).is_empty(), fires);
     }

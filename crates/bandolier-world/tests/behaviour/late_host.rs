@@ -28,7 +28,7 @@ impl Geometry for Late {
 }
 
 impl Host for Late {
-    fn damage(&mut self, body: BodyId, amount: u32) -> Outcome {
+    fn damage(&mut self, &Damage { target: body, amount, .. }: &Damage) -> Outcome {
         let taken = self.damage.entry(body).or_default();
         assert!(*taken < self.world.health(body), "{body:?} was already destroyed");
         *taken += amount;
@@ -37,8 +37,8 @@ impl Host for Late {
 
     fn launch(&mut self, _: BodyId, _: Vec3) {}
 
-    fn place(&mut self, buildable: &BuildableDef, at: Vec3, yaw: f32) -> BodyId {
-        self.world.place(buildable, at, yaw)
+    fn place(&mut self, placed: &Placed, buildable: &BuildableDef) -> BodyId {
+        self.world.place(placed, buildable)
     }
 
     fn remove(&mut self, _: BodyId) {}

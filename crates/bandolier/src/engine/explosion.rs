@@ -8,7 +8,7 @@ use crate::blast::{Exposure, buildable_armor, flash_strength, launch_speed};
 use crate::items::{BlastDef, ItemId, Payload};
 use crate::{
     BodyId, Cause, Change, Contact, Damage, DestroyReason, EYE_HEIGHT, Event, Explosion, GoneReason, Millis, PlayerId,
-    ProjectileId, Protection, RagdollEffect, Refusal, Target, TargetKind,
+    Projectile, ProjectileId, Protection, RagdollEffect, Refusal, Target, TargetKind,
 };
 
 /// A character is launched as if pushed this far above its feet, so that a blast on the ground lifts it.
@@ -21,9 +21,15 @@ const FLASH_GLARE: f32 = 0.5;
 /// An explosion in progress.
 struct Blast<'a> {
     def: &'a BlastDef,
+    source: Source,
+}
+
+/// What goes off, where and why.
+#[derive(Clone, Copy)]
+struct Source {
     item: ItemId,
     at: Vec3,
-    instigator: PlayerId,
+    instigator: Option<PlayerId>,
     cause: Cause,
     ragdoll: Option<RagdollEffect>,
 }
@@ -43,7 +49,11 @@ impl Pass<'_> {
         for detonation in detonations.drain(..) {
             match detonation {
                 Detonation::Charge { charge, player } => self.fire_charge(charge, player, scratch),
-                Detonation::Projectile { id, cause } => self.set_off(id, cause, scratch),
+                Detonation::Projectile { id, cause } => self.end_projectile(id, cause, scratch),
+                Detonation::Item { item, at, instigator } => {
+                    let ragdoll = self.ragdoll_of(instigator);
+                    self.go_off(Source { item, at, instigator, cause: Cause::Other, ragdoll }, None, scratch);
+                }
             }
         }
         self.scene.detonations = detonations;
@@ -57,19 +67,30 @@ impl Pass<'_> {
         let (item, at, reason) = (placed.item.id, placed.at, DestroyReason::Fired);
         self.scene.journal.emit(Event::ChargeFired { player, item, charge, at });
         self.scene.journal.emit(Event::ItemDestroyed { player: Some(player), item, count: 1, reason });
-        if let Some(def) = self.setup.catalog[item].blast() {
-            let ragdoll = self.roster.get(player).and_then(|player| player.profile().ragdoll);
-            self.explode(&Blast { def, item, at, instigator: player, cause: Cause::Detonator, ragdoll }, scratch);
-        }
+        let instigator = Some(player);
+        let ragdoll = self.ragdoll_of(instigator);
+        self.go_off(Source { item, at, instigator, cause: Cause::Detonator, ragdoll }, None, scratch);
     }
 
-    fn set_off(&mut self, id: ProjectileId, cause: Cause, scratch: &mut Scratch) {
+    fn end_projectile(&mut self, id: ProjectileId, cause: Cause, scratch: &mut Scratch) {
         let reason = if cause == Cause::Impact { GoneReason::Impact } else { GoneReason::Fuse };
-        let Some(projectile) = self.scene.remove_projectile(id, reason) else { return };
-        let (item, at, instigator) = (projectile.item, projectile.flight.position, id.thrower);
+        let Some(Projectile { item, flight, blast, ragdoll, .. }) = self.scene.remove_projectile(id, reason) else {
+            return;
+        };
+        let source = Source { item, at: flight.position, instigator: Some(id.thrower), cause, ragdoll };
+        self.go_off(source, blast.as_deref(), scratch);
+    }
+
+    fn ragdoll_of(&self, player: Option<PlayerId>) -> Option<RagdollEffect> {
+        self.roster.get(player?)?.profile().ragdoll
+    }
+
+    /// `modified` takes the place of the item's own blast.
+    fn go_off(&mut self, source: Source, modified: Option<&BlastDef>, scratch: &mut Scratch) {
+        let Source { item, at, instigator, .. } = source;
         let item_def = &self.setup.catalog[item];
-        if let Some(def) = projectile.blast.as_deref().or(item_def.blast()) {
-            self.explode(&Blast { def, item, at, instigator, cause, ragdoll: projectile.ragdoll }, scratch);
+        if let Some(def) = modified.or(item_def.blast()) {
+            self.explode(&Blast { def, source }, scratch);
         } else if item_def.throwable().is_some_and(|def| def.payload == Payload::Flash) {
             self.scene.journal.emit(Event::FlashWentOff { item, at, instigator });
             self.flash(at, scratch);
@@ -77,7 +98,7 @@ impl Pass<'_> {
     }
 
     fn explode(&mut self, blast: &Blast<'_>, scratch: &mut Scratch) {
-        let Blast { def: &BlastDef { range, effect, .. }, item, at, instigator, cause, .. } = *blast;
+        let Blast { def: &BlastDef { range, effect, .. }, source: Source { item, at, instigator, cause, .. } } = *blast;
         self.scene.journal.emit(Event::Exploded(Explosion { item, at, range, instigator, cause, effect }));
         // Nearest first, so that cover has already fallen when what it hid has its turn.
         for &(distance, target) in self.targets_by_distance(at, range, scratch) {
@@ -109,7 +130,7 @@ impl Pass<'_> {
         if blast.def.damage[kind] <= 0.0 && speed <= 0.0 {
             return;
         }
-        let spared = |reason| Event::Spared { target: body, kind, item: blast.item, distance, reason };
+        let spared = |reason| Event::Spared { target: body, kind, item: blast.source.item, distance, reason };
         if self.host.is_safe(point) {
             return self.scene.journal.emit(spared(Protection::SafeZone));
         }
@@ -119,19 +140,19 @@ impl Pass<'_> {
         }
 
         let pushed_at = if kind.is_character() { point + Vec3::Y * LAUNCH_HEIGHT } else { point };
-        let velocity = (pushed_at - blast.at).normalize_or(Vec3::Y) * speed;
+        let velocity = (pushed_at - blast.source.at).normalize_or(Vec3::Y) * speed;
         let armor = self.armor(body, kind);
         let exposure = Exposure::new(rules, blast.def, kind, distance, armor);
         let damage = Damage {
-            instigator: Some(blast.instigator),
-            item: Some(blast.item),
+            instigator: blast.source.instigator,
+            item: Some(blast.source.item),
             exposure: Some(exposure),
-            ..Damage::new(body, kind, exposure.damage(), blast.cause)
+            ..Damage::new(body, kind, exposure.damage(), blast.source.cause)
         };
         let outcome = if kind.is_buildable() && armor == 0.0 {
             Err(Protection::BlastProof)
         } else {
-            self.deal(damage, Blow { at: point, velocity, ragdoll: blast.ragdoll })
+            self.deal(damage, Blow { at: point, velocity, ragdoll: blast.source.ragdoll })
         };
         if let Err(reason) = outcome {
             self.scene.journal.emit(spared(reason));
@@ -155,7 +176,7 @@ impl Pass<'_> {
     }
 
     fn cover(&self, blast: &Blast<'_>, point: Vec3, target: Option<BodyId>) -> Option<BodyId> {
-        self.scene.bodies.cover(self.host, blast.at, point, |body, kind| {
+        self.scene.bodies.cover(self.host, blast.source.at, point, |body, kind| {
             Some(body) == target || (blast.def.penetrates_buildables && kind.is_some_and(TargetKind::is_buildable))
         })
     }
@@ -164,11 +185,11 @@ impl Pass<'_> {
         let Some(projectile) = self.scene.projectiles.get(id) else { return };
         let (at, contact) = (projectile.flight.position, projectile.flight.contact);
         let sticky = self.setup.catalog[projectile.item].throwable().is_some_and(|def| def.sticky);
-        let speed = launch_speed(&self.setup.rules, blast.def, at.distance(blast.at).into());
+        let speed = launch_speed(&self.setup.rules, blast.def, at.distance(blast.source.at).into());
         let loose = contact == Contact::Free || !sticky;
         if speed > 0.0 && loose && !self.host.is_safe(at) && self.cover(blast, at, None).is_none() {
             self.scene.projectiles.edit(id, |flight| {
-                flight.velocity += (at - blast.at).normalize_or(Vec3::Y) * speed;
+                flight.velocity += (at - blast.source.at).normalize_or(Vec3::Y) * speed;
                 flight.contact = Contact::Free;
             });
             self.scene.journal.touch(Change::Projectile(id));

@@ -53,7 +53,7 @@ impl Pass<'_> {
         (damage.target, damage.kind) = (target, kind);
         // The host may forget where a body was as soon as it is destroyed.
         let at = if kind.is_character() { None } else { self.host.pose(target) }.map_or(blow.at, |pose| pose.position);
-        let outcome = self.host.damage(target, damage.amount);
+        let outcome = self.host.damage(&damage);
         self.scene.journal.emit(Event::Damaged(damage.clone()));
         if outcome == Outcome::Destroyed {
             self.finish_off(&damage, Blow { at, ..blow });

@@ -7,7 +7,7 @@ use super::bodies::Bodies;
 use super::ground::Ground;
 use super::projectiles::Projectiles;
 use crate::item::StackIds;
-use crate::items::BuildableDef;
+use crate::items::{BuildableDef, ItemId};
 use crate::journal::Journal;
 use crate::{
     BodyId, Cause, Change, Contact, DropReason, Event, Geometry, GoneReason, Host, Placed, PlayerId, Projectile,
@@ -29,6 +29,7 @@ pub(crate) struct Scene {
 pub(crate) enum Detonation {
     Charge { charge: BodyId, player: PlayerId },
     Projectile { id: ProjectileId, cause: Cause },
+    Item { item: ItemId, at: Vec3, instigator: Option<PlayerId> },
 }
 
 impl Scene {

@@ -84,9 +84,10 @@ impl Spot {
         self.check_free(turn, def)?;
 
         let item = turn.take_one_held().ok_or(Refusal::NotCarried)?;
-        let (player, body) = (Some(turn.player.id), turn.host.place(def, self.center, self.yaw));
-        turn.emit(Event::Placed { player, item: item.id, body, at: self.center });
+        let player = Some(turn.player.id);
         let placed = Placed::new(item, self.center, self.yaw).owned_by(player, turn.player.profile().group);
+        let body = turn.host.place(&placed, def);
+        turn.emit(Event::Placed { player, item: placed.item.id, body, at: self.center });
         turn.scene.add_placed(body, placed, def);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use avian3d::prelude::*;
 use bandolier::items::BuildableDef;
-use bandolier::{BodyId, Geometry, Hit, Host, Outcome, Pose, Sweep, TargetKind};
+use bandolier::{BodyId, Damage, Geometry, Hit, Host, Outcome, Placed, Pose, Sweep, TargetKind};
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -151,7 +151,7 @@ impl Geometry for AvianHost<'_, '_, '_> {
 }
 
 impl Host for AvianHost<'_, '_, '_> {
-    fn damage(&mut self, body: BodyId, amount: u32) -> Outcome {
+    fn damage(&mut self, &Damage { target: body, amount, .. }: &Damage) -> Outcome {
         let Some(entity) = Entity::try_from_bits(body.0) else { return Outcome::Survived };
         let Ok((_, &before)) = self.bodies.targets.get(entity) else { return Outcome::Survived };
         let health = self.wounded.entry(entity).or_insert(before);
@@ -169,7 +169,7 @@ impl Host for AvianHost<'_, '_, '_> {
         }
     }
 
-    fn place(&mut self, buildable: &BuildableDef, at: bandolier::Vec3, yaw: f32) -> BodyId {
+    fn place(&mut self, &Placed { at, yaw, .. }: &Placed, buildable: &BuildableDef) -> BodyId {
         let (at, rotation, size) = (at.to_bevy(), Quat::from_rotation_y(yaw), buildable.size);
         let placed = self.commands.spawn((
             (Mirrored, Target(buildable.target_kind()), Health::full(buildable.health.max(1))),

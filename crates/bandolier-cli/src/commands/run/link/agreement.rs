@@ -79,7 +79,7 @@ fn projectiles_agree(client: &Session, game: &Game, is_near: impl Fn(Vec3) -> bo
 #[cfg(test)]
 mod tests {
     use bandolier::items::Catalog;
-    use bandolier::{Account, Host, Rules};
+    use bandolier::{Account, Cause, Damage, Host, Rules, TargetKind};
     use bandolier_net::memory::{Conditions, Network};
     use bandolier_net::{Login, ServerConfig};
     use bandolier_world::scenario::Scenario;
@@ -98,8 +98,10 @@ mod tests {
 
         let changes: [(&str, Change<'_>); 4] = [
             ("their inventory", &|game| game.engine.give(bandolier::PlayerId(0), beans, 1).unwrap()),
-            ("characters", &|game| _ = game.world.damage(cow, 1)),
-            ("buildables and other boxes", &|game| _ = game.world.damage(wall, 1)),
+            ("characters", &|game| _ = game.world.damage(&Damage::new(cow, TargetKind::Animal, 1, Cause::Other))),
+            ("buildables and other boxes", &|game| {
+                _ = game.world.damage(&Damage::new(wall, TargetKind::Structure, 1, Cause::Other))
+            }),
             ("the ground", &|game| _ = game.engine.add_to_ground(beans, 1, Vec3::ZERO)),
         ];
         for (about, change) in changes {
