@@ -40,6 +40,7 @@ pub enum MistakeKind {
     UnclosedBlock(char),
     /// A key that its dictionary already has.
     #[error("this duplicate key replaces the earlier one")]
+    #[non_exhaustive]
     DuplicateKey {
         /// Where it was set before.
         earlier: Span,

@@ -42,6 +42,14 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Its items, if it is a list.
+    pub fn list(&self) -> Option<&[Node<'a>]> {
+        match &self.value {
+            Value::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
     /// Its dictionary, if it is one.
     pub fn dict(&self) -> Option<&Dict<'a>> {
         match &self.value {

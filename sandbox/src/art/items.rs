@@ -63,7 +63,7 @@ fn grenade(m: &mut Model, def: &ThrowableDef, color: Srgba) {
             can(m, TEAL);
             [-0.7, -0.3].into_iter().for_each(|y| m.lathe(SOOT, Vec3::ZERO, 8, &[(y, 0.63), (y + 0.14, 0.63)]));
         }
-        Payload::Distraction { smoke_radius } if *smoke_radius > 0.0 => can(m, VIOLET),
+        Payload::Distraction { smoke_radius, .. } if *smoke_radius > 0.0 => can(m, VIOLET),
         _ => {
             m.disc(color, Vec3::ZERO, Vec3::Z, 0.95, 0.7);
             m.disc(PAPER, Vec3::ZERO, Vec3::Z, 0.72, 0.74);

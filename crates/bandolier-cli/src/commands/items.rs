@@ -165,7 +165,7 @@ fn summary(def: &ItemDef) -> String {
 fn throwable_summary(throwable: &ThrowableDef) -> impl Iterator<Item = String> {
     let payload = match throwable.payload {
         Payload::Flash => Some("flash".to_owned()),
-        Payload::Distraction { smoke_radius } if smoke_radius > 0.0 => Some(format!("{smoke_radius} m of smoke")),
+        Payload::Distraction { smoke_radius, .. } if smoke_radius > 0.0 => Some(format!("{smoke_radius} m of smoke")),
         Payload::Distraction { .. } => Some("distraction".to_owned()),
         _ => None,
     };

@@ -39,13 +39,14 @@ pub(super) fn outfit(
         kit.wears.push(item.clone());
     }
     for stock in carries {
-        let outcome = items.stack(stock).and_then(|(item, count)| {
+        let given = items.unless_skipped(stock, |items| {
+            let (item, count) = items.stack(stock)?;
             let name = &items.catalog[item.id].name;
             let cause = format_args!("{count} × `{name}` won't fit in the inventory; wear something with more storage");
             engine.give(player, item.clone(), count).map_err(|_| Fault::at(&stock.item, cause))?;
             Ok((item, count))
-        });
-        kit.carries.extend(items.unless_skipped(stock, outcome)?);
+        })?;
+        kit.carries.extend(given);
     }
     Ok(kit)
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use bandolier::items::{Catalog, ItemId};
 use bandolier::{Item, ItemState, Quality, Slots};
-use rustc_hash::FxHashMap;
 
 use super::error::Fault;
 use super::format::{ItemName, Stock};
@@ -15,30 +14,35 @@ pub(super) struct Items {
     pub(super) used: BTreeSet<ItemId>,
     pub(super) left_out: BTreeSet<String>,
     skip_missing: bool,
-    /// A search reads the whole catalog, and a map may name one wall many thousands of times.
-    found: FxHashMap<String, Result<ItemId, String>>,
 }
 
 impl Items {
     pub(super) fn new(catalog: Arc<Catalog>, skip_missing: bool) -> Self {
-        Self { catalog, skip_missing, used: BTreeSet::new(), left_out: BTreeSet::new(), found: FxHashMap::default() }
+        Self { catalog, skip_missing, used: BTreeSet::new(), left_out: BTreeSet::new() }
     }
 
     pub(super) fn id(&mut self, name: &ItemName) -> Result<ItemId, Fault> {
-        let search = |query: &String| self.catalog.find(query).map_err(|error| error.to_string());
-        let found = self.found.entry(name.get_ref().0.clone()).or_insert_with_key(search);
-        let id = *found.as_ref().map_err(|cause| Fault::at(name, cause))?;
+        let id = self.catalog.find(&name.get_ref().0).map_err(|error| Fault::at(name, error))?;
         self.used.insert(id);
         Ok(id)
     }
 
-    /// Passes on a fault with an item, unless the file asks for such items to be left out.
-    pub(super) fn unless_skipped<T>(&mut self, stock: &Stock, outcome: Result<T, Fault>) -> Result<Option<T>, Fault> {
-        if outcome.is_err() && self.skip_missing {
-            self.left_out.insert(bandolier_dat::printable(&stock.item.get_ref().0).into_owned());
-            return Ok(None);
+    /// Passes on a fault in putting an item to use, unless the file asks for such items to be left out.
+    pub(super) fn unless_skipped<T>(
+        &mut self,
+        stock: &Stock,
+        put_to_use: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        if !self.skip_missing {
+            return put_to_use(self).map(Some);
         }
-        outcome.map(Some)
+        // Explaining why an item is missing takes a search of the whole catalog, and nobody would read it.
+        let name = &stock.item.get_ref().0;
+        let outcome = if self.catalog.matching(name).len() == 1 { put_to_use(self).ok() } else { None };
+        if outcome.is_none() {
+            self.left_out.insert(bandolier_dat::printable(name).into_owned());
+        }
+        Ok(outcome)
     }
 
     pub(super) fn stack(&mut self, stock: &Stock) -> Result<(Item, u32), Fault> {
@@ -63,8 +67,7 @@ impl Items {
     pub(super) fn outfit(&mut self, garments: &[Stock]) -> Result<Slots<Item>, Fault> {
         let mut slots = Slots::default();
         for stock in garments {
-            let outcome = self.put_on(stock, &mut slots);
-            self.unless_skipped(stock, outcome)?;
+            self.unless_skipped(stock, |items| items.put_on(stock, &mut slots))?;
         }
         Ok(slots)
     }

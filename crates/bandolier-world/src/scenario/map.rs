@@ -61,14 +61,12 @@ pub(super) fn build(
         map.name(body, entry.name.as_ref());
     }
     for entry in &file.buildable {
-        let outcome = buildable(entry, items, &mut map.game);
-        if let Some(body) = items.unless_skipped(&entry.item, outcome)? {
+        if let Some(body) = items.unless_skipped(&entry.item, |items| buildable(entry, items, &mut map.game))? {
             map.name(body, entry.name.as_ref());
         }
     }
     for entry in &file.ground {
-        let outcome = items.stack(&entry.item);
-        if let Some((item, count)) = items.unless_skipped(&entry.item, outcome)? {
+        if let Some((item, count)) = items.unless_skipped(&entry.item, |items| items.stack(&entry.item))? {
             map.game.engine.add_to_ground(item, count as u16, entry.at.0);
         }
     }

@@ -27,7 +27,7 @@ impl Names {
         self.all.iter().map(|(body, name)| (*body, name.as_str()))
     }
 
-    /// Names a body.
+    /// Names a body that has no name yet.
     pub fn insert(&mut self, body: BodyId, name: &str) {
         self.by_body.insert(body, self.all.len());
         self.by_name.insert(name.to_owned(), body);

@@ -1,6 +1,6 @@
 //! The set of item definitions that one game uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
 use bandolier_dat::{keys_match, parse_guid};
@@ -16,6 +16,8 @@ pub struct Catalog {
     sources: Vec<ItemSource>,
     by_guid: BTreeMap<Guid, ItemId>,
     by_legacy_id: BTreeMap<u16, ItemId>,
+    /// In lower case.
+    by_name: BTreeSet<(String, ItemId)>,
 }
 
 /// Why [`Catalog::find`] found no single item.
@@ -24,6 +26,7 @@ pub struct Catalog {
 pub enum FindError {
     /// No item has this name, legacy ID or GUID.
     #[error("unknown item {}{}", quoted(.query), did_you_mean(.suggestions))]
+    #[non_exhaustive]
     Unknown {
         /// What was asked for.
         query: String,
@@ -32,6 +35,7 @@ pub enum FindError {
     },
     /// Several items have this name.
     #[error("the name {} is ambiguous: use one of the IDs {}", quoted(.query), .ids.join(", "))]
+    #[non_exhaustive]
     Ambiguous {
         /// What was asked for.
         query: String,
@@ -47,6 +51,11 @@ fn did_you_mean(names: &[String]) -> String {
         [only] => format!("; did you mean {only}?"),
         [others @ .., last] => format!("; did you mean {} or {last}?", others.join(", ")),
     }
+}
+
+/// One character at a time, so that names which [`keys_match`] come out the same.
+fn lower_case(name: &str) -> String {
+    name.chars().flat_map(char::to_lowercase).collect()
 }
 
 impl Catalog {
@@ -118,23 +127,30 @@ impl Catalog {
     /// If no item matches, with near names; or if several have the name, with their IDs.
     pub fn find(&self, query: &str) -> Result<ItemId, FindError> {
         let query = query.trim();
-        let by_legacy_id = query.parse().ok().and_then(|legacy_id| self.by_legacy_id(legacy_id));
-        if let Some(id) = by_legacy_id.or_else(|| self.by_guid(Guid(parse_guid(query)?))) {
-            return Ok(id);
-        }
-        let mut named: Vec<_> = self.iter().filter(|(_, def)| keys_match(&def.name, query)).collect();
-        if named.iter().any(|(_, def)| def.name == query) {
-            named.retain(|(_, def)| def.name == query);
-        }
         let lasting_id = |def: &ItemDef| def.legacy_id.map_or_else(|| def.guid.to_string(), |id| id.to_string());
-        match named.as_slice() {
-            [(id, _)] => Ok(*id),
+        match self.matching(query).as_slice() {
+            [id] => Ok(*id),
             [] => Err(FindError::Unknown { query: query.to_owned(), suggestions: self.names_like(query) }),
-            _ => {
-                let ids = named.iter().map(|(_, def)| lasting_id(def)).collect();
+            several => {
+                let ids = several.iter().map(|&id| lasting_id(&self[id])).collect();
                 Err(FindError::Ambiguous { query: query.to_owned(), ids })
             }
         }
+    }
+
+    /// Every item that [`find`](Self::find) could take `query` for. Unlike that, it is quick when there is none.
+    pub fn matching(&self, query: &str) -> Vec<ItemId> {
+        let query = query.trim();
+        let by_legacy_id = query.parse().ok().and_then(|legacy_id| self.by_legacy_id(legacy_id));
+        if let Some(id) = by_legacy_id.or_else(|| self.by_guid(Guid(parse_guid(query)?))) {
+            return vec![id];
+        }
+        let alike = self.by_name.range((lower_case(query), ItemId(0))..=(lower_case(query), ItemId(u32::MAX)));
+        let mut named: Vec<_> = alike.map(|&(_, id)| id).filter(|&id| keys_match(&self[id].name, query)).collect();
+        if named.iter().any(|&id| self[id].name == query) {
+            named.retain(|&id| self[id].name == query);
+        }
+        named
     }
 
     /// Names that are a few keystrokes from `query`, then those of items whose names hold all of its words.
@@ -240,15 +256,16 @@ impl Builder {
         if let Some(def) = loaded.def {
             self.catalog.by_guid.insert(def.guid, id);
             self.catalog.by_legacy_id.extend(def.legacy_id.map(|legacy_id| (legacy_id, id)));
+            self.catalog.by_name.insert((lower_case(&def.name), id));
             self.catalog.defs.push(def);
             self.catalog.sources.push(source);
         }
     }
 
     /// Reports on a file that is not loaded because of its name.
-    pub(super) fn add_stray(&mut self, source: &ItemSource, folder: &str) {
+    pub(super) fn add_stray(&mut self, source: &ItemSource, misnamed: load::Fault) {
         let nothing = Taken { catalog: &self.catalog, before: ItemId(0) };
-        self.report(load::stray_file(&source.file, folder, &nothing, self.detail()));
+        self.report(load::stray_file(&source.file, misnamed, &nothing, self.detail()));
     }
 
     fn detail(&self) -> load::Detail {

@@ -4,6 +4,7 @@
 //! the outcome. Whatever was never looked up is then checked by [`leftovers`].
 
 mod identity;
+mod item_type;
 mod keys;
 mod kinds;
 mod leftovers;
@@ -14,11 +15,11 @@ mod report;
 mod setting;
 mod values;
 
-use bandolier_dat::{Dict, Node, keys_match};
+use bandolier_dat::{Dict, Document, Node, keys_match};
 
 use reader::Reader;
-pub(super) use report::Detail;
 use report::Report;
+pub(super) use report::{Detail, Fault, fault};
 pub use setting::{Setting, SettingValue};
 
 use super::catalog::Taken;
@@ -55,27 +56,32 @@ pub(super) fn check_syntax(file: &SourceFile) -> Vec<Diagnostic> {
     report.finish()
 }
 
+/// Whether a file was plainly meant as an item, however wrong it is.
+pub(super) fn is_meant_as_item(file: &SourceFile) -> bool {
+    bandolier_dat::parse(&file.text).is_ok_and(|document| item_type::is_meant_as_item(&document.root))
+}
+
 /// Whether a file is an `English.dat` or one of its translations.
 pub(super) fn is_display_text(file: &SourceFile) -> bool {
-    bandolier_dat::parse(&file.text).is_ok_and(|document| {
-        let has_any = |keys: &[&str]| keys.iter().any(|key| document.root.contains(key));
-        has_any(&["Name", "Description"]) && !has_any(&["Type", "GUID", "Useable", "Asset"])
+    bandolier_dat::parse(&file.text).is_ok_and(|Document { root, .. }| {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| root.contains(key));
+        has_any(&["Name", "Description"])
+            && !has_any(&["Type", "GUID", "ID", "Asset"])
+            && !item_type::is_meant_as_item(&root)
     })
 }
 
-/// Checks a `.dat` file in a folder that has no item file. It may be an item under the wrong name.
-pub(super) fn stray_file(file: &SourceFile, folder: &str, taken: &Taken<'_>, detail: Detail) -> Vec<Diagnostic> {
+/// Checks a file that its name keeps from loading. If it is an asset, `misnamed` is reported too.
+pub(super) fn stray_file(file: &SourceFile, misnamed: Fault, taken: &Taken<'_>, detail: Detail) -> Vec<Diagnostic> {
+    // A map keeps its terrain and objects in binary `.dat` files.
+    if file.text.contains(|c| matches!(c, '\u{1}'..='\u{8}')) && !is_meant_as_item(file) {
+        return Vec::new();
+    }
     let mut report = Report::new(file, detail);
     let Some(root) = report.parse() else { return report.finish() };
     let mut reader = Reader::new(ordinary_keys(&root), report);
-    if reader.dict.contains("Type") {
-        let cause = format!("this is not loaded, because an item file is named after its folder, {}", quoted(folder));
-        let (renamed, moved) = (quoted(&format!("{folder}.dat")), quoted(file.stem().trim_end_matches(".dat")));
-        reader.report.warn_of_file(
-            "misnamed-file",
-            cause,
-            format!("rename it {renamed}, or move it to a folder {moved}"),
-        );
+    if reader.dict.contains("Type") || item_type::is_meant_as_item(&root) {
+        reader.report.skip(None, misnamed);
         definition(file.stem(), &root, taken, &mut reader);
     } else {
         leftovers::check_without_type(&mut reader);
@@ -89,7 +95,7 @@ fn ordinary_keys<'d>(root: &'d Dict<'d>) -> &'d Dict<'d> {
 
 fn definition(name: &str, root: &Dict<'_>, taken: &Taken<'_>, reader: &mut Reader<'_>) -> Option<ItemDef> {
     let metadata = root.get("Metadata").and_then(Node::dict);
-    let type_name = identity::item_type(metadata, reader)?;
+    let type_name = item_type::read(root, reader)?;
     let legacy_id = identity::legacy_id(taken, reader);
     let guid = identity::guid(name, legacy_id, metadata.unwrap_or(root), taken, reader);
     let useable = identity::useable(type_name, reader);

@@ -3,10 +3,11 @@
 /// The candidates within a few keystrokes of `word`, nearest first. Letter case is ignored.
 pub(super) fn near<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Vec<&'c str> {
     let word = word.to_lowercase();
-    let allowed = (word.chars().count() / 4).clamp(1, 3);
+    let length = word.chars().count();
+    let allowed = (length / 4).clamp(1, 3);
     let mut found: Vec<_> = candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .collect();

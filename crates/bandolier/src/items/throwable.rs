@@ -46,6 +46,7 @@ pub enum Payload {
     /// Blinds and deafens.
     Flash,
     /// Makes noise until its fuse ends.
+    #[non_exhaustive]
     Distraction {
         /// Metres of smoke around it; 0 for none.
         smoke_radius: f32,

@@ -76,8 +76,8 @@ fn a_throwable_is_explosive_else_flash_else_a_distraction() {
         |name, flags| load_named(name, &format!("Type Throwable\n{flags}")).0.unwrap().throwable().cloned().unwrap();
     assert!(throwable("A", "Flash\nExplosive").blast().is_some());
     assert_eq!(throwable("Smoke", "Flash").payload, Payload::Flash);
-    assert_eq!(throwable("Red_Smoke", "").payload, Payload::Distraction { smoke_radius: 6.0 });
-    assert_eq!(throwable("Flare", "").payload, Payload::Distraction { smoke_radius: 0.0 });
+    assert!(matches!(throwable("Red_Smoke", "").payload, Payload::Distraction { smoke_radius: 6.0, .. }));
+    assert!(matches!(throwable("Flare", "").payload, Payload::Distraction { smoke_radius: 0.0, .. }));
     assert_eq!(throwable("Flare", "").fuse, Some(Millis(180_000)));
     assert_eq!(throwable("Flare", "Fuse_Length -1").fuse, None);
 }

@@ -55,11 +55,53 @@ fn names_that_differ_in_letter_case_load_with_a_warning() {
 
 #[test]
 fn an_item_under_the_wrong_name_is_checked_but_not_loaded() {
-    for path in ["Fez/Cap.dat", "Fez/Fez.dat.txt"] {
+    for path in ["Fez/Cap.dat", "Fez/Fez.dat.txt", "Fez/Fez.ASSET.txt"] {
         let (catalog, diagnostics) = Catalog::load([folder(&[(path, "Type Hat\nArmor 0,5")]).path()]);
         assert_eq!((catalog.len(), codes(&diagnostics)), (0, vec![(1, "misnamed-file"), (2, "decimal-comma")]));
         assert!(diagnostics[0].fix.contains("`Fez.dat`"));
     }
+}
+
+#[test]
+fn no_item_file_is_passed_over_without_a_word() {
+    for (path, text, words) in [
+        ("A/A.dat", HAT, "this folder's item is `A.asset`"),
+        ("A/Second.dat", HAT, "a folder of its own"),
+        ("A/Second.asset", "Useable Clothing", "a folder of its own"),
+        ("Fez/Fez.txt", HAT, "rename it `Fez.dat`"),
+        ("Fez/Fez", HAT, "ends in `.dat`"),
+        ("Fez/Cap.dat", "Metadata\n{\nType SDG.Unturned.ItemHatAsset\n}", "move it to a folder `Cap`"),
+    ] {
+        let (catalog, diagnostics) = Catalog::load([folder(&[("A/A.asset", HAT), (path, text)]).path()]);
+        assert_eq!((names(&catalog), diagnostics[0].code), (vec!["A"], "misnamed-file"), "{path}");
+        assert!(diagnostics[0].message().contains(words), "{}", diagnostics[0]);
+    }
+}
+
+#[test]
+fn translations_art_and_the_data_of_a_map_pass_in_silence() {
+    let root = folder(&[
+        ("A/A.dat", HAT),
+        ("A/Russian.dat", "Name \"Феска"),
+        ("A/Smoke.asset", "Type Effect"),
+        ("Art/Art.unity3d", "UnityFS\0\0}"),
+        ("Level/Objects.dat", "\u{3}\0\0\u{1}\n}\n\""),
+    ]);
+    let (catalog, diagnostics) = Catalog::load([root.path()]);
+    assert_eq!((names(&catalog), diagnostics), (vec!["A"], vec![]));
+}
+
+#[test]
+fn a_named_file_loads_though_its_folder_was_searched_first() {
+    let root = folder(&[("Fez/Cap.dat", HAT)]);
+    let (catalog, diagnostics) = Catalog::load(["Fez", "Fez/Cap.dat"].map(|path| root.path().join(path)));
+    assert_eq!((names(&catalog), diagnostics), (vec!["Cap"], vec![]));
+}
+
+#[test]
+fn a_named_item_without_a_type_is_not_taken_for_display_text() {
+    let root = folder(&[("Fez.dat", "Name Fez\nSize_X 2")]);
+    assert_eq!(codes(&Catalog::load([root.path().join("Fez.dat")]).1), [(1, "missing-key")]);
 }
 
 #[test]
@@ -86,5 +128,16 @@ fn links_are_followed_but_never_round_a_loop() {
     link(&root.path().join("Knot"), "Knot");
     link(elsewhere.path(), "More");
     let (catalog, diagnostics) = Catalog::load([root.path()]);
-    assert_eq!((names(&catalog), diagnostics), (vec!["A", "B"], vec![]));
+    assert_eq!((names(&catalog), codes(&diagnostics)), (vec!["A", "B"], vec![(1, "unreadable")]));
+    assert!(diagnostics[0].path.ends_with("Knot") && !diagnostics[0].is_error());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_device_in_place_of_an_item_file_is_reported_and_not_read() {
+    let root = folder(&[("A/English.dat", "Name Endless"), ("B/B.dat", HAT)]);
+    std::os::unix::fs::symlink("/dev/zero", root.path().join("A/A.dat")).unwrap();
+    let (catalog, diagnostics) = Catalog::load([root.path()]);
+    assert_eq!((names(&catalog), codes(&diagnostics)), (vec!["B"], vec![(1, "unreadable")]));
+    assert!(diagnostics[0].is_error());
 }

@@ -63,10 +63,53 @@ fn two_items_with_one_name_and_no_guids_both_load_with_a_warning() {
     assert_eq!((codes(&diagnostics), catalog.warnings(second)), (vec![(1, "duplicate-guid")], diagnostics));
 }
 
+fn with_class(class: &str, keys: &str) -> String {
+    format!("Metadata\n{{\nType {class}, Assembly-CSharp\n}}\nAsset\n{{\n{keys}\n}}")
+}
+
 #[test]
 fn assets_that_are_not_items_are_skipped_in_silence() {
-    for text in ["Type Effect\nID 5", "Metadata\n{\nType SDG.Unturned.LevelAsset, Assembly-CSharp\n}"] {
-        assert_eq!(load(text), (None, vec![]));
+    for text in [
+        "Type Effect\nID 5".into(),
+        "Type Vehicle\nRarity Rare\nHealth 600\nSize2_Z 4".into(),
+        "Type SDG.Unturned.LevelAsset\nAsset\n{\n}".into(),
+        with_class("SDG.Unturned.LevelAsset", ""),
+        with_class("SDG.Unturned.ItemCurrencyAsset", "ValueFormat ${0:N0}"),
+        with_class("SDG.Unturned.SpawnAsset", "Type Spawn"),
+    ] {
+        assert_eq!(load(&text), (None, vec![]), "{text}");
+    }
+}
+
+#[test]
+fn an_item_with_the_wrong_class_loads_as_meant_with_a_warning() {
+    let prefixed = ["MtemVestAsset", "ItemVsetAsset", "VestAsset", "ItemHatAsset", "LevelAsset"];
+    let classes = prefixed.map(|class| format!("SDG.Unturned.{class}"));
+    for class in classes.iter().map(String::as_str).chain(["SDG.Unturnd.ItemVestAsset", "ItemVestAsset"]) {
+        let (item, diagnostics) = load(&with_class(class, "Type Vest"));
+        assert_eq!((item.unwrap().type_name.as_str(), codes(&diagnostics)), ("Vest", vec![(3, "type-mismatch")]));
+        assert_eq!(diagnostics[0].fix, "write `SDG.Unturned.ItemVestAsset`");
+    }
+    assert_eq!(load(&with_class("SDG.Unturned.ItemOilPumpAsset", "Type Oil_Pump\nBuild Oil")).1, []);
+}
+
+#[test]
+fn a_class_alone_is_enough_to_tell_an_item() {
+    for (text, expected) in [
+        (with_class("SDG.Unturned.MtemVestAsset", ""), vec![(1, "missing-key"), (3, "type-mismatch")]),
+        (with_class("SDG.Unturned.ItemVestAsset", "Type Skin"), vec![(7, "inexact-name")]),
+        ("Type SDG.Unturned.MtemVestAsset".into(), vec![(1, "inexact-name")]),
+    ] {
+        let (item, diagnostics) = load(&text);
+        assert_eq!((item.unwrap().type_name.as_str(), codes(&diagnostics)), ("Vest", expected), "{text}");
+    }
+}
+
+#[test]
+fn another_sort_of_asset_with_the_keys_of_an_item_is_skipped_with_a_warning() {
+    for (text, line) in [("Type Resource\nSize_X 2".into(), 2), (with_class("My.BombAsset", "Useable Throwable"), 7)] {
+        let (item, diagnostics) = load(&text);
+        assert_eq!((item, codes(&diagnostics)), (None, vec![(line, "not-an-item")]), "{text}");
     }
 }
 

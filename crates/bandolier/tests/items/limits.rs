@@ -24,6 +24,13 @@ fn a_file_nested_too_deeply_is_refused_at_that_line() {
 }
 
 #[test]
+fn a_flood_of_warnings_hides_no_skipped_item() {
+    let slips: String = (0..150).map(|index| format!("K{index}=1\n")).collect();
+    let (_, diagnostics) = load(&format!("Type Small\n{slips}Useable Clothing"));
+    assert!(codes(&diagnostics).contains(&(152, "not-an-item")));
+}
+
+#[test]
 fn a_flood_of_warnings_is_cut_short_but_hides_no_rejection() {
     let slips: String = (0..150).map(|index| format!("K{index}=1\n")).collect();
     let noisy = (0..200).map(|index| source(&format!("N{index}"), &format!("Type Hat\n{slips}")));

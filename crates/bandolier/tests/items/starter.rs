@@ -25,6 +25,6 @@ fn it_has_something_for_every_slot_and_every_sort_of_use() {
     assert!(item("Sticky_Bomb").throwable().unwrap().sticky && item("Impact_Grenade").throwable().unwrap().impact);
     assert!(item("Thermite").blast().unwrap().penetrates_buildables);
     assert_eq!(item("Flashbang").throwable().unwrap().payload, Payload::Flash);
-    assert_eq!(item("Smoke").throwable().unwrap().payload, Payload::Distraction { smoke_radius: 6.0 });
+    assert!(matches!(item("Smoke").throwable().unwrap().payload, Payload::Distraction { smoke_radius: 6.0, .. }));
     assert_eq!(item("Mannequin").buildable().unwrap().role, Role::Mannequin);
 }

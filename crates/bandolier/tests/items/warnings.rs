@@ -74,9 +74,9 @@ fn a_blast_that_does_nothing_is_reported() {
 
 #[test]
 fn a_type_and_useable_that_disagree_are_reported() {
-    assert_warns("Type Food\nUseable Clothing", 2, "useable-mismatch", "nothing is worn");
-    assert_warns("Type Hat\nUseable Throwable", 2, "useable-mismatch", "write `Useable Clothing`");
-    assert_warns("Type Barricade\nBuild Charge", 2, "useable-mismatch", "`Type Charge`");
+    assert_warns("Type Food\nUseable Clothing", 2, "type-mismatch", "nothing is worn");
+    assert_warns("Type Hat\nUseable Throwable", 2, "type-mismatch", "write `Useable Clothing`");
+    assert_warns("Type Barricade\nBuild Charge", 2, "type-mismatch", "`Type Charge`");
     assert_warns("Type Hat\nUseable Clothes", 2, "bad-value", "write `Clothing`");
 }
 

@@ -20,7 +20,7 @@ pub(super) fn draw(title: &str, def: &ThrowableDef, throw: &Throw, farthest: &Th
     };
     let effect = match &def.payload {
         Payload::Explosive(blast) if goes_off => Some(("Blast", blast.range)),
-        &Payload::Distraction { smoke_radius } if smoke_radius > 0.0 => Some(("Smoke", smoke_radius)),
+        &Payload::Distraction { smoke_radius, .. } if smoke_radius > 0.0 => Some(("Smoke", smoke_radius)),
         _ => None,
     };
     let circle = effect.map_or(Vec::new(), |(_, radius)| above_ground(flat(&throw.end.at), radius.into()));

@@ -1,68 +1,17 @@
-//! The keys that say what an item is: `Type`, `GUID`, `ID` and `Useable`.
+//! The keys that say which item a file is and how it is used: `GUID`, `ID` and `Useable`.
 
-use bandolier_dat::{Dict, Entry, Node, printable};
+use bandolier_dat::{Dict, printable};
 use uuid::Uuid;
 
 use super::reader::Reader;
 use super::report::{Fault, fault};
-use super::{SettingValue, keys, leftovers, names, values};
+use super::{SettingValue, keys, names, values};
 use crate::items::catalog::Taken;
 use crate::items::diagnostic::quoted;
 use crate::items::{Guid, UseableKind, suggest};
 
 /// Saved worlds hold the GUIDs derived under this, so it can never change.
 const GUID_NAMESPACE: Uuid = Uuid::from_u128(0x6f1d_52c8_93ab_4e07_b5c4_0a7e_d2b9_3168);
-
-/// The item's `Type` in its usual spelling. `None` if it has no valid one, or is some other sort of asset.
-pub(super) fn item_type(metadata: Option<&Dict<'_>>, reader: &mut Reader<'_>) -> Option<&'static str> {
-    let entry = reader.entry(&keys::TYPE);
-    let written = entry.as_ref().and_then(|entry| entry.node.text()).unwrap_or_default();
-    let class = metadata.and_then(|metadata| metadata.get("Type")).and_then(Node::text).unwrap_or(written);
-    let class = class.split(',').next().and_then(|path| path.trim().rsplit_once('.')).map(|(_, class)| class);
-    let is_other_class = class.is_some_and(|class| class.ends_with("Asset") && !class.starts_with("Item"));
-    if is_other_class || names::usual(written, names::NON_ITEM_TYPES.iter().copied()).is_some() {
-        return None;
-    }
-    let by_class = || names::usual(class?.strip_prefix("Item")?.strip_suffix("Asset")?, names::item_types());
-    let type_name = names::usual(written, names::item_types()).or_else(by_class);
-    match (type_name, entry) {
-        // With a header the game reads `Type` as an enum, which forgives case and padding.
-        (Some(usual), _) if written == usual || (metadata.is_some() && usual.eq_ignore_ascii_case(written.trim())) => {}
-        (Some(usual), Some(entry)) => warn_of_spelling(&entry, usual, "rejects the item", reader),
-        (Some(usual), None) => {
-            let cause = "the game rejects an item that has a class in `Metadata` but no `Type` among its own keys";
-            reader.report.warn_of_file("missing-key", cause.into(), format!("add `Type {usual}`"));
-        }
-        (None, Some(entry)) => {
-            let near = suggest::nearest(written.trim(), names::item_types());
-            let fix = near
-                .map_or("use a type such as `Throwable`, `Vest` or `Supply`".into(), |near| format!("write `{near}`"));
-            let fault = values::malformed(&entry, "an item type", fix);
-            reader.report.reject(Some(entry.node.span.clone()), fault);
-        }
-        (None, None) => {
-            reader
-                .report
-                .reject(None, fault("missing-key", "there is no `Type`", "add a line such as `Type Throwable`"));
-        }
-    }
-    match type_name {
-        Some(name) => reader.record(&keys::TYPE, SettingValue::Text(name.to_owned())),
-        None => leftovers::check_without_type(reader),
-    }
-    type_name
-}
-
-fn warn_of_spelling(entry: &Entry<'_>, usual: &str, outcome: &str, reader: &mut Reader<'_>) {
-    let written = entry.node.text().unwrap_or_default();
-    let difference = match written.trim() {
-        trimmed if trimmed == usual => "has a trailing space or tab",
-        trimmed if trimmed.eq_ignore_ascii_case(usual) => "has the wrong letter case",
-        _ => "is not the short name",
-    };
-    let cause = format!("{} {difference}: it is read as `{usual}` here, but the game {outcome}", quoted(written));
-    reader.report.warn(entry.node.span.clone(), fault("inexact-name", cause, format!("write exactly `{usual}`")));
-}
 
 /// `header` is the `Metadata` block, or else the top level.
 pub(super) fn guid(
@@ -96,7 +45,7 @@ fn derived_guid(name: &str, legacy_id: Option<u16>, taken: &Taken<'_>, reader: &
         "neither this nor {}, which has the same name, has a GUID, so saved items depend on which loads first",
         printable(other)
     );
-    reader.report.warn_of_file("duplicate-guid", cause, "give each item a GUID of its own".into());
+    reader.report.warn_of_file(fault("duplicate-guid", cause, "give each item a GUID of its own"));
     derive(&format!("{name}/{id}"))
 }
 
@@ -119,7 +68,7 @@ pub(super) fn useable(type_name: &str, reader: &mut Reader<'_>) -> Option<Useabl
     let name = match names::usual(written, names::USEABLES.iter().copied()) {
         Some(usual) => {
             if written != usual {
-                warn_of_spelling(&entry, usual, "won't let players hold the item", reader);
+                reader.report.warn(span.clone(), values::inexact(written, usual, "won't let players hold the item"));
             }
             if let Some(fault) = disagreement(type_name, expected, usual) {
                 reader.report.warn(span, fault);
@@ -163,5 +112,5 @@ fn disagreement(type_name: &str, expected: Option<&str>, useable: &str) -> Optio
     let cause = format!("`Useable {useable}` disagrees with `Type {type_name}`{outcome}");
     let fix =
         expected.map_or("change one of the two".into(), |usual| format!("write `Useable {usual}`, or change the type"));
-    Some(fault("useable-mismatch", cause, fix))
+    Some(fault("type-mismatch", cause, fix))
 }

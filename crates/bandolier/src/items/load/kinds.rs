@@ -162,10 +162,8 @@ fn barricade(type_name: &str, name: &str, reader: &mut Reader<'_>) -> BuildableD
     };
     if is_charge != (build == "Charge") {
         let cause = format!("`Build {build}` disagrees with `Type {type_name}`, and the game fires only what has both");
-        reader.warn_at(
-            &[&keys::BUILD],
-            fault("useable-mismatch", cause, "give a charge `Type Charge` and `Build Charge`"),
-        );
+        reader
+            .warn_at(&[&keys::BUILD], fault("type-mismatch", cause, "give a charge `Type Charge` and `Build Charge`"));
     }
     let role = match build {
         _ if is_charge => Role::Charge(blast(&keys::CHARGE_RANGE, &keys::CHARGE_EFFECT, &keys::TYPE, reader)),

@@ -24,8 +24,10 @@ names! {
         Fuel Grip Grower Gun Key Magazine Map Medical Melee Optic Refill Sight Supply Tactical Tire Tool
         Vehicle_Lockpick_Tool Vehicle_Paint_Tool Vehicle_Repair_Tool Water;
     /// Assets that share a mod's folders with its items.
-    NON_ITEM_TYPES: Animal Decal Dialogue Effect Large Medium Mythic NPC Quest Redirector Resource Skin Small Spawn
-        Vehicle Vendor;
+    NON_ITEM_TYPES: Animal Decal Dialogue Effect Large Medium Mythic NPC Quest Redirector Resource RewardsList Road
+        ServerCuration Skin Small Spawn Tag Vehicle Vendor;
+    /// Classes that are named as those of items are.
+    NON_ITEM_CLASSES: ItemCurrencyAsset;
     USEABLES: Clothing Throwable Detonator Barricade Structure Arrest_End Arrest_Start Battery_Vehicle Carjack
         Carlockpick Cloud Consumeable Filter Fisher Fuel Grower Gun Housing_Planner Melee Optic Refill Tire
         Vehicle_Paint Walkie_Talkie;

@@ -114,7 +114,7 @@ impl<'d> Reader<'d> {
 
     pub(super) fn whole_or(&mut self, key: &Key, default: u16) -> u16 {
         let Kind::Whole(min, max) = key.kind else { wrong_kind(key) };
-        self.read(key, default, |entry| values::whole(entry, min, max), SettingValue::Whole)
+        self.read(key, default, |entry| values::whole(entry, min, max), |whole| SettingValue::Whole(whole.into()))
     }
 
     pub(super) fn vector_or(&mut self, key: &Key, default: [f32; 3]) -> [f32; 3] {
@@ -128,7 +128,7 @@ impl<'d> Reader<'d> {
 
     pub(super) fn effect(&mut self, key: &Key) -> Option<Effect> {
         self.read(key, None, values::effect, |effect| match effect {
-            Some(Effect::Legacy(id)) => SettingValue::Whole(id),
+            Some(Effect::Legacy(id)) => SettingValue::Whole(id.into()),
             Some(Effect::Guid(guid)) => SettingValue::Text(guid.to_string()),
             None => SettingValue::None,
         })

@@ -16,13 +16,13 @@ pub(in crate::items) enum Detail {
 }
 
 /// What is wrong and what to do about it, before it has a place.
-pub(super) struct Fault {
+pub(in crate::items) struct Fault {
     pub(super) code: &'static str,
     pub(super) cause: String,
     pub(super) fix: String,
 }
 
-pub(super) fn fault(code: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Fault {
+pub(in crate::items) fn fault(code: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Fault {
     Fault { code, cause: cause.into(), fix: fix.into() }
 }
 
@@ -60,7 +60,7 @@ impl<'s> Report<'s> {
 
     fn add_mistake(&mut self, Mistake { kind, span, .. }: Mistake) {
         let cause = match &kind {
-            MistakeKind::DuplicateKey { earlier } => {
+            MistakeKind::DuplicateKey { earlier, .. } => {
                 let (key, line) = (quoted(&self.file.text[span.clone()]), self.lines().line_of(earlier.start));
                 format!("the duplicate key {key} replaces the one on line {line}")
             }
@@ -81,20 +81,24 @@ impl<'s> Report<'s> {
     }
 
     /// Returns whether there was room for it.
-    fn add(&mut self, severity: Severity, span: Option<Span>, Fault { code, cause, fix }: Fault) -> bool {
+    fn add(&mut self, severity: Severity, span: Option<Span>, fault: Fault) -> bool {
         if (severity == Severity::Warning && self.is_full())
             || (self.detail == Detail::FirstError && !self.diagnostics.is_empty())
         {
             self.left_some_out = true;
             return false;
         }
+        self.push(severity, span, fault);
+        true
+    }
+
+    fn push(&mut self, severity: Severity, span: Option<Span>, Fault { code, cause, fix }: Fault) {
         let mut diagnostic = Diagnostic { severity, ..Diagnostic::error(&self.file.path, code, cause, fix) };
         if let Some(span) = span {
             diagnostic.line = self.lines().line_of(span.start);
             diagnostic.excerpt = Some(self.excerpt(span));
         }
         self.diagnostics.push(diagnostic);
-        true
     }
 
     fn excerpt(&self, span: Span) -> Excerpt {
@@ -117,14 +121,19 @@ impl<'s> Report<'s> {
         self.add(Severity::Warning, Some(span), fault);
     }
 
-    pub(super) fn warn_of_file(&mut self, code: &'static str, cause: String, fix: String) {
-        self.add(Severity::Warning, None, fault(code, cause, fix));
+    pub(super) fn warn_of_file(&mut self, fault: Fault) {
+        self.add(Severity::Warning, None, fault);
     }
 
     pub(super) fn warn_of_letter_case(&mut self, expected: &str) {
         let (found, expected) = (quoted(self.file.file_name()), quoted(expected));
         let cause = format!("the letter case of {found} differs from {expected}, so the game won't find it on Linux");
-        self.warn_of_file("file-name-case", cause, format!("rename it {expected}"));
+        self.warn_of_file(fault("file-name-case", cause, format!("rename it {expected}")));
+    }
+
+    /// Warns that what looks like an item is passed over. No flood of other warnings hides this one.
+    pub(super) fn skip(&mut self, span: Option<Span>, fault: Fault) {
+        self.push(Severity::Warning, span, fault);
     }
 
     /// Reports an error that keeps the item out of the catalog.

@@ -28,7 +28,7 @@ pub enum SettingValue {
     /// A flag or a bool.
     Bool(bool),
     /// A whole number.
-    Whole(u16),
+    Whole(i64),
     /// Any other number.
     Number(f32),
     /// X, Y and Z.

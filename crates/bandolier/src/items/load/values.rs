@@ -96,6 +96,17 @@ pub(super) fn malformed(entry: &Entry<'_>, expected: &str, fix: impl Into<String
     fault("bad-value", cause, fix)
 }
 
+/// A name that is read as `usual` here. `outcome` is what the game does about it.
+pub(super) fn inexact(written: &str, usual: &str, outcome: &str) -> Fault {
+    let difference = match written.trim() {
+        trimmed if trimmed == usual => "has a trailing space or tab",
+        trimmed if trimmed.eq_ignore_ascii_case(usual) => "has the wrong letter case",
+        _ => "is not the short name",
+    };
+    let cause = format!("{} {difference}: it is read as `{usual}` here, but the game {outcome}", quoted(written));
+    fault("inexact-name", cause, format!("write exactly `{usual}`"))
+}
+
 fn not_a_number(entry: &Entry<'_>) -> Fault {
     let text = entry.node.text().unwrap_or_default().trim();
     let (digits, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).unwrap_or(0));
