@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use bandolier::Rules;
+use bandolier_dat::pasted_character_hint;
 
 use crate::text_file;
 
@@ -38,6 +39,9 @@ impl RulesArgs {
         let shown = path.display();
         ensure!(path.exists(), "`--rules` takes `standard`, `classic` or a TOML file, and there is no file {shown}");
         let text = text_file::read(path, MAX_FILE_BYTES)?;
-        Rules::from_toml(&text).map_err(|error| anyhow!("{shown}:{}: {}", error.line, error.message))
+        Rules::from_toml(&text).map_err(|error| {
+            let hint = pasted_character_hint(text.lines().nth(error.line - 1).unwrap_or_default());
+            anyhow!("{shown}:{}: {}{hint}", error.line, error.message)
+        })
     }
 }

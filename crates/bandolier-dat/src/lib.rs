@@ -30,7 +30,7 @@ mod value;
 pub use build::{Document, parse};
 pub use key::keys_match;
 pub use mistake::{Mistake, MistakeKind};
-pub use text::{Lines, Span, decode, printable};
+pub use text::{Lines, Span, decode, pasted_character_hint, printable};
 pub use tree::{Dict, Entry, Node, Value};
 pub use value::{parse_bool, parse_color, parse_guid, parse_number};
 

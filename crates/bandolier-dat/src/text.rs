@@ -29,6 +29,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// For the end of a TOML error: the quote or space that a word processor or a web page has left on `line`, if any.
+#[doc(hidden)]
+pub fn pasted_character_hint(line: &str) -> String {
+    let is_odd = |c: &char| matches!(c, '\u{200b}' | '‘'..='„') || (c.is_whitespace() && !c.is_ascii());
+    line.chars().find(is_odd).map_or_else(String::new, |odd| {
+        let what = if matches!(odd, '‘'..='„') { "quote" } else { "space" };
+        format!("; this line has U+{:04X} where TOML needs a plain {what}", u32::from(odd))
+    })
+}
+
 /// Zero-width characters, and those that reorder the text around them.
 pub(crate) fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')

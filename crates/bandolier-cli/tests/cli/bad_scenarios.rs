@@ -106,10 +106,22 @@ fn steps() {
 }
 
 #[test]
+fn a_pasted_space_in_a_rules_file_is_named() {
+    let outcome = Folder::with(&[("a.toml", "pvp = true\npreset =\u{a0}'classic'")]).run(&["run", "--rules", "a.toml"]);
+    assert!(outcome.stderr.contains("a.toml:2:") && outcome.stderr.contains("U+00A0"), "{}", outcome.stderr);
+}
+
+#[test]
 fn limits() {
     let zones = "[[safe_zone]]\nat = [0, 0, 0]\nradius = 1\n".repeat(1001);
     assert_refused(&format!("seconds = 1\n{zones}"), 3002, "past the limit of 1000");
     assert_refused(&format!("seconds = {}", "[".repeat(100_000)), 1, "recurs");
+
+    assert_refused(&"a.b.c.d.e.f = 1.5\n".repeat(100_001), 100_001, "500000 tables");
+    assert_refused(&"[a.b.c.d.e]\n".repeat(100_001), 100_001, "500000 tables");
+    assert_refused(&format!("a = [{}]", "{},".repeat(500_001)), 1, "500000 tables");
+    assert_refused(&format!("a = [{}]", "1,".repeat(3_000_000)), 1, "3000000 commas");
+    assert_refused(&format!("{PLAYER}wears = [1]\ncarries = [{}]", "1,".repeat(250_000)), 6, "250000 items in lists");
 
     let outcome = Folder::with(&[("a.toml", &"#".repeat((16 << 20) + 1))]).run(&["run", "a.toml"]);
     assert!(outcome.status == 1 && outcome.stderr.contains("over the limit"), "{}", outcome.stderr);

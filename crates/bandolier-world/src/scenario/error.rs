@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use bandolier_dat::{Lines, printable};
+use bandolier_dat::{Lines, pasted_character_hint, printable};
 use toml::Spanned;
 
 /// The most bytes of a cause, which may quote any amount of the file.
@@ -51,15 +51,10 @@ impl Fault {
         Self { span: 0..0, cause: cause.to_string() }
     }
 
-    /// Also names what a word processor or a web page has left on the line, since that looks right and isn't.
+    /// Also names a character on the line that looks right and isn't.
     pub(super) fn of_syntax(error: toml::de::Error, text: &str) -> Self {
         let mut fault = Self::from(error);
-        let line = &text[Lines::new(text).span_around(fault.span.start)];
-        let is_odd = |c: &char| matches!(c, '\u{200b}' | '‘'..='„') || (c.is_whitespace() && !c.is_ascii());
-        if let Some(odd) = line.chars().find(is_odd) {
-            let what = if matches!(odd, '‘'..='„') { "quote" } else { "space" };
-            fault.cause += &format!("; this line has U+{:04X} where TOML needs a plain {what}", u32::from(odd));
-        }
+        fault.cause += &pasted_character_hint(&text[Lines::new(text).span_around(fault.span.start)]);
         fault
     }
 

@@ -3,6 +3,8 @@
 //! Serde's untagged and internally tagged enums lose the places of mistakes, so the short forms of the file are
 //! spelled out in TOML's own tree first, which keeps them.
 
+mod bulk;
+
 use bandolier::Rules;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -17,7 +19,7 @@ type Node<'a> = Spanned<DeValue<'a>>;
 
 const MAX_PLAYERS: usize = 1000;
 const MAX_SAFE_ZONES: usize = 1000;
-/// Of every other list at the top of the file.
+/// Of every other list at the top of the file, and of the items in all other lists together.
 const MAX_ENTRIES: usize = 250_000;
 const STOCK_KEYS: [&str; 5] = ["count", "quality", "state", "dye", "proof"];
 
@@ -25,17 +27,19 @@ pub(super) fn file(text: &str) -> Result<(File, Rules), Fault> {
     if text.len() > Scenario::MAX_BYTES {
         return Err(Fault::of_file(format_args!("the file is over the limit of {} MiB", Scenario::MAX_BYTES >> 20)));
     }
+    bulk::check(text)?;
+    let mut listed_items = 0;
     let mut root = DeTable::parse(text).map_err(|error| Fault::of_syntax(error, text))?;
     let rules = root.get_mut().remove("rules").map(rules).transpose()?;
     for (key, node) in root.get_mut().iter_mut() {
         let key: &str = key.get_ref();
         check_list(key, node)?;
         match node.get_mut() {
-            DeValue::Table(table) => spell_out(key, table)?,
+            DeValue::Table(table) => spell_out(key, table, &mut listed_items)?,
             DeValue::Array(list) => {
                 for entry in list.iter_mut() {
                     if let DeValue::Table(table) = entry.get_mut() {
-                        spell_out(key, table)?;
+                        spell_out(key, table, &mut listed_items)?;
                     }
                 }
             }
@@ -66,9 +70,13 @@ fn check_list(key: &str, node: &Node<'_>) -> Result<(), Fault> {
     }
 }
 
-fn spell_out(section: &str, table: &mut DeTable<'_>) -> Result<(), Fault> {
+fn spell_out(section: &str, table: &mut DeTable<'_>, listed_items: &mut usize) -> Result<(), Fault> {
     for key in ["wears", "carries", "cosmetics"] {
         if let Some(DeValue::Array(list)) = table.get_mut(key).map(Spanned::get_mut) {
+            if let Some(extra) = list.get(MAX_ENTRIES - *listed_items) {
+                return Err(Fault::at(extra, format_args!("this is past the limit of {MAX_ENTRIES} items in lists")));
+            }
+            *listed_items += list.len();
             for entry in list.iter_mut().filter(|entry| entry.get_ref().is_str() || entry.get_ref().is_integer()) {
                 *entry = Spanned::new(entry.span(), DeValue::Table(table_of("item", entry.clone())));
             }

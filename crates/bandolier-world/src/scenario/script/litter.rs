@@ -7,6 +7,9 @@ use bandolier::{Change, Engine, StackId};
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+/// Of one item in one cell, oldest first, so that a heap costs each step no more than this.
+const MOST_COMPARED: usize = 200;
+
 type Key = (ItemId, [i32; 2], StackId);
 
 /// The stacks on the ground, by item and then by a cell that is as wide as a player's reach.
@@ -37,8 +40,8 @@ impl Litter {
             let keys = (item, from.to_array(), StackId(0))..=(item, to.to_array(), StackId(u64::MAX));
             self.sorted.range(keys).filter_map(|&(.., id)| engine.ground_stack(id))
         };
-        let rows = (-1..=1).map(|x| cell(feet, engine) + IVec2::X * x);
-        let near = rows.flat_map(|middle| within(middle - IVec2::Y, middle + IVec2::Y));
+        let cells = (-1..=1).flat_map(|x| (-1..=1).map(move |z| cell(feet, engine) + IVec2::new(x, z)));
+        let near = cells.flat_map(|cell| within(cell, cell).take(MOST_COMPARED));
         let nearest = near.min_by(|a, b| a.at.distance_squared(feet).total_cmp(&b.at.distance_squared(feet)));
         nearest.or_else(|| within(IVec2::MIN, IVec2::MAX).next()).map(|ground| ground.stack.id)
     }
