@@ -23,7 +23,6 @@ pub(super) use report::{Detail, Fault, fault};
 pub use setting::{Setting, SettingValue};
 
 use super::catalog::Taken;
-use super::diagnostic::quoted;
 use super::raw::RawKeys;
 use super::source::{ENGLISH, SourceFile};
 use super::{Diagnostic, GridSize, ItemDef, ItemSource, Severity};
@@ -135,6 +134,7 @@ fn display_text(file: &SourceFile, def: Option<&mut ItemDef>, detail: Detail) ->
         let text = |key| root.get(key).and_then(Node::text).map(str::trim).filter(|text| !text.is_empty());
         def.display_name = text("Name").unwrap_or(&def.name).to_owned();
         def.description = text("Description").unwrap_or_default().to_owned();
+        leftovers::check_display_text(&root, &mut report);
     }
     // Nothing in display text stops an item from working, and the game logs none of it.
     report.finish().into_iter().map(|diagnostic| Diagnostic { severity: Severity::Warning, ..diagnostic }).collect()

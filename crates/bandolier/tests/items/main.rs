@@ -1,6 +1,7 @@
 //! Loading item files, through the public API.
 
 mod any_input;
+mod codes;
 mod definitions;
 mod finding;
 mod folders;

@@ -64,6 +64,12 @@ fn armour_where_it_does_nothing_or_does_harm_is_reported() {
 }
 
 #[test]
+fn a_misspelt_key_in_display_text_is_reported() {
+    let hat = source("Fez", "Type Hat").with_english("Nmae Fez\nDescripton Red.\nInteract Wear");
+    assert_eq!(codes(&Catalog::from_sources([hat]).1), [(1, "unknown-key"), (2, "unknown-key")]);
+}
+
+#[test]
 fn a_blast_that_does_nothing_is_reported() {
     assert_warns("Type Charge\nBuild Charge\nRange 4\nStructure_Damage 500", 1, "no-range", "`Range2`");
     assert_warns("Type Throwable\nExplosive\nPlayer_Damage 5", 2, "no-range", "`Range`");

@@ -7,7 +7,6 @@ use super::reader::Reader;
 use super::report::{Fault, fault};
 use super::{SettingValue, keys, names, values};
 use crate::items::catalog::Taken;
-use crate::items::diagnostic::quoted;
 use crate::items::{Guid, UseableKind, suggest};
 
 /// Saved worlds hold the GUIDs derived under this, so it can never change.

@@ -4,7 +4,7 @@ use bandolier_dat::{Dict, Entry, keys_match};
 
 use super::keys::{self, Key, Kind};
 use super::reader::Reader;
-use super::report::{Fault, fault};
+use super::report::{Fault, Report, fault};
 use super::{names, values};
 use crate::items::diagnostic::quoted;
 use crate::items::{ItemDef, ItemKind, Payload, Rgb, UseableKind, suggest};
@@ -82,6 +82,16 @@ pub(super) fn check_without_type(reader: &mut Reader<'_>) {
             Kind::Whole(min, _) => _ = reader.whole_or(key, min),
             Kind::Color => _ = reader.color_or(key, Rgb::default()),
             Kind::Choice(_) | Kind::Name | Kind::Guid | Kind::Effect | Kind::Vector(..) => {}
+        }
+    }
+}
+
+/// The game and its plugins keep other text there too, so only a near miss of a missing key is reported.
+pub(super) fn check_display_text(root: &Dict<'_>, report: &mut Report<'_>) {
+    for missing in ["Name", "Description"].into_iter().filter(|key| !root.contains(key)) {
+        let near = root.entries().find(|entry| suggest::nearest(entry.key, [missing]).is_some());
+        if let Some(entry) = near.filter(|entry| report.mistake_in(&entry.key_span).is_none()) {
+            report.warn(entry.key_span.clone(), unknown(&entry, format!("did you mean `{missing}`?")));
         }
     }
 }
