@@ -45,8 +45,10 @@ impl ItemArgs {
         }
         let (catalog, faults) = Catalog::load(&self.folders);
         // A warning about a file that was left out is often the reason why.
-        let is_left_out =
-            |fault: &&Diagnostic| fault.item.is_none() && (fault.is_error() || fault.code == "misnamed-file");
+        let is_left_out = |fault: &&Diagnostic| {
+            let skips = matches!(fault.code, "misnamed-file" | "not-an-item" | "no-items" | "unreadable");
+            fault.item.is_none() && (fault.is_error() || skips)
+        };
         let left_out: BTreeSet<_> = faults.iter().filter(is_left_out).map(|fault| &fault.path).collect();
         diagnostics::print(faults.iter().filter(|fault| left_out.contains(&fault.path)));
         if catalog.is_empty() {

@@ -1,7 +1,7 @@
 //! What `blast` and `raid` aim at, and what one explosion does to it.
 
 use bandolier::blast::{Exposure, buildable_armor};
-use bandolier::items::{BlastDef, BuildableDef};
+use bandolier::items::{ArmorTier, BlastDef, BuildableDef};
 use bandolier::{Rules, TargetKind, Vec3};
 use bandolier_world::{Block, Character};
 
@@ -51,11 +51,16 @@ impl Target {
 }
 
 /// `low tier`, `high tier` or `blast proof`.
-pub(crate) fn toughness(def: &BuildableDef) -> String {
-    if def.blast_proof { "blast proof".into() } else { format!("{:?} tier", def.tier).to_lowercase() }
+pub(crate) fn toughness(def: &BuildableDef) -> &'static str {
+    match def.tier {
+        _ if def.blast_proof => "blast proof",
+        ArmorTier::High => "high tier",
+        _ => "low tier",
+    }
 }
 
 /// The key of an item file that gives the damage to a kind of target.
 pub(crate) fn damage_key(kind: TargetKind) -> String {
-    format!("{kind:?}_Damage")
+    let (initial, rest) = kind.name().split_at(1);
+    format!("{}{rest}_Damage", initial.to_uppercase())
 }

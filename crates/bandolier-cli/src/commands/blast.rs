@@ -219,7 +219,7 @@ impl<'a> Trial<'a> {
         };
         let pieces: Vec<_> = self.worn.iter().filter_map(piece).collect();
         match self.buildable.and_then(ItemDef::buildable) {
-            Some(def) => toughness(def),
+            Some(def) => toughness(def).into(),
             None if pieces.is_empty() => "none".into(),
             None => format!("mean of hat, shirt, vest and pants, 1 where bare: {}", pieces.join(", ")),
         }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::item_args::{ItemArgs, warn_about};
 use crate::output::{self, Stdout, count, printable};
 use crate::table;
+use crate::target::toughness;
 
 /// List items, search them, or show one with every value and default
 #[derive(clap::Args)]
@@ -150,7 +151,7 @@ fn summary(def: &ItemDef) -> String {
         }
         ItemKind::Throwable(throwable) => parts.extend(throwable_summary(throwable)),
         ItemKind::Buildable(buildable) if !matches!(buildable.role, Role::Charge(_)) => {
-            parts.push(format!("{} health, {} tier", buildable.health, format!("{:?}", buildable.tier).to_lowercase()));
+            parts.push(format!("{} health, {}", buildable.health, toughness(buildable)));
             parts.extend(buildable.locked.then(|| "locked".to_owned()));
         }
         _ => {}

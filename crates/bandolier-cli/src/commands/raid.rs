@@ -173,7 +173,8 @@ impl<'a> Raid<'a> {
     fn cells(&self, buildable: &Buildable<'_>, explosives: &[&Explosive<'_>], none: &str) -> Vec<String> {
         let number = |number: Option<u32>| number.map_or(none.to_owned(), |number| number.to_string());
         let Buildable { item, def, target } = buildable;
-        let about = [item.name.clone(), toughness(def), number(item.legacy_id.map(u32::from)), number(target.health)];
+        let about =
+            [item.name.clone(), toughness(def).into(), number(item.legacy_id.map(u32::from)), number(target.health)];
         about
             .into_iter()
             .chain(explosives.iter().map(|explosive| number(self.hit(buildable, explosive).hits)))

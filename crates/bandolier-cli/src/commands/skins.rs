@@ -102,7 +102,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         Action::Keygen { secret } => only("key", create_secret(secret)?.key().to_string()),
         Action::Key { secret } => only("key", read_secret(secret)?.key().to_string()),
         Action::Sign(sign) => only("proof", hex::encode(sign.proof()?)),
-        Action::Verify(verify) => verify.grant().map(|grant| (json!(grant), describe(&grant)))?,
+        Action::Verify(verify) => verify.grant().map(|grant| (grant_json(&grant), describe(&grant)))?,
     };
     let mut out = output::stdout();
     if args.json { out.json_line(&json) } else { writeln!(out, "{text}") }?;
@@ -171,6 +171,16 @@ fn create_secret(path: &Path) -> Result<EconomySecret> {
 fn read_secret(path: &Path) -> Result<EconomySecret> {
     let text = text_file::read(path, MAX_SECRET_BYTES)?;
     text.parse().with_context(|| format!("{} is not an economy secret", path.display()))
+}
+
+fn grant_json(grant: &SkinGrant) -> Value {
+    json!({
+        "owner": grant.owner.to_string(),
+        "definition": grant.definition.0,
+        "lookup_id": grant.lookup_id,
+        "skin": grant.skin.0,
+        "mythic": grant.mythic.map(|mythic| mythic.0),
+    })
 }
 
 fn describe(grant: &SkinGrant) -> String {

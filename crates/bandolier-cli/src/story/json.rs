@@ -1,9 +1,13 @@
 //! Events as flat JSON objects, with names in place of ids.
 //!
-//! A field means the same in every event, so the work is done by field name and a new event needs nothing here.
+//! Programs rely on these names, so each is spelt out here and none follows from the name of a field in Rust. Reasons,
+//! causes and kinds go by their serialised names, which a test pins.
 
-use bandolier::{Event, Garment, Item, MannequinPose, Tick};
-use serde::de::DeserializeOwned;
+use bandolier::items::Effect;
+use bandolier::{
+    Action, BodyId, Damage, Death, Event, Explosion, Garment, Item, MannequinAction, MannequinPose, PlayerId,
+    Protection, Tick,
+};
 use serde_json::{Map, Value, json};
 
 use super::labels::{self, Labels};
@@ -12,15 +16,187 @@ pub(crate) type Object = Map<String, Value>;
 
 /// `tick`, `event` and then the event's own fields.
 pub(crate) fn event(tick: Tick, event: &Event, labels: &Labels) -> Object {
-    let mut line = Object::from_iter([("tick".to_owned(), json!(tick))]);
-    for (name, fields) in object(json!(event)) {
-        line.insert("event".to_owned(), name.into());
-        object(fields).into_iter().for_each(|(key, value)| insert(&mut line, key, value, labels));
-    }
-    if let Event::Refused { reason, .. } = event {
-        line.insert("message".to_owned(), reason.to_string().into());
-    }
+    let (name, fields) = name_and_fields(event, labels);
+    let mut line = object(json!({ "tick": tick, "event": name }));
+    line.extend(object(fields).into_iter().map(|(key, value)| (key, short(value))));
     line
+}
+
+fn name_and_fields(event: &Event, labels: &Labels) -> (&'static str, Value) {
+    let who = |player: PlayerId| labels.player(player);
+    let what = |item| labels.item(item);
+    let named = |body: BodyId| labels.body(body);
+    let holding = |player, item| json!({ "player": who(player), "item": what(item) });
+    let counted =
+        |player: Option<_>, item, count| json!({ "player": player.map(who), "item": what(item), "count": count });
+    let flying = |projectile, item| json!({ "projectile": labels.projectile(projectile), "item": what(item) });
+    match *event {
+        Event::Joined { player, .. } => ("joined", json!({ "player": who(player) })),
+        Event::Left { player, .. } => ("left", json!({ "player": who(player) })),
+        Event::Respawned { player, .. } => ("respawned", json!({ "player": who(player) })),
+        Event::Refused { player, reason, .. } => {
+            ("refused", json!({ "player": who(player), "reason": reason, "message": reason.to_string() }))
+        }
+
+        Event::Equipped { player, item, .. } => ("equipped", holding(player, item)),
+        Event::Ready { player, item, .. } => ("ready", holding(player, item)),
+        Event::UseStarted { player, item, action, .. } => ("use_started", and(holding(player, item), use_of(action))),
+        Event::UseEnded { player, item, .. } => ("use_ended", holding(player, item)),
+        Event::UseCancelled { player, item, .. } => ("use_cancelled", holding(player, item)),
+        Event::PutAway { player, item, reason, .. } => {
+            ("put_away", and(holding(player, item), json!({ "reason": reason })))
+        }
+        Event::Signal { player, item, ref name, value, .. } => {
+            ("signal", and(holding(player, item), json!({ "name": name, "value": value })))
+        }
+
+        Event::Worn { player, slot, garment: ref worn, effect, .. } => {
+            let fields = and(json!({ "player": who(player), "slot": slot.name() }), garment(worn, labels).into());
+            ("worn", and(fields, json!({ "with_effect": effect })))
+        }
+        Event::TookOff { player, slot, item, effect, .. } => {
+            ("took_off", and(holding(player, item), json!({ "slot": slot.name(), "with_effect": effect })))
+        }
+        Event::SkinRejected { player, item, reason, .. } => {
+            ("skin_rejected", and(holding(player, item), json!({ "reason": reason, "message": reason.to_string() })))
+        }
+        Event::MannequinChanged { player, mannequin, action, .. } => {
+            ("mannequin_changed", and(json!({ "player": who(player), "mannequin": named(mannequin) }), change(action)))
+        }
+
+        Event::Thrown { player, item, projectile, at, velocity, .. } => {
+            let fields = json!({ "projectile": labels.projectile(projectile), "at": at, "velocity": velocity });
+            ("thrown", and(holding(player, item), fields))
+        }
+        Event::Bounced { projectile, item, body, at, speed, .. } => {
+            ("bounced", and(flying(projectile, item), json!({ "body": named(body), "at": at, "speed": speed })))
+        }
+        Event::Stuck { projectile, item, body, at, .. } => {
+            ("stuck", and(flying(projectile, item), json!({ "body": named(body), "at": at })))
+        }
+        Event::ProjectileGone { projectile, item, at, reason, .. } => {
+            ("projectile_gone", and(flying(projectile, item), json!({ "at": at, "reason": reason })))
+        }
+
+        Event::Placed { player, item, body, at, .. } => {
+            ("placed", json!({ "player": player.map(who), "item": what(item), "body": named(body), "at": at }))
+        }
+        Event::Salvaged { player, item, body, .. } => {
+            ("salvaged", and(holding(player, item), json!({ "body": named(body) })))
+        }
+        Event::Selected { player, charge, .. } => {
+            ("selected", json!({ "player": who(player), "charge": named(charge) }))
+        }
+        Event::Deselected { player, charge, evicted, .. } => {
+            ("deselected", json!({ "player": who(player), "charge": named(charge), "evicted": evicted }))
+        }
+        Event::ChargeSkipped { player, charge, reason, .. } => {
+            let why = json!({ "reason": reason, "message": reason.to_string() });
+            ("charge_skipped", and(json!({ "player": who(player), "charge": named(charge) }), why))
+        }
+        Event::ChargeFired { player, item, charge, at, .. } => {
+            ("charge_fired", and(holding(player, item), json!({ "charge": named(charge), "at": at })))
+        }
+
+        Event::Exploded(ref explosion) => ("exploded", exploded(explosion, event.actor().map(who), labels)),
+        Event::Damaged(ref damage) => ("damaged", damaged(damage, labels)),
+        Event::Spared { target, kind, item, distance, reason, .. } => {
+            let fields =
+                json!({ "target": named(target), "kind": kind.name(), "item": what(item), "distance": distance });
+            let why = match reason {
+                Protection::Cover(cover) => json!({ "reason": "cover", "cover": named(cover) }),
+                _ => json!({ "reason": reason }),
+            };
+            ("spared", and(fields, why))
+        }
+        Event::Launched { target, velocity, .. } => {
+            ("launched", json!({ "target": named(target), "velocity": velocity }))
+        }
+        Event::Died(ref death) => ("died", ended(death, labels)),
+        Event::Destroyed(ref death) => ("destroyed", ended(death, labels)),
+        Event::FlashWentOff { item, at, .. } => {
+            ("flash_went_off", json!({ "item": what(item), "at": at, "instigator": event.actor().map(who) }))
+        }
+        Event::Flashed { player, strength, until, .. } => {
+            ("flashed", json!({ "player": who(player), "strength": strength, "until": until }))
+        }
+        Event::Noise { at, radius, .. } => ("noise", json!({ "at": at, "radius": radius })),
+
+        Event::Moved { player, item, .. } => ("moved", holding(player, item)),
+        Event::Dropped { player, item, count, at, reason, .. } => {
+            ("dropped", and(counted(player, item, count), json!({ "at": at, "reason": reason })))
+        }
+        Event::Fell { item, at, .. } => ("fell", json!({ "item": what(item), "at": at })),
+        Event::PickedUp { player, item, count, .. } => ("picked_up", counted(Some(player), item, count)),
+        Event::ItemCreated { player, item, count, .. } => ("item_created", counted(player, item, count)),
+        Event::ItemDestroyed { player, item, count, reason, .. } => {
+            ("item_destroyed", and(counted(player, item, count), json!({ "reason": reason })))
+        }
+        _ => ("unknown", json!({})),
+    }
+}
+
+fn and(first: Value, more: Value) -> Value {
+    Object::from_iter(object(first).into_iter().chain(object(more))).into()
+}
+
+fn use_of(action: Action) -> Value {
+    match action {
+        Action::Swing(swing) => json!({ "action": "swing", "swing": swing }),
+        Action::Custom(button) => json!({ "action": "custom", "button": button }),
+        _ => json!({ "action": action }),
+    }
+}
+
+fn change(action: MannequinAction) -> Value {
+    match action {
+        MannequinAction::Pose(stance) => and(json!({ "action": "pose" }), pose(stance).into()),
+        _ => json!({ "action": action }),
+    }
+}
+
+fn exploded(explosion: &Explosion, instigator: Option<&str>, labels: &Labels) -> Value {
+    let effect = explosion.effect.map(|effect| match effect {
+        Effect::Guid(guid) => json!(guid.to_string()),
+        Effect::Legacy(id) => json!(id),
+    });
+    json!({
+        "item": labels.item(explosion.item),
+        "at": explosion.at,
+        "range": explosion.range,
+        "instigator": instigator,
+        "cause": explosion.cause,
+        "effect": effect,
+    })
+}
+
+fn damaged(damage: &Damage, labels: &Labels) -> Value {
+    let fields = json!({
+        "target": labels.body(damage.target),
+        "kind": damage.kind.name(),
+        "amount": damage.amount,
+        "instigator": damage.instigator.map(|player| labels.player(player)),
+        "item": damage.item.map(|item| labels.item(item)),
+        "cause": damage.cause,
+    });
+    let blast = damage
+        .exposure
+        .map(|it| json!({ "distance": it.distance, "base": it.base, "falloff": it.falloff, "armor": it.armor }));
+    and(fields, blast.unwrap_or_default())
+}
+
+fn ended(death: &Death, labels: &Labels) -> Value {
+    json!({
+        "target": labels.body(death.target),
+        "kind": death.kind.name(),
+        "player": death.player.map(|player| labels.player(player)),
+        "at": death.at,
+        "killer": death.killer.map(|player| labels.player(player)),
+        "item": death.item.map(|item| labels.item(item)),
+        "cause": death.cause,
+        "velocity": death.velocity,
+        "ragdoll": death.ragdoll,
+    })
 }
 
 /// `item` and `quality`, with `dye` and `state` if it has them.
@@ -58,30 +234,4 @@ pub(crate) fn short(value: Value) -> Value {
 
 pub(crate) fn object(value: Value) -> Object {
     if let Value::Object(fields) = value { fields } else { Object::new() }
-}
-
-fn insert(line: &mut Object, key: String, value: Value, labels: &Labels) {
-    let shown = match (key.as_str(), &value) {
-        ("player" | "instigator" | "killer", _) => json!(typed(&value).map(|id| labels.player(id))),
-        ("target" | "body" | "charge" | "mannequin" | "cover", _) => json!(typed(&value).map(|id| labels.body(id))),
-        ("item", _) => json!(typed(&value).map(|id| labels.item(id))),
-        ("projectile", _) => json!(typed(&value).map(|id| labels.projectile(id))),
-        ("garment", _) => return line.extend(typed(&value).into_iter().flat_map(|it| garment(&it, labels))),
-        ("pose", _) => return line.extend(typed(&value).into_iter().flat_map(pose)),
-        ("exposure", _) => return object(value).into_iter().for_each(|(key, value)| insert(line, key, value, labels)),
-        ("effect", Value::Object(id)) => json!(id.values().next()),
-        // A variant with a value: `"reason": {"cover": 7}` becomes `"reason": "cover", "cover": "wall"`.
-        (_, Value::Object(_)) => {
-            return object(value).into_iter().for_each(|(variant, inner)| {
-                line.insert(key.clone(), variant.as_str().into());
-                insert(line, variant, inner, labels);
-            });
-        }
-        _ => short(value),
-    };
-    line.insert(key, shown);
-}
-
-fn typed<T: DeserializeOwned>(value: &Value) -> Option<T> {
-    T::deserialize(value).ok()
 }

@@ -208,7 +208,7 @@ fn outcome(tick: Tick, event: &Event, actor: &str, labels: &Labels) -> Option<Se
 }
 
 /// `3.20 m away: 175 × 0.60 falloff × 0.85 armour`.
-pub(crate) fn arithmetic(exposure: Exposure) -> String {
+fn arithmetic(exposure: Exposure) -> String {
     let Exposure { distance, base, falloff, armor, .. } = exposure;
     let armor = if armor == 1.0 { String::new() } else { format!(" × {armor:.2} armour") };
     format!("{distance:.2} m away: {base} × {falloff:.2} falloff{armor}")

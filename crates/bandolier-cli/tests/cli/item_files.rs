@@ -114,6 +114,13 @@ fn a_command_warns_of_the_items_that_it_uses_and_of_files_left_out() {
 }
 
 #[test]
+fn a_command_says_which_folder_or_file_gave_no_item() {
+    let folder = Folder::with(&[CLEAN, ("Мой мод/Log/Log.dat", "Type Resource\nSize_X 2"), ("Empty/notes", "")]);
+    let stderr = folder.run(&["items", "Fez", "--items", "Мой мод", "--items", "Empty"]).stderr;
+    assert!(stderr.contains("[not-an-item]") && stderr.contains("[no-items]"), "{stderr}");
+}
+
+#[test]
 fn control_characters_in_a_file_never_reach_the_terminal() {
     let item = ("A/A.dat", "Type Hat\nUseable \u{1b}[2J\n\u{9b}31m \u{7}\n");
     let folder = Folder::with(&[item, ("A/English.dat", "Name \u{1b}[1m\nDescription \u{1b}]0;x\u{7}")]);

@@ -7,6 +7,7 @@ mod examples;
 mod folder;
 mod item_files;
 mod link;
+mod names;
 mod replay;
 mod report;
 mod run;
