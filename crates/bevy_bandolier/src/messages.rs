@@ -123,7 +123,7 @@ fn subject(event: &Event, map: &EntityMap) -> Option<Entity> {
         | Event::Launched { target: body, .. } => map.body(body),
         Event::Damaged(ref damage) => map.body(damage.target),
         Event::Died(ref death) | Event::Destroyed(ref death) => map.body(death.target),
-        Event::Dropped { stack, .. } => map.ground_stack(stack),
+        Event::Dropped { stack, .. } | Event::PickedUp { stack, .. } => map.ground_stack(stack),
         _ => None,
     }
 }

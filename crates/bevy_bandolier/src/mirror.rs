@@ -98,11 +98,14 @@ impl Mirror<'_> {
         retire_unseen(&mut self.map.stacks, &seen, &mut self.commands);
     }
 
-    /// A stack never moves, so its `Transform` is the game's once it is set.
+    /// Its rotation and scale are the game's.
     fn stack(&mut self, GroundStack { stack, at, .. }: &GroundStack) {
         let entity = *self.map.stacks.entry(stack.id).or_insert_with(|| {
             self.commands.spawn((Mirrored, ItemType(stack.item.id), Transform::from_translation(at.to_bevy()))).id()
         });
+        if let Some(shown) = self.ecs.get::<Transform>(entity) {
+            self.set(entity, shown.with_translation(at.to_bevy()));
+        }
         if self.ecs.get::<GroundItem>(entity).is_none_or(|shown| shown.0 != *stack) {
             self.commands.entity(entity).try_insert(GroundItem(stack.clone()));
         }

@@ -25,7 +25,7 @@ pub enum BandolierSystems {
     Tick,
     /// Interpolates transforms, and traces the arc of each [`Viewpoint`](crate::Viewpoint).
     Present,
-    /// Despawns what is [`Gone`](crate::Gone), in `PostUpdate`.
+    /// Despawns what is [`Gone`](crate::Gone), and what a simulation that has ended left behind, in `PostUpdate`.
     Despawn,
 }
 
@@ -55,19 +55,22 @@ impl Plugin for BandolierPlugin {
             .add_systems(
                 RunFixedMainLoop,
                 (
-                    (simulation::start_and_stop, seats::send).chain().in_set(Send),
+                    (simulation::start, seats::send).chain().in_set(Send),
                     simulation::run_ticks.run_if(running).in_set(Tick),
                     (clock::interpolate, viewpoint::trace_arcs.run_if(running)).in_set(Present),
                 ),
             )
-            .add_systems(PostUpdate, entities::despawn_gone.in_set(Despawn).before(TransformSystems::Propagate));
+            .add_systems(
+                PostUpdate,
+                (entities::despawn_gone, simulation::stop).chain().in_set(Despawn).before(TransformSystems::Propagate),
+            );
 
         #[cfg(feature = "avian")]
         app.add_plugins(crate::source::avian::plugin);
         #[cfg(feature = "quic")]
         app.add_message::<crate::Disconnected>().add_systems(
             RunFixedMainLoop,
-            crate::source::remote::finish_connecting.in_set(Send).before(simulation::start_and_stop),
+            crate::source::remote::finish_connecting.in_set(Send).before(simulation::start),
         );
     }
 }

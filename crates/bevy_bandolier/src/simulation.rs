@@ -98,11 +98,16 @@ pub(crate) fn is_running(ecs: &World) -> bool {
     ecs.get_resource::<Simulation>().is_some_and(|simulation| ecs.resource::<Shown>().0 == Some(simulation.id))
 }
 
-/// Clears away a simulation that has ended, and mirrors the whole of one that is new.
-pub(crate) fn start_and_stop(ecs: &mut World) -> Result {
+/// Clears away a simulation that has ended. Its entities' ids mean nothing to the next, or to another catalog.
+pub(crate) fn stop(ecs: &mut World) {
     if !is_running(ecs) && ecs.resource_mut::<Shown>().0.take().is_some() {
         mirror::clear(ecs);
     }
+}
+
+/// Mirrors the whole of a simulation that is new.
+pub(crate) fn start(ecs: &mut World) -> Result {
+    stop(ecs);
     if let Some(id) = ecs.get_resource::<Simulation>().map(|simulation| simulation.id).filter(|_| !is_running(ecs)) {
         ecs.resource_mut::<Shown>().0 = Some(id);
         lend(ecs, |ecs, source| source.start(ecs));
@@ -131,7 +136,7 @@ pub(crate) fn run_ticks(ecs: &mut World) -> Result {
         }
     }
     // So that `Update` never sees the entities of a game that a tick has ended.
-    start_and_stop(ecs)
+    start(ecs)
 }
 
 fn tick(ecs: &mut World) {

@@ -21,11 +21,16 @@ pub struct Viewpoint {
 
 impl Default for Viewpoint {
     fn default() -> Self {
-        Self { swing: Swing::Strong, arc: Vec::new(), target: None, sight: ChargeSight::default() }
+        Self::new(Swing::Strong)
     }
 }
 
 impl Viewpoint {
+    /// A viewpoint whose arc shows this throw. The default shows the strong one.
+    pub fn new(swing: Swing) -> Self {
+        Self { swing, arc: Vec::new(), target: None, sight: ChargeSight::default() }
+    }
+
     /// The path that the held throwable would take, from the code that really flies it: one point for each tick until
     /// it stops or its fuse ends. It is empty when there is nothing to throw.
     pub fn arc(&self) -> &[Vec3] {
@@ -38,7 +43,7 @@ impl Viewpoint {
     }
 
     pub(crate) fn forget(&mut self) {
-        *self = Self { swing: self.swing, ..default() };
+        *self = Self::new(self.swing);
     }
 }
 

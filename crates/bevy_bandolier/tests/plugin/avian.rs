@@ -44,6 +44,22 @@ fn a_sticky_bomb_falls_however_the_game_takes_its_wall_away() {
 }
 
 #[test]
+fn a_stack_falls_when_the_game_despawns_its_table() {
+    let mut rig = Rig::new(Host::Avian);
+    let table = (RigidBody::Static, Collider::cuboid(2.0, 1.0, 2.0), Transform::from_xyz(5.0, 0.5, 0.0));
+    let (table, cap) = (rig.app.world_mut().spawn(table).id(), rig.item("Cap"));
+    let mut simulation = rig.app.world_mut().resource_mut::<Simulation>();
+    simulation.engine_mut().unwrap().add_to_ground(cap, 1, Vec3::new(5.0, 1.0, 0.0).to_rules());
+    rig.frames(3);
+    let stack = rig.all::<GroundItem>()[0];
+    let height = |rig: &Rig| rig.get::<Transform>(stack).unwrap().translation.y.round();
+    assert_eq!(height(&rig), 1.0);
+    rig.app.world_mut().despawn(table);
+    rig.frames(1);
+    assert_eq!(height(&rig), 0.0);
+}
+
+#[test]
 fn a_wall_that_gets_its_collider_back_is_solid_again() {
     for frames_without in 0..3 {
         let mut rig = Rig::new(Host::Avian);

@@ -87,6 +87,15 @@ fn a_player_of_the_last_game_takes_nobody_out_of_the_next() {
     assert_eq!(rig.game().engine.online(), [resident]);
 }
 
+#[test]
+fn a_simulation_that_update_ends_is_cleared_in_that_frame() {
+    let mut rig = Rig::new(Host::BuiltIn);
+    rig.draw("Cap");
+    rig.app.add_systems(Update, |mut commands: Commands| commands.remove_resource::<Simulation>());
+    rig.frames(1);
+    assert_eq!([rig.all::<HeldItem>(), rig.all::<Carrying>()], [[]; 2]);
+}
+
 #[derive(Resource, Default)]
 struct Starts(u32);
 

@@ -97,7 +97,7 @@ fn a_pause_keeps_requests_and_piles_up_nothing_else() {
 
 #[test]
 fn a_frame_catches_up_on_two_seconds_at_most() {
-    for (seconds, ticks) in [(2, 100), (3600, 100)] {
+    for (seconds, ticks) in [(1, 50), (2, 100), (3600, 100)] {
         let mut rig = Rig::new(Host::BuiltIn);
         let before = rig.ticks();
         rig.set_frame_time(Duration::from_secs(seconds));

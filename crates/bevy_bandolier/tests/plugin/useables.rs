@@ -94,7 +94,7 @@ fn a_dropped_stack_is_an_entity_until_picked_up(host: Host) {
     let stack = rig.until(|event| matches!(event, GameEvent::Dropped { .. })).subject.unwrap();
     assert_eq!(rig.all::<GroundItem>(), [stack]);
     rig.ask(Intent::PickUp(stack));
-    rig.frames(1);
+    assert_eq!(rig.until(|event| matches!(event, GameEvent::PickedUp { .. })).subject, Some(stack));
     assert_eq!((rig.all::<GroundItem>(), rig.get::<Carrying>(rig.player).unwrap().count(cap)), (vec![], 1));
 }
 
