@@ -30,11 +30,15 @@ pub(crate) struct Offer {
 fn find_focus(
     mut focus: ResMut<Focus>,
     (simulation, map): (Res<Simulation>, Res<EntityMap>),
-    me: Single<(&Transform, &Aim, &Player), With<Me>>,
+    me: Single<(&Transform, &Aim, &Player, &Health), With<Me>>,
     stacks: Query<(Entity, &Transform, &GroundItem)>,
     buildables: Query<(Entity, &ItemType, &Buildable, &Health, Option<&Mannequin>, Has<Charge>)>,
 ) {
-    let (feet, aim, player) = *me;
+    let (feet, aim, player, own_health) = *me;
+    if !own_health.is_alive() {
+        focus.set_if_neq(Focus::default());
+        return;
+    }
     let (engine, eye) = (simulation.engine(), feet.translation + Vec3::Y * EYE_HEIGHT);
     let (catalog, reach) = (engine.catalog(), engine.rules().pick_up_reach);
     let hit = simulation.world().and_then(|it| it.sweep(&Sweep::ray(eye.to_rules(), aim.as_vec3().to_rules(), reach)));
@@ -67,7 +71,7 @@ fn find_focus(
         if is_charge || buildable.owner == Some(player.0) {
             offer(KeyCode::KeyF, "[F] take back", Intent::Salvage(entity));
         }
-        found.title = format!("{}  {}/{}", catalog[item.0].display_name, health.current, health.max);
+        found.title = format!("{}, health {}/{}", catalog[item.0].display_name, health.current, health.max);
     }
     focus.set_if_neq(found);
 }

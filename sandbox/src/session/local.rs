@@ -2,7 +2,7 @@
 
 use bandolier::items::Rgb;
 use bandolier::skins::{EconomySecret, MythicId, SkinDefId, SkinGrant, SkinId};
-use bandolier::{Account, Command, Item, ItemState};
+use bandolier::{Command, Item, ItemState};
 use bandolier_world::Character;
 use bandolier_world::scenario::Scenario;
 use bevy::prelude::*;

@@ -11,9 +11,9 @@ const KEYS: [(&str, &str); 13] = [
     ("W A S D", "walk; Shift runs, Space jumps"),
     ("Mouse", "look; so do the arrow keys"),
     ("1-0, wheel", "take an item in hand"),
-    ("Left click", "throw, wear, place, plunge"),
+    ("Left click", "throw, wear, place, detonate"),
     ("Right click", "throw softly, select a charge"),
-    ("Ctrl", "preview the soft throw"),
+    ("Ctrl", "hold to aim a soft throw"),
     ("Q / G", "put away / drop"),
     ("E", "pick up, use a mannequin"),
     ("F", "take back what was placed"),
@@ -25,8 +25,8 @@ const KEYS: [(&str, &str); 13] = [
 
 const SIGHTS: [(&str, &str); 5] = [
     ("Range, ahead", "Grenades on the table, and things to break."),
-    ("Base, to the left", "Place charges, draw the detonator, right-click each charge, stand back and plunge."),
-    ("Zombie pen, to the right", "Gather them with a noisemaker. Then a frag."),
+    ("Base, to the left", "Place charges, draw the detonator, right-click each charge, stand back and left-click."),
+    ("Zombie pen, to the right", "Gather them with the noisemaker (5), then throw a frag (1)."),
     ("Wardrobe, behind", "Swap outfits with the mannequins."),
     ("Haven, behind on the right", "A safe zone: no blast reaches in."),
 ];

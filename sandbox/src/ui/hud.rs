@@ -113,15 +113,17 @@ fn write_lines(
             Line::Banner => if is_safe { "Safe zone" } else { "" }.into(),
             Line::FocusTitle => focus.title.clone(),
             Line::FocusOffers => focus.offers.iter().map(|offer| offer.label).collect::<Vec<_>>().join("  "),
-            Line::Held => hand.map_or_else(String::new, |hand| {
+            Line::Held if !health.is_alive() => String::new(),
+            Line::Held => hand.map_or("Press a number to take an item in hand".into(), |hand| {
                 let def = &simulation.catalog()[hand.item()];
                 let uses = match def.useable {
-                    Some(UseableKind::Throwable) => "left click throws, right click lobs".into(),
+                    Some(UseableKind::Throwable) => "left click throws, right click throws softly".into(),
                     Some(UseableKind::Clothing) => "left click wears".into(),
                     Some(UseableKind::Buildable) => "left click places".into(),
-                    Some(UseableKind::Detonator) => {
-                        format!("right click selects, left click fires {}", hand.selected().len())
-                    }
+                    Some(UseableKind::Detonator) => match hand.selected().len() {
+                        0 => "aim at a charge of yours and right click to select it".into(),
+                        count => format!("{count} selected; left click fires, right click selects"),
+                    },
                     _ => return def.display_name.clone(),
                 };
                 format!("{}: {uses}", def.display_name)
@@ -186,6 +188,9 @@ fn post_notices(
                 (format!("Can't: {reason}"), ORANGE)
             }
             (GameEvent::SkinRejected { reason, .. }, true) => (format!("No skin: {reason}"), ORANGE),
+            (GameEvent::Worn { garment, effect: true, .. }, true) => {
+                (format!("Wearing {}", item(&garment.item.id)), MINT)
+            }
             (GameEvent::PickedUp { item: id, count, .. }, true) => (format!("+{count} {}", item(id)), MINT),
             (GameEvent::Dropped { item: id, reason: bandolier::DropReason::NoRoom, .. }, true) => {
                 (format!("No room: dropped {}", item(id)), ORANGE)
@@ -193,7 +198,8 @@ fn post_notices(
             (GameEvent::Died(death), mine) if mine || death.player.is_some() => {
                 let victim = name(happened.subject).unwrap_or(death.kind.name());
                 match (death.killer.and(name(happened.actor)), &death.item) {
-                    (Some(killer), Some(id)) => (format!("{killer} > {} > {victim}", item(id)), PAPER),
+                    (Some(killer), Some(id)) => (format!("{killer} killed {victim} ({})", item(id)), PAPER),
+                    (None, Some(id)) => (format!("{victim} died ({})", item(id)), PAPER),
                     _ => (format!("{victim} died"), PAPER),
                 }
             }
