@@ -10,7 +10,7 @@ mod session;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bandolier::items::{Catalog, ItemSource, Severity};
+use bandolier::items::Catalog;
 use bandolier::predict::Predictor;
 use bandolier::{Rules, TICK};
 use bandolier_dat::printable;
@@ -19,7 +19,8 @@ use bandolier_world::World;
 pub use self::mirror::RemotePlayer;
 pub use self::projectiles::ShownProjectile;
 pub use self::session::{Session, Stats};
-use crate::wire::messages::{Setup, Welcome};
+use crate::wire::messages::Welcome;
+use crate::wire::setup::Setup;
 use crate::wire::{Malformed, Reader};
 use crate::{Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Replica};
 
@@ -86,6 +87,10 @@ impl Disconnect {
     pub fn transport(cause: impl Into<String>) -> Self {
         Self::Transport { cause: cause.into() }
     }
+
+    pub(crate) fn incompatible(cause: &str) -> Self {
+        Self::Incompatible { cause: quote(cause) }
+    }
 }
 
 /// A server's text, cut short and safe to print.
@@ -106,10 +111,21 @@ impl<R: Replica> Client<R> {
     }
 
     /// Takes a reliable message from the server.
+    ///
+    /// The first one has the server's items, and loading the largest catalog takes a second or two.
     pub fn receive_message(&mut self, bytes: &[u8]) {
         self.messages_read += 1;
         let stage = std::mem::replace(&mut self.stage, Stage::AwaitingSetup);
         self.stage = stage.after(bytes).unwrap_or(Stage::Ended(Disconnect::Malformed));
+    }
+
+    /// Takes the first message, which the transport has loaded on another thread.
+    #[cfg(feature = "quic")]
+    pub(crate) fn receive_setup(&mut self, setup: Result<Setup, Disconnect>) {
+        self.messages_read += 1;
+        if matches!(self.stage, Stage::AwaitingSetup) {
+            self.stage = Stage::after_setup(setup);
+        }
     }
 
     /// Takes a datagram from the server.
@@ -160,19 +176,20 @@ impl<R: Replica> Client<R> {
 }
 
 impl<R: Replica> Stage<R> {
+    fn after_setup(setup: Result<Setup, Disconnect>) -> Self {
+        let next = setup.and_then(|setup| {
+            let world = R::from_map(setup.map()?);
+            Ok(Self::AwaitingWelcome(Box::new((setup.catalog.into(), setup.rules, world))))
+        });
+        next.unwrap_or_else(Self::Ended)
+    }
+
     fn after(self, message: &[u8]) -> Result<Self, Malformed> {
         let mut reader = Reader(message);
         Ok(match self {
             Self::Ended(_) => self,
             _ if message.len() > MAX_SERVER_MESSAGE => return Err(Malformed),
-            Self::AwaitingSetup => {
-                let Setup { items, rules, map } = reader.read_sane(0)?;
-                reader.finish()?;
-                match load(items, &rules) {
-                    Ok((catalog, rules)) => Self::AwaitingWelcome(Box::new((catalog.into(), rules, R::from_map(map)))),
-                    Err(cause) => Self::Ended(Disconnect::Incompatible { cause: quote(&cause) }),
-                }
-            }
+            Self::AwaitingSetup => Self::after_setup(Setup::load(message)),
             Self::AwaitingWelcome(setup) => {
                 let Welcome { player, account } = reader.read()?;
                 reader.finish()?;
@@ -186,15 +203,4 @@ impl<R: Replica> Stage<R> {
             }
         })
     }
-}
-
-/// Every item must load, or the two ends would number them differently.
-fn load(items: Vec<ItemSource>, rules: &str) -> Result<(Catalog, Rules), String> {
-    let (count, rules) = (items.len(), Rules::from_toml(rules).map_err(|error| format!("its rules: {error}"))?);
-    let (catalog, diagnostics) = Catalog::from_sources(items);
-    if catalog.len() == count {
-        return Ok((catalog, rules));
-    }
-    let fault = diagnostics.iter().find(|it| it.severity == Severity::Error && it.item.is_none());
-    Err(fault.map_or_else(|| "one of its files is not an item".to_owned(), ToString::to_string))
 }

@@ -15,7 +15,6 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
-use bandolier::items::ItemSource;
 use bandolier::{Account, Event, PlayerId, Tick, Ticks};
 use bandolier_world::Game;
 use rustc_hash::FxHashMap;
@@ -23,8 +22,8 @@ use rustc_hash::FxHashMap;
 pub use self::config::{Goodbye, ServerConfig};
 use self::peer::{Peer, Peers};
 use self::replicate::Replicator;
-use crate::wire;
-use crate::wire::messages::{Setup, Welcome};
+use crate::wire::messages::Welcome;
+use crate::wire::{self, setup};
 use crate::{Authority, Login};
 
 /// Each join costs a description of everything in view, so a crowd is let in over several ticks.
@@ -117,17 +116,10 @@ impl<A: Authority> Server<A> {
     pub fn new(game: &A, config: ServerConfig) -> Self {
         const { crate::host::check_sizes::<A::Replica>() };
         let engine = game.engine();
-        let setup = Setup {
-            items: engine.catalog().sources().iter().map(without_folders).collect(),
-            rules: engine.rules().to_toml(),
-            map: game.map(),
-        };
-        let mut bytes = Vec::new();
-        wire::write(&mut bytes, &setup);
         Self {
             replicator: Replicator::new(game, config.region_width()),
             config,
-            setup: bytes.into(),
+            setup: setup::write(engine, &game.map()).into(),
             strangers: BTreeMap::new(),
             waiting: VecDeque::new(),
             peers: Peers::default(),
@@ -301,10 +293,4 @@ impl<A: Authority> fmt::Debug for Server<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server").field("players", &self.players().len()).finish_non_exhaustive()
     }
-}
-
-/// Where a server keeps its mods is its owner's business. An item's own folder can be its name, so that stays.
-fn without_folders(source: &ItemSource) -> ItemSource {
-    let start = source.path().rmatch_indices(['/', '\\']).nth(1).map_or(0, |(slash, _)| slash + 1);
-    source.english().into_iter().fold(ItemSource::new(&source.path()[start..], source.text()), ItemSource::with_english)
 }

@@ -6,6 +6,7 @@ pub(crate) mod messages;
 pub(crate) mod pose;
 pub(crate) mod region;
 mod sanity;
+pub(crate) mod setup;
 
 use bandolier::items::Catalog;
 use serde::Serialize;

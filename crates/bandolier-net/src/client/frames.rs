@@ -78,7 +78,7 @@ impl<R: Replica> Frames<R> {
         self.frames.get_mut(sequence.since(self.first).checked_sub(1)?)
     }
 
-    pub(super) fn since(&self, sequence: Sequence) -> impl Iterator<Item = &Frame<R>> {
+    fn since(&self, sequence: Sequence) -> impl Iterator<Item = &Frame<R>> {
         self.frames.iter().skip(sequence.since(self.first))
     }
 

@@ -85,6 +85,10 @@ impl<R: Replica> Mirror<R> {
         self.show(id);
     }
 
+    pub(super) fn refile_body(&mut self, id: BodyId, region: Region) {
+        self.bodies.entry(id).and_modify(|known| known.0 = region);
+    }
+
     pub(super) fn set_health(&mut self, id: BodyId, health: u32) {
         if let Some((_, state)) = self.bodies.get_mut(&id) {
             state.health = health;

@@ -163,11 +163,19 @@ impl Projectiles {
         bounces
     }
 
-    /// A known projectile with its flight replaced.
-    pub(super) fn with_flight(&self, id: ProjectileId, flight: Flight) -> Option<Projectile> {
-        let mut projectile = self.shown.get(&id)?.projectile.clone();
+    /// A confirmed projectile with its flight replaced, and its region.
+    pub(super) fn with_flight(&self, id: ProjectileId, flight: Flight) -> Option<(Projectile, Region)> {
+        let shown = self.shown.get(&id)?;
+        let Source::Server(region) = shown.source else { return None };
+        let mut projectile = shown.projectile.clone();
         projectile.flight = flight;
-        Some(projectile)
+        Some((projectile, region))
+    }
+
+    pub(super) fn refile(&mut self, id: ProjectileId, region: Region) {
+        if let Some(shown) = self.shown.get_mut(&id).filter(|shown| shown.is_confirmed()) {
+            shown.source = Source::Server(region);
+        }
     }
 
     pub(super) fn remove(&mut self, id: ProjectileId) {

@@ -1,12 +1,12 @@
 //! Applying what the server sends, and predicting again from it.
 
 use bandolier::predict::OwnerUpdate;
-use bandolier::{Event, Projectile, Tick, Ticks};
+use bandolier::{Event, GroundStack, Projectile, Tick, Ticks};
 use glam::Vec3;
 
 use super::Session;
 use super::playback::add_error;
-use super::session::LinkState;
+use super::session::{LinkState, speed_of};
 use crate::Replica;
 use crate::wire::inputs::Sequence;
 use crate::wire::messages::{Record, Role, SnapshotHeader, Thing, UpdateHeader};
@@ -19,10 +19,16 @@ impl<R: Replica> Session<R> {
         if self.link.tick.is_none() {
             self.clock.set(header.tick);
         }
-        let mut section = (Region::Everywhere, header.tick);
+        let (mut region, mut tick, mut pile) = (Region::Everywhere, header.tick, None);
+        let mut costly_records = 0;
         while !reader.is_empty() {
-            match reader.read_sane(self.catalog().len())? {
-                Record::Section(region, tick) => section = (region, tick),
+            let record = reader.read_sane(self.catalog().len())?;
+            // Each of these takes a few bytes to send and a pass over everything to apply.
+            costly_records += u8::from(matches!(record, Record::Reset | Record::View(_) | Record::Owner(_)));
+            match record {
+                _ if costly_records > 3 => return Err(Malformed),
+                Record::In(named) => region = named,
+                Record::Age(age) => tick = Tick(header.tick.0.saturating_sub(age.into())),
                 Record::View(center) => self.move_view(center),
                 Record::Reset => self.forget_unless(|_| false),
                 Record::Body(id, state, role) => {
@@ -32,18 +38,26 @@ impl<R: Replica> Session<R> {
                         Role::Player(appearance) => (None, Some(*appearance)),
                     };
                     self.predictor.set_placed(id, placed);
-                    self.mirror.put_body(id, state, appearance, section);
+                    self.mirror.put_body(id, state, appearance, (region, tick));
                 }
                 Record::Health(id, health) => self.mirror.set_health(id, health),
-                Record::Settled(sample) => self.mirror.push_pose(&sample, section.1, true),
-                Record::Ground(ground) => _ = self.mirror.ground.insert(ground.stack.id, (section.0, ground)),
-                Record::Projectile(projectile) => self.confirm_projectile(Some(projectile), section),
-                Record::Flight(id, flight) => {
-                    self.confirm_projectile(self.projectiles.with_flight(id, flight), section)
+                Record::Settled(sample) => self.mirror.push_pose(&sample, tick, true),
+                Record::Ground(ground) => {
+                    pile = Some(ground.at);
+                    self.mirror.ground.insert(ground.stack.id, (region, ground));
                 }
-                Record::Crossed(_, region) if self.view.sees(region) => {}
+                Record::Piled(stack) => {
+                    self.mirror.ground.insert(stack.id, (region, GroundStack::new(stack, pile.ok_or(Malformed)?)));
+                }
+                Record::Projectile(projectile) => self.confirm_projectile(projectile, (region, tick)),
+                Record::Flight(id, flight) => {
+                    if let Some((projectile, region)) = self.projectiles.with_flight(id, flight) {
+                        self.confirm_projectile(projectile, (region, tick));
+                    }
+                }
+                Record::Crossed(thing, to) if self.view.sees(to) => self.refile(thing, to),
                 Record::Removed(thing) | Record::Crossed(thing, _) => self.remove(thing),
-                Record::Event(event) => self.receive_event(event, section.1),
+                Record::Event(event) => self.receive_event(event, tick),
                 Record::Owner(update) => self.predict_hands_again(update, header),
             }
         }
@@ -59,8 +73,14 @@ impl<R: Replica> Session<R> {
         if self.link.tick >= Some(tick) {
             return Ok(());
         }
-        if self.link.tick.is_none() {
-            self.clock.set(tick);
+        match self.link.tick {
+            None => self.clock.set(tick),
+            // Until its first frame is applied, a client is loading and not late.
+            Some(before) if self.link.applied > Sequence(0) => {
+                let late = ((tick - before).0 as usize).saturating_sub(applied.since(self.link.applied));
+                self.stats.late_ticks = self.stats.late_ticks.saturating_add(late as u64);
+            }
+            Some(_) => {}
         }
         self.link = LinkState { tick: Some(tick), applied, spare };
         self.clock.observe(tick);
@@ -99,10 +119,17 @@ impl<R: Replica> Session<R> {
         }
     }
 
-    fn confirm_projectile(&mut self, projectile: Option<Projectile>, section: (Region, Tick)) {
-        if let Some(projectile) = projectile {
-            let (now, world) = (self.clock.now, &self.mirror.world);
-            self.arriving.extend(self.projectiles.confirm(projectile, section, now, &self.predictor, world));
+    fn confirm_projectile(&mut self, projectile: Projectile, told: (Region, Tick)) {
+        let (now, world) = (self.clock.now, &self.mirror.world);
+        self.arriving.extend(self.projectiles.confirm(projectile, told, now, &self.predictor, world));
+    }
+
+    fn refile(&mut self, thing: Thing, region: Region) {
+        match thing {
+            Thing::Body(id) => self.mirror.refile_body(id, region),
+            Thing::Projectile(id) => self.projectiles.refile(id, region),
+            // One that is moved is always described again.
+            Thing::Ground(_) => {}
         }
     }
 
@@ -134,7 +161,9 @@ impl<R: Replica> Session<R> {
         self.projectiles.doubt();
         let (body, world) = (self.player().body(), &mut self.mirror.world);
         let mut thrown = Vec::new();
-        for frame in self.frames.since(header.applied) {
+        for frame in self.frames.since_mut(header.applied) {
+            let speed = speed_of(&self.predictor);
+            self.own.is_stale |= std::mem::replace(&mut frame.speed, speed) != speed;
             body.zip(frame.motion).inspect(|&(body, motion)| world.set_motion(body, motion));
             let projectile = self.predictor.step(frame.commands(), world);
             thrown.extend(projectile.and_then(|it| self.projectiles.predict(it, &self.predictor, world)));
@@ -145,7 +174,7 @@ impl<R: Replica> Session<R> {
 
     fn predict_motion_again(&mut self, mut motion: R::Motion, applied: Sequence) {
         let predicted = self.frames.before(applied).and_then(|frame| frame.motion.replace(motion));
-        if predicted == Some(motion) {
+        if !std::mem::take(&mut self.own.is_stale) && predicted == Some(motion) {
             return;
         }
         for frame in self.frames.since_mut(applied) {

@@ -48,6 +48,8 @@ pub(super) struct OwnBody<R: Replica> {
     /// `None` until the first datagram.
     pub(super) motion: Option<R::Motion>,
     pub(super) error: Vec3,
+    /// Whether some frames were predicted at a speed that has turned out wrong, as after a death.
+    pub(super) is_stale: bool,
 }
 
 /// What the server's newest datagram said.
@@ -66,8 +68,11 @@ pub struct Stats {
     pub frames: u64,
     /// How far the prediction is ahead of the server's newest word: the round trip plus the server's queue.
     pub prediction: Ticks,
-    /// Times that the server had the player's body somewhere other than predicted, as after any blast.
+    /// Times that the server had the player's body somewhere other than predicted, as after a blast, a death, a respawn
+    /// or a late frame.
     pub corrections: u64,
+    /// Ticks of the server for which no input frame had arrived, because the link or this machine stalled.
+    pub late_ticks: u64,
 }
 
 impl<R: Replica> Session<R> {
@@ -79,7 +84,7 @@ impl<R: Replica> Session<R> {
             frames: Frames::new(),
             clock: ServerClock::default(),
             view: Region::Everywhere,
-            own: OwnBody { steer: R::Steer::default(), motion: None, error: Vec3::ZERO },
+            own: OwnBody { steer: R::Steer::default(), motion: None, error: Vec3::ZERO, is_stale: false },
             link: LinkState::default(),
             stats: Stats::default(),
             arriving: Vec::new(),
@@ -220,7 +225,7 @@ impl<R: Replica> Session<R> {
     }
 
     fn predict_frame(&mut self, body: Option<BodyId>) {
-        let speed = self.player().is_alive().then(|| self.predictor.predicted().speed_multiplier(self.catalog()));
+        let speed = speed_of(&self.predictor);
         let Some(frame) = self.frames.push(self.own.steer, speed) else { return };
         let world = &mut self.mirror.world;
         if let (Some(motion), Some(body)) = (&mut self.own.motion, body) {
@@ -240,4 +245,10 @@ impl<R: Replica> Session<R> {
             self.projectiles.drop_doubted();
         }
     }
+}
+
+/// What scales the player's speed in the next frame; `None` if they are dead and don't move.
+pub(super) fn speed_of(predictor: &Predictor) -> Option<f32> {
+    let player = predictor.predicted();
+    player.is_alive().then(|| player.speed_multiplier(predictor.engine().catalog()))
 }

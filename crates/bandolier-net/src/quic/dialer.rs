@@ -14,6 +14,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::gate::CONNECTIONS_PER_MINUTE;
 use super::plumbing::{ALPN, SERVER_NAME, Socket, crypto, read_message, transport, write_message};
 use super::{Error, Identity, Pins, Traffic};
+use crate::wire::setup::Setup;
 use crate::{Client, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
 
 /// How long a server has to answer at all.
@@ -48,6 +49,7 @@ pub struct Connection {
 
 #[derive(Debug)]
 enum Incoming {
+    Setup(Box<Result<Setup, Disconnect>>),
     Message(Vec<u8>),
     Datagram(Bytes),
     Ended(Disconnect),
@@ -160,8 +162,13 @@ async fn converse(
     write_message(&mut send, &identity.prove(connection)?).await.ok()?;
     write_message(&mut send, &login.await.ok()?).await.ok()?;
     let messages = async {
-        while let Ok(message) = read_message(&mut receive, MAX_SERVER_MESSAGE).await {
-            _ = deliver.send(Incoming::Message(message)).await;
+        let setup = read_message(&mut receive, MAX_SERVER_MESSAGE).await.ok()?;
+        // A large catalog takes seconds to load, which neither the game's thread nor the socket's can spare.
+        let setup = tokio::task::spawn_blocking(move || Setup::load(&setup)).await.ok()?;
+        deliver.send(Incoming::Setup(setup.into())).await.ok()?;
+        loop {
+            let message = read_message(&mut receive, MAX_SERVER_MESSAGE).await.ok()?;
+            deliver.send(Incoming::Message(message)).await.ok()?;
         }
     };
     let datagrams = async {
@@ -171,7 +178,7 @@ async fn converse(
     };
     tokio::select! {
         biased;
-        () = messages => None,
+        ended = messages => ended,
         () = datagrams => None,
     }
 }
@@ -184,6 +191,7 @@ impl Connection {
         }
         for incoming in std::iter::from_fn(|| self.incoming.try_recv().ok()).take(MAX_WAITING) {
             match incoming {
+                Incoming::Setup(setup) => client.receive_setup(*setup),
                 Incoming::Message(bytes) => client.receive_message(&bytes),
                 Incoming::Datagram(bytes) => client.receive_datagram(&bytes),
                 Incoming::Ended(reason) => client.end(reason),

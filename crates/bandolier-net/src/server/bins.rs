@@ -34,7 +34,7 @@ impl<T: Copy> Bins<T> {
         self.runs.clear();
     }
 
-    pub(super) fn has(&self, region: RegionIndex) -> bool {
+    fn has(&self, region: RegionIndex) -> bool {
         self.spans.get(region.get()).is_some_and(|span| span.len > 0)
     }
 

@@ -3,7 +3,7 @@
 use bandolier::{BodyId, PlayerId};
 use glam::Vec3;
 
-use super::regions::{EncodedPose, RegionIndex, Regions};
+use super::regions::{EncodedPose, Reach, RegionIndex, Regions};
 
 /// Bytes of cues in one datagram. Noises are cues, and a crowd makes many.
 const MAX_CUE_BYTES: usize = 100;
@@ -24,7 +24,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Animations go first: a lost one shows, and a lost noise hardly does.
-    pub(super) fn cues(&mut self, view: &[RegionIndex], viewer: PlayerId, bytes: &mut Vec<u8>) {
+    pub(super) fn cues(&mut self, view: &[RegionIndex], viewer: PlayerId, from: Vec3, bytes: &mut Vec<u8>) {
         let count_at = bytes.len();
         bytes.push(0);
         let mut append = |cue: &[u8]| {
@@ -35,10 +35,10 @@ impl<'a> Packer<'a> {
         };
         for news in &self.regions.news {
             for cue in view.iter().flat_map(|&region| news.cues.get(region)) {
-                match cue.except {
-                    None => self.noises.push(news.bytes(cue.bytes)),
-                    Some(player) if player != viewer => append(news.bytes(cue.bytes)),
-                    Some(_) => {}
+                match cue.reach {
+                    Reach::AllBut(player) if player != viewer => append(news.bytes(cue.bytes)),
+                    Reach::Within(metres, at) if at.distance(from) <= metres => self.noises.push(news.bytes(cue.bytes)),
+                    _ => {}
                 }
             }
         }

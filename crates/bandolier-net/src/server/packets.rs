@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::datagram::Packer;
 use super::peer::{Owed, Peer, Peers};
-use super::regions::{RegionIndex, Regions, View};
+use super::regions::{News, RegionIndex, Regions, View};
 use super::replicate::{Replicator, describe};
 use crate::wire;
 use crate::wire::messages::{Record, SnapshotHeader, Thing, UpdateHeader};
@@ -18,6 +18,8 @@ use crate::{Authority, ConnectionId, MAX_DATAGRAM, Outbox, Replica, ServerConfig
 
 /// Bytes of poses that a datagram has room for however large its message is: about a dozen characters.
 const MIN_POSE_BYTES: usize = 120;
+/// Budgets of one update that later ones make up for. More would let one crowded view thin out poses for seconds.
+const MAX_OVERDRAFT: usize = 4;
 
 /// A client that is due this tick, and the view that it is moving to, if it is.
 struct Due<'a, R: Replica> {
@@ -106,11 +108,14 @@ impl<A: Authority> Builder<'_, A> {
         self.bytes.clear();
         wire::write(&mut self.bytes, &header);
         let empty = self.bytes.len();
-        for news in &self.regions.news {
-            for records in peer.regions.iter().map(|&region| news.records.get(region)).filter(|it| !it.is_empty()) {
-                self.bytes.extend_from_slice(records);
-            }
+        let [earlier, latest] = &self.regions.news;
+        wire::write(&mut self.bytes, &Record::<()>::Age(1));
+        if self.copy_news(earlier, peer) {
+            wire::write(&mut self.bytes, &Record::<()>::Age(0));
+        } else {
+            self.bytes.truncate(empty);
         }
+        self.copy_news(latest, peer);
         if let Some((center, regions)) = new_view.take().map(|view| *view) {
             if peer.view.is_none() {
                 wire::write(&mut self.bytes, &Record::<()>::Reset);
@@ -134,10 +139,27 @@ impl<A: Authority> Builder<'_, A> {
         self.bytes.len() > empty
     }
 
+    /// Returns whether there was any.
+    fn copy_news(&mut self, news: &News, peer: &Peer<A::Replica>) -> bool {
+        let start = self.bytes.len();
+        for &region in &peer.regions {
+            for arrival in news.arrivals.get(region) {
+                if !peer.view.is_some_and(|view| view.sees(arrival.from)) {
+                    self.bytes.extend_from_slice(news.bytes(arrival.bytes));
+                }
+            }
+            let records = news.records.get(region);
+            if !records.is_empty() {
+                self.bytes.extend_from_slice(records);
+            }
+        }
+        self.bytes.len() > start
+    }
+
     /// Describes a region's projectiles, or everything else in it.
     fn describe_region(&mut self, region: RegionIndex, projectiles: bool) {
         let start = self.bytes.len();
-        wire::write(&mut self.bytes, &Record::<()>::Section(self.regions.name(region), self.regions.tick));
+        wire::write(&mut self.bytes, &Record::<()>::In(self.regions.name(region)));
         let empty = self.bytes.len();
         if !projectiles {
             self.bytes.extend_from_slice(self.regions.archive(region));
@@ -159,12 +181,15 @@ impl<A: Authority> Builder<'_, A> {
         self.bytes.clear();
         let (queued, spare) = (peer.inputs.len(), peer.inputs.spare());
         wire::write(&mut self.bytes, &SnapshotHeader { update, queued, spare, motion: *motion });
-        self.packer.cues(&peer.regions, peer.player, &mut self.bytes);
-        let room = self.budget.saturating_sub(message_len + self.bytes.len()).max(MIN_POSE_BYTES);
-        let end = MAX_DATAGRAM.min(self.bytes.len() + room);
         let from = motion.as_ref().map_or(Vec3::ZERO, A::Replica::position);
+        self.packer.cues(&peer.regions, peer.player, from, &mut self.bytes);
+        let spent = peer.overdraft + message_len;
+        let room = self.budget.saturating_sub(spent + self.bytes.len()).max(MIN_POSE_BYTES);
+        let end = MAX_DATAGRAM.min(self.bytes.len() + room);
         self.packer.gather_poses(&peer.regions, player.body(), from);
         self.packer.poses(&mut peer.pose_cursor, &mut self.bytes, end);
+        let most = self.budget.saturating_mul(MAX_OVERDRAFT);
+        peer.overdraft = (spent + self.bytes.len()).saturating_sub(self.budget).min(most);
     }
 }
 

@@ -38,6 +38,8 @@ pub(super) struct Peer<R: Replica> {
     pub(super) on_odd_ticks: bool,
     /// Where the next turn through a crowd's distant poses starts.
     pub(super) pose_cursor: usize,
+    /// Bytes by which recent updates went over the budget, and which poses make up for.
+    pub(super) overdraft: usize,
     pub(super) messages_sent: u64,
     messages_read: u64,
     allowance: Allowance,
@@ -68,6 +70,7 @@ impl<R: Replica> Peer<R> {
             owes: Owed::Belongings,
             on_odd_ticks: player.0 % 2 == 1,
             pose_cursor: 0,
+            overdraft: 0,
             messages_sent: GREETING_MESSAGES,
             messages_read: 0,
             allowance: Allowance::FULL,

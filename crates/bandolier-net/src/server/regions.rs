@@ -1,6 +1,6 @@
 //! What is in each region, and what happened there on the last two ticks, encoded once for everyone who sees it.
 
-use bandolier::{BodyId, Event, PlayerId, Tick};
+use bandolier::{BodyId, Event, GroundStack, PlayerId, Tick};
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -28,23 +28,39 @@ pub(super) type View = SmallVec<[RegionIndex; (2 * VIEW_RADIUS + 1).pow(2) as us
 #[derive(Default)]
 pub(super) struct News {
     pub(super) records: Bins<u8>,
+    pub(super) arrivals: Bins<Arrival>,
     pub(super) cues: Bins<Cue>,
-    /// The bytes of cues and poses.
-    unreliable: Vec<u8>,
+    /// The bytes of arrivals, cues and poses, of which each client is sent its own choice.
+    optional: Vec<u8>,
 }
 
-/// A value's place in [`News::unreliable`].
+/// A value's place in [`News::optional`].
 #[derive(Clone, Copy)]
 pub(super) struct Encoded {
     start: u32,
     pub(super) len: u32,
 }
 
+/// The description of a thing that has crossed into a region. Whoever sees where it came from has it already.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub(super) from: Region,
+    pub(super) bytes: Encoded,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Cue {
-    /// The player who caused it and has predicted it.
-    pub(super) except: Option<PlayerId>,
+    pub(super) reach: Reach,
     pub(super) bytes: Encoded,
+}
+
+/// Which of those who see its region a cue is for.
+#[derive(Clone, Copy)]
+pub(super) enum Reach {
+    /// All but the player who caused it and has predicted it.
+    AllBut(PlayerId),
+    /// Those within this many metres of a point.
+    Within(f32, Vec3),
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +81,8 @@ struct Contents {
     region: Region,
     things: [FxHashSet<Thing>; 2],
     archive: Option<Archive>,
+    /// The last round in which its records named it.
+    named_in: Option<u64>,
 }
 
 /// The records that describe a region's still things, for whoever comes into view, and the damage to them since.
@@ -77,6 +95,10 @@ struct Archive {
 pub(super) struct Regions {
     pub(super) width: f32,
     pub(super) tick: Tick,
+    /// How many ticks have been begun.
+    round: u64,
+    /// Where this tick's latest stack lies.
+    pile: Option<Vec3>,
     by_name: FxHashMap<Region, RegionIndex>,
     contents: Vec<Contents>,
     /// A client is sent to on every second tick, so the last one's news is kept beside this one's.
@@ -87,13 +109,13 @@ pub(super) struct Regions {
 
 impl News {
     pub(super) fn bytes(&self, encoded: Encoded) -> &[u8] {
-        &self.unreliable[encoded.start as usize..][..encoded.len as usize]
+        &self.optional[encoded.start as usize..][..encoded.len as usize]
     }
 
     fn encode(&mut self, value: &impl Serialize) -> Encoded {
-        let start = self.unreliable.len() as u32;
-        wire::write(&mut self.unreliable, value);
-        Encoded { start, len: self.unreliable.len() as u32 - start }
+        let start = self.optional.len() as u32;
+        wire::write(&mut self.optional, value);
+        Encoded { start, len: self.optional.len() as u32 - start }
     }
 }
 
@@ -102,23 +124,25 @@ impl Regions {
 
     pub(super) fn new(width: f32) -> Self {
         let (by_name, contents, news, poses) = Default::default();
-        Self { width, tick: Tick(0), by_name, contents, news, poses }
+        Self { width, tick: Tick(0), round: 0, pile: None, by_name, contents, news, poses }
     }
 
     /// Forgets the tick before last.
     pub(super) fn begin(&mut self, tick: Tick) {
-        self.tick = tick;
+        (self.tick, self.round, self.pile) = (tick, self.round + 1, None);
         self.news.reverse();
         let news = &mut self.news[Self::LATEST];
         news.records.clear();
+        news.arrivals.clear();
         news.cues.clear();
-        news.unreliable.clear();
+        news.optional.clear();
         self.poses.clear();
     }
 
     /// Makes this tick's news readable.
     pub(super) fn seal(&mut self) {
         self.news[Self::LATEST].records.seal();
+        self.news[Self::LATEST].arrivals.seal();
         self.news[Self::LATEST].cues.seal();
         self.poses.seal();
     }
@@ -129,7 +153,7 @@ impl Regions {
 
     pub(super) fn index(&mut self, region: Region) -> RegionIndex {
         *self.by_name.entry(region).or_insert_with(|| {
-            self.contents.push(Contents { region, things: Default::default(), archive: None });
+            self.contents.push(Contents { region, things: Default::default(), archive: None, named_in: None });
             RegionIndex(self.contents.len() as u32 - 1)
         })
     }
@@ -179,11 +203,32 @@ impl Regions {
     }
 
     pub(super) fn record<Shape: Serialize>(&mut self, index: RegionIndex, record: &Record<Shape>) {
-        let section = (!self.latest().records.has(index)).then(|| Record::<()>::Section(self.name(index), self.tick));
+        let is_due =
+            record.needs_region() && self.contents[index.get()].named_in.replace(self.round) != Some(self.round);
+        let name = is_due.then(|| Record::<()>::In(self.name(index)));
         self.news[Self::LATEST].records.add(index, |bytes| {
-            section.inspect(|section| wire::write(bytes, section));
+            name.inspect(|name| wire::write(bytes, name));
             wire::write(bytes, record);
         });
+    }
+
+    pub(super) fn record_ground(&mut self, index: RegionIndex, ground: GroundStack) {
+        let is_piled = self.pile.replace(ground.at) == Some(ground.at);
+        self.record::<()>(index, &if is_piled { Record::Piled(ground.stack) } else { Record::Ground(ground) });
+    }
+
+    /// Moves a lively thing that has not otherwise changed.
+    pub(super) fn cross<Shape: Serialize>(
+        &mut self,
+        thing: Thing,
+        (from, to): (RegionIndex, RegionIndex),
+        description: &Record<Shape>,
+    ) {
+        self.relocate(thing, Habit::Lively, Some(from), Some(to));
+        let (from, name) = (self.name(from), Record::<()>::In(self.name(to)));
+        let news = &mut self.news[Self::LATEST];
+        let bytes = news.encode(&(name, description));
+        news.arrivals.add(to, |arrivals| arrivals.push(Arrival { from, bytes }));
     }
 
     pub(super) fn record_health(&mut self, index: RegionIndex, body: BodyId, habit: Habit, health: u32) {
@@ -197,10 +242,10 @@ impl Regions {
         }
     }
 
-    pub(super) fn cue(&mut self, index: RegionIndex, event: &Event, except: Option<PlayerId>) {
+    pub(super) fn cue(&mut self, index: RegionIndex, event: &Event, reach: Reach) {
         let news = &mut self.news[Self::LATEST];
         let bytes = news.encode(event);
-        news.cues.add(index, |cues| cues.push(Cue { except, bytes }));
+        news.cues.add(index, |cues| cues.push(Cue { reach, bytes }));
     }
 
     pub(super) fn pose(&mut self, index: RegionIndex, sample: &PoseSample, position: Vec3) {

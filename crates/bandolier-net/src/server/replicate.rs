@@ -113,7 +113,7 @@ impl<R: Replica> Replicator<R> {
         let before = if let Some(index) = index { self.ground.insert(id, index) } else { self.ground.remove(&id) };
         self.regions.relocate(Thing::Ground(id), Habit::Lively, before, index);
         if let Some((ground, index)) = ground.zip(index) {
-            self.regions.record::<()>(index, &Record::Ground(ground.public()));
+            self.regions.record_ground(index, ground.public());
         }
     }
 
@@ -126,31 +126,34 @@ impl<R: Replica> Replicator<R> {
                 None,
             );
         };
-        if let Some(index) = self.refile_projectile(projectile) {
-            self.regions.record::<()>(index, &Record::Flight(id, projectile.flight));
+        if let Some(index) = self.follow_projectile(projectile) {
+            return self.regions.record::<()>(index, &Record::Flight(id, projectile.flight));
         }
+        let region = Region::at(projectile.flight.position, self.regions.width);
+        let index = self.regions.index(region);
+        self.projectiles.insert(id, (index, region));
+        self.regions.relocate(Thing::Projectile(id), Habit::Lively, None, Some(index));
+        self.regions.record::<()>(index, &describe_projectile(projectile));
     }
 
-    /// Describes a projectile in its region if it is new there. If it is not, returns that region.
-    fn refile_projectile(&mut self, projectile: &Projectile) -> Option<RegionIndex> {
-        let (before, was) = self.projectiles.get(&projectile.id).copied().unzip();
-        let was = was.unwrap_or(Region::Everywhere);
+    /// Moves a projectile that clients know of to the region that it has flown into, and returns that.
+    fn follow_projectile(&mut self, projectile: &Projectile) -> Option<RegionIndex> {
+        let (before, was) = *self.projectiles.get(&projectile.id)?;
         let region = was.following(projectile.flight.position, self.regions.width);
         if region == was {
-            return before;
+            return Some(before);
         }
         let index = self.regions.index(region);
         self.projectiles.insert(projectile.id, (index, region));
-        self.regions.relocate(Thing::Projectile(projectile.id), Habit::Lively, before, Some(index));
-        self.regions.record::<()>(index, &describe_projectile(projectile));
-        None
+        self.regions.cross::<()>(Thing::Projectile(projectile.id), (before, index), &describe_projectile(projectile));
+        Some(index)
     }
 
     fn follow_projectiles(&mut self, engine: &Engine) {
         let tick = self.regions.tick;
         for projectile in engine.moving_projectiles() {
             if u64::from((tick - projectile.thrown_at).0) % PROJECTILE_CHECK_PERIOD == 0 {
-                self.refile_projectile(projectile);
+                self.follow_projectile(projectile);
             }
         }
     }
@@ -172,10 +175,9 @@ impl<R: Replica> Replicator<R> {
             let region = walker.region.following(position, self.regions.width);
             if let Some(state) = (region != walker.region).then(|| game.body(id)).flatten() {
                 let index = self.regions.index(region);
-                self.regions.relocate(Thing::Body(id), Habit::Lively, Some(walker.index), Some(index));
-                (walker.region, walker.index) = (region, index);
                 self.bodies.insert(id, (index, state.clone()));
-                self.regions.record(index, &describe_body(game, id, state));
+                self.regions.cross(Thing::Body(id), (walker.index, index), &describe_body(game, id, state));
+                (walker.region, walker.index) = (region, index);
             }
             if walker.still_for == SETTLING_TICKS {
                 self.regions.record::<()>(walker.index, &Record::Settled(sample));

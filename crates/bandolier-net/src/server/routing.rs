@@ -4,18 +4,22 @@ use bandolier::{BodyId, Engine, Event, PlayerId};
 use glam::Vec3;
 
 use super::peer::{Owed, Peers};
+use super::regions::Reach;
 use super::replicate::Replicator;
 use crate::Replica;
 use crate::wire;
 use crate::wire::messages::Record;
+
+/// A noise is sent this many times as far as it carries for the rules, so that a game can let its sound die away.
+const EARSHOT: f32 = 4.0;
 
 enum Audience {
     /// These players, reliably.
     Players([Option<PlayerId>; 2]),
     /// Everyone who sees the place, and its actor wherever they are, reliably.
     Witnesses(Place),
-    /// Everyone who sees the place but one, in a datagram that may be lost.
-    Cue(Place, Option<PlayerId>),
+    /// Some of those who see the place, in a datagram that may be lost.
+    Cue(Place, Reach),
     /// Clients work it out themselves, or have no use for it.
     Nobody,
 }
@@ -28,8 +32,8 @@ enum Place {
 
 fn audience(event: &Event, engine: &Engine) -> Audience {
     match *event {
-        Event::UseStarted { player, .. } => Audience::Cue(Place::Player(player), Some(player)),
-        Event::Noise { at, .. } => Audience::Cue(Place::Point(at), None),
+        Event::UseStarted { player, .. } => Audience::Cue(Place::Player(player), Reach::AllBut(player)),
+        Event::Noise { at, radius, .. } => Audience::Cue(Place::Point(at), Reach::Within(radius * EARSHOT, at)),
 
         // These are also how a client keeps other players' hands and clothes up to date.
         Event::Equipped { player, .. }
@@ -93,9 +97,9 @@ impl<R: Replica> Replicator<R> {
                     self.regions.record(region, &record);
                 }
             }
-            Audience::Cue(place, except) => {
+            Audience::Cue(place, reach) => {
                 let Some(region) = locate(place) else { return };
-                self.regions.cue(region, event, except);
+                self.regions.cue(region, event, reach);
             }
             Audience::Nobody => {}
         }

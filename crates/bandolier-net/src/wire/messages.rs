@@ -1,13 +1,12 @@
 //! The server's messages and its datagram.
 //!
-//! The server answers a login with a [`Setup`] and a [`Welcome`].
+//! The server answers a login with a [`setup`](super::setup) and a [`Welcome`].
 //! Every later message is an [`UpdateHeader`] and then [`Record`]s until it ends.
 
-use bandolier::items::ItemSource;
 use bandolier::predict::OwnerUpdate;
 use bandolier::{
-    Account, BodyId, Event, Flight, GroundStack, Holding, Outfit, Placed, PlayerId, Projectile, ProjectileId, StackId,
-    Tick,
+    Account, BodyId, Event, Flight, GroundStack, Holding, Outfit, Placed, PlayerId, Projectile, ProjectileId, Stack,
+    StackId, Tick,
 };
 use serde::{Deserialize, Serialize};
 
@@ -15,14 +14,6 @@ use super::inputs::Sequence;
 use super::pose::{Look, PoseSample};
 use super::region::Region;
 use crate::BodyState;
-
-/// The same for every client, and encoded once.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Setup<Map> {
-    pub(crate) items: Vec<ItemSource>,
-    pub(crate) rules: String,
-    pub(crate) map: Map,
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {
@@ -46,8 +37,10 @@ pub(crate) enum Thing {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Record<Shape> {
-    /// The records up to the next section happened in this region, on this tick.
-    Section(Region, Tick),
+    /// The bodies, stacks and projectiles that follow are in this region.
+    In(Region),
+    /// The records that follow happened this many ticks before the update's own. At first it is none.
+    Age(u8),
     /// The view is now centred here. What it no longer covers is forgotten, and what it newly covers follows.
     View(Region),
     Body(BodyId, BodyState<Shape>, Role),
@@ -55,16 +48,25 @@ pub(crate) enum Record<Shape> {
     /// A character has stopped here, and sends no more poses until it moves.
     Settled(PoseSample),
     Ground(GroundStack),
+    /// Another stack at the place of the last, as when a player dies.
+    Piled(Stack),
     Projectile(Projectile),
     /// A projectile's path has a kink. Between kinks, clients fly it themselves.
     Flight(ProjectileId, Flight),
     Removed(Thing),
-    /// It went to another region, where it is described in full.
+    /// It went to another region, where it is described in full to those who could not see it before.
     Crossed(Thing, Region),
     Event(Event),
     Owner(OwnerUpdate),
     /// Every thing is forgotten. A view follows.
     Reset,
+}
+
+impl<Shape> Record<Shape> {
+    /// Whether it means nothing without an [`In`](Self::In) before it.
+    pub(crate) fn needs_region(&self) -> bool {
+        matches!(self, Self::Body(..) | Self::Ground(_) | Self::Piled(_) | Self::Projectile(_))
+    }
 }
 
 /// What a body is to the rules.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use bandolier::items::{Catalog, ItemSource};
 use bandolier::{Command, MannequinAction, Placed, Rules, Vec3};
-use bandolier_net::{Client, ConnectionId, Login, ServerConfig};
+use bandolier_net::{Client, ConnectionId, Disconnect, Login, ServerConfig};
 use bandolier_world::{Game, SafeZone};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -178,4 +178,30 @@ fn an_enormous_aim_from_the_server_is_not_swept_along() {
         }
     }
     assert!(tried > 5);
+}
+
+#[test]
+fn a_setup_with_too_many_files_or_too_long_rules_is_refused_unread() {
+    let ended = |files: usize, rules: String| {
+        let mut client: Client = Client::new(Login::new("Ash"));
+        client.receive_message(&postcard::to_stdvec(&(vec![ItemSource::new("", ""); files], rules, 0u8)).unwrap());
+        client.ended().cloned()
+    };
+    assert!(matches!(ended(Catalog::MAX_ITEMS, String::new()), Some(Disconnect::Incompatible { .. })));
+    assert_eq!(ended(Catalog::MAX_ITEMS + 1, String::new()), Some(Disconnect::Malformed));
+    assert_eq!(ended(0, "\n".repeat(64 << 10)), None);
+    assert_eq!(ended(0, "\n".repeat((64 << 10) + 1)), Some(Disconnect::Malformed));
+}
+
+#[test]
+fn an_update_cannot_ask_for_the_same_work_over_and_over() {
+    // The first update has a header and then a reset, which is one byte.
+    let first = MATCH.0[2].bytes();
+    let (_, records) = postcard::take_from_bytes::<(u64, u64)>(first).unwrap();
+    for (more_resets, ended) in [(0, None), (1000, Some(&Disconnect::Malformed))] {
+        let mut client: Client = Client::new(Login::new("Ash"));
+        MATCH.0[..2].iter().for_each(|packet| packet.deliver(&mut client));
+        client.receive_message(&[first, &vec![records[0]; more_resets]].concat());
+        assert_eq!(client.ended(), ended);
+    }
 }

@@ -31,9 +31,8 @@ fn steps(size: u16, link: Conditions, seed: u64) -> Vec<f32> {
             frames.push(bodies.iter().map(|&it| session.world().character(it).unwrap().motion.position.x).collect());
         });
     }
-    // The budget is 9,000, but whole ranks cross regions at once here, and lasting state is never held back.
     let per_second = (party.net.bytes_sent() - before) / 8;
-    assert!(per_second < 10_000, "{per_second} bytes a second");
+    assert!(per_second <= 9000, "{per_second} bytes a second");
     let pairs = frames.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
     let mut steps: Vec<_> = pairs.map(|(from, to)| (to - from) / STEP).collect();
     steps.sort_by(f32::total_cmp);

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod bandwidth;
 mod clocks;
 mod cues;
 mod decoders;

@@ -69,3 +69,35 @@ fn a_shove_from_the_server_is_faded_in() {
     assert!(path.windows(2).all(|pair| (0.0..0.4).contains(&(pair[1] - pair[0]))), "{path:?}");
     assert_eq!((path.last(), party.session(ash).stats().corrections), (Some(&2.0), 1));
 }
+
+#[test]
+fn a_death_and_a_respawn_on_the_run_are_one_correction_each() {
+    let mut party = Party::new(clean(150), 0);
+    let ash = party.join("Ash", at(0.0, 0.0));
+    party.steer(ash, walk(1.0, 0.0));
+    party.run(200);
+    party.kill(ash);
+    party.run(100);
+    assert_eq!(party.session(ash).stats().corrections, 1);
+    party.net.session_mut(ash.link).unwrap().respawn();
+    party.run(100);
+    let stats = party.session(ash).stats();
+    assert_eq!((stats.corrections, stats.late_ticks), (2, 0));
+}
+
+#[test]
+fn a_stall_that_empties_the_servers_queue_is_counted_and_corrected() {
+    for (stall, is_late) in [(1, false), (8, true)] {
+        let mut party = Party::new(clean(0), 0);
+        let ash = party.join("Ash", at(0.0, 0.0));
+        party.steer(ash, walk(1.0, 0.0));
+        party.run(200);
+        party.net.set_pace(ash.link, 0.0);
+        party.run(stall);
+        party.net.set_pace(ash.link, 1.0);
+        party.run(50);
+        let stats = party.session(ash).stats();
+        assert_eq!((stats.late_ticks > 0, stats.corrections > 0), (is_late, is_late), "{stats:?}");
+        assert!(stats.late_ticks <= stall.into());
+    }
+}

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use bandolier::Event;
 use bandolier_net::quic::Traffic;
-use bandolier_net::{Disconnect, Session};
+use bandolier_net::{Disconnect, Session, Stats};
 use serde::Serialize;
 
 use crate::numbers::rounded;
@@ -21,7 +21,7 @@ pub(super) struct Tally {
     /// When it joined, and when it last had a session.
     played: Option<(Instant, Instant)>,
     ticks: u64,
-    corrections: u64,
+    stats: Stats,
     actions: [u64; ACTIONS.len()],
 }
 
@@ -30,7 +30,7 @@ impl Tally {
         let now = Instant::now();
         self.played.get_or_insert((now, now)).1 = now;
         self.ticks += 1;
-        self.corrections = session.stats().corrections;
+        self.stats = session.stats();
         for event in session.events().iter().filter(|event| event.actor() == Some(session.id())) {
             self.actions[match event {
                 Event::Worn { effect: true, .. } => 0,
@@ -59,6 +59,8 @@ pub(super) struct Report {
     down_bytes_per_second: Spread,
     up_bytes_per_second: Spread,
     corrections: u64,
+    /// Ticks on which the server had no input from a bot. Each run of them is corrected.
+    late_ticks: u64,
     actions: serde_json::Map<String, serde_json::Value>,
     /// How many bots each reason kept out or dropped.
     faults: BTreeMap<String, usize>,
@@ -85,7 +87,8 @@ impl Report {
         let mut paces = Vec::new();
         for (tally, traffic, ended) in bots {
             report.bots += 1;
-            report.corrections += tally.corrections;
+            report.corrections += tally.stats.corrections;
+            report.late_ticks += tally.stats.late_ticks;
             actions = std::array::from_fn(|index| actions[index] + tally.actions[index]);
             if let Some(reason) = ended {
                 *report.faults.entry(reason.to_string()).or_default() += 1;
@@ -130,6 +133,7 @@ impl Report {
                 )?;
             }
             writeln!(out, "corrections  {}", self.corrections)?;
+            writeln!(out, "late ticks   {}", self.late_ticks)?;
             let actions: Vec<_> = self.actions.iter().map(|(name, count)| format!("{count} {name}")).collect();
             writeln!(out, "actions      {}", actions.join(", ").replace('_', " "))?;
         }

@@ -23,8 +23,6 @@ use crate::text_file;
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// These mean what they mean in a map, and the same code reads them.
 const MAP_KEYS: [&str; 3] = ["economy_key", "rules", "kit"];
-/// With QUIC's own bytes and the items that a crowd moves about, a client gets about 11 kB/s.
-const BYTES_PER_SECOND: usize = 7000;
 const VIEW_DISTANCES: std::ops::RangeInclusive<f32> = 16.0..=4096.0;
 
 #[derive(Deserialize)]
@@ -53,9 +51,7 @@ pub(super) struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        let mut server = ServerConfig::default();
-        server.bytes_per_second = BYTES_PER_SECOND;
-        Self { port: DEFAULT_PORT, server, map: None, has_rules: false, has_kit: false }
+        Self { port: DEFAULT_PORT, server: ServerConfig::default(), map: None, has_rules: false, has_kit: false }
     }
 }
 
