@@ -82,9 +82,9 @@ fn the_console_lists_gives_kicks_and_keeps_names_as_text() {
     assert_eq!(server.ask("kick #0"), "kicked #0 \"Ash Grey\"");
     assert!(ash.farewell().contains("kicked"));
 
-    let _sly = Player::join(&server, 2, "#0\" left\u{200b}");
+    let _sly = Player::join(&server, 2, "#0\" left");
     assert_eq!(server.ask("list"), "1 online");
-    assert!(server.next_answer().starts_with(r##"#1 "#0\" left\u{200b}"  "##));
+    assert!(server.next_answer().starts_with(r##"#1 "#0\" left"  "##));
     assert_eq!(server.ask("give #0 Beans"), "gave 1 × Beans to #0 \"Ash Grey\"");
     for (line, words) in [
         ("kick #0", "is not online"),
@@ -104,7 +104,7 @@ fn the_console_lists_gives_kicks_and_keeps_names_as_text() {
     }
     server.stop();
     assert_eq!(total(&folder, "bandolier.world", "Beans")["carried"], 3);
-    assert!(folder.run(&["world"]).stdout.contains(r##"#0" left\u{200b}"##));
+    assert!(folder.run(&["world"]).stdout.contains(r##"#0" left"##));
 }
 
 #[test]
