@@ -1,6 +1,6 @@
 //! `bandolier skins`: a small economy service.
 
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -157,8 +157,11 @@ fn create_secret(path: &Path) -> Result<EconomySecret> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let written = (options.write(true).create_new(true).open(path))
-        .and_then(|mut file| writeln!(file, "{}", secret.to_hex()).and_then(|()| file.sync_all()));
+    let written = options.write(true).create_new(true).open(path).and_then(|mut file| {
+        let written = writeln!(file, "{}", secret.to_hex()).and_then(|()| file.sync_all());
+        // Half a secret would only be in the way of the next try.
+        written.inspect_err(|_| _ = fs::remove_file(path))
+    });
     if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
         bail!(
             "{} exists and is left as it is: replacing a secret would void every proof that it signed",

@@ -65,3 +65,13 @@ fn verifying_says_what_a_proof_grants_or_why_it_does_not() {
         assert!(outcome.status == status && outcome.stderr.contains(cause), "{args}: {}", outcome.stderr);
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_leaves_no_half_of_a_secret() {
+    let (folder, script) = (Folder::with(&[]), "trap '' XFSZ; ulimit -f 0; exec \"$0\" skins keygen secret");
+    let mut shell = std::process::Command::new("sh");
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_bandolier")]).current_dir(folder.0.path()).output();
+    assert_eq!(output.unwrap().status.code(), Some(1));
+    assert_eq!(folder.run(&["skins", "keygen", "secret"]).status, 0);
+}
