@@ -57,14 +57,15 @@ fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "Tick {tick} ({:.0} s of play): {seats}, {creatures}, {blocks}", tick.seconds())?;
 
     if !players.is_empty() {
-        let mut rows = vec![["Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
-        rows.extend(players.iter().map(|player| {
+        let mut rows = vec![["Seat", "Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
+        rows.extend(players.iter().enumerate().map(|(seat, player)| {
             let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z)).unwrap_or_default();
             let health = player.health.map(|health| health.to_string()).unwrap_or_default();
-            [player.name.clone(), format!("{:.8}", player.account), at, health, player.items.to_string()]
+            let (seat, account) = (format!("#{seat}"), format!("{:.8}", player.account));
+            [seat, player.name.clone(), account, at, health, player.items.to_string()]
         }));
         writeln!(out)?;
-        table::write(&rows, 3, out)?;
+        table::write(&rows, 4, out)?;
     }
     if !items.is_empty() {
         let headings = ["Item", "Total", "Carried", "Worn", "Mannequins", "Ground", "Placed", "Thrown", "Waiting"];
