@@ -48,7 +48,7 @@ impl Service {
     }
 
     fn obey(&mut self, line: &str) -> Result<String, String> {
-        let mut words = words(line);
+        let mut words = words(line.trim());
         let command = words.next().unwrap_or_default().to_lowercase();
         match (command.as_str(), &words.collect::<Vec<_>>()[..]) {
             ("" | "help", _) => Ok(HELP.to_owned()),

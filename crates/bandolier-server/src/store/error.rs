@@ -61,6 +61,9 @@ impl From<rusqlite::Error> for Failure {
         Self(match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase) => WorldError::Foreign,
             Some(ErrorCode::DatabaseCorrupt) => WorldError::Damaged(error.to_string()),
+            Some(ErrorCode::ReadOnly) => {
+                WorldError::Io(io::Error::new(io::ErrorKind::PermissionDenied, "it or its folder is read-only"))
+            }
             _ => WorldError::Io(io::Error::other(error.to_string())),
         })
     }

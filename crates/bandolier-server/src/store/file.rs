@@ -38,6 +38,11 @@ pub(super) fn connect(path: &Path) -> Result<Connection, Failure> {
     Ok(db)
 }
 
+/// Folds in the write-ahead log and stops using one, since SQLite can't read a file that does from a read-only folder.
+pub(super) fn put_to_rest(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch("PRAGMA journal_mode = DELETE")
+}
+
 /// Claims a world until the returned file is dropped or the process dies.
 ///
 /// The lock is on a file of its own, because closing any handle to a database releases SQLite's locks on it.
@@ -75,6 +80,7 @@ fn write_backup(world: &Path, to: &Path) -> Result<(), Failure> {
     copy_world(world, &mut copy)?;
     // A backup that won't open is worse than an error now. Dropping the transaction undoes any migration.
     read_private(&*copy.transaction()?)?;
+    put_to_rest(&copy)?;
     copy.close().map_err(|(_, error)| error)?;
     partial.persist_noclobber(to).map_err(|refused| refused.error)?;
     Ok(())

@@ -10,7 +10,7 @@ use bandolier::Tick;
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::flusher::Flusher;
-use super::{Failure, tables};
+use super::{Failure, file, tables};
 use crate::rows::{Key, Rows};
 
 const RETRY_DELAY: Duration = Duration::from_millis(200);
@@ -44,8 +44,9 @@ impl Writer {
         let shared = state.clone();
         let work = move || {
             let outcome = queue.iter().try_for_each(|save| insist(&mut db, &save, &shared).map(|()| flusher.wake()));
-            // The last connection to close folds the log into the file and removes it.
             flusher.finish();
+            // If a reader or a full disk prevents this, the log stays and still has every save.
+            _ = file::put_to_rest(&db);
             outcome
         };
         Ok(Self { saves, state, thread: thread::Builder::new().name("saves".to_owned()).spawn(work)? })

@@ -197,6 +197,21 @@ fn a_summary_and_the_items_view_count_each_item_once() {
 }
 
 #[test]
+fn a_closed_world_and_a_backup_need_no_log_so_a_read_only_folder_can_hold_them() {
+    let (folder, copy) = (Folder::new(), Folder::new());
+    let mode = |folder: &Folder| folder.sql().pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0));
+    for _ in 0..2 {
+        let live = folder.open(bare());
+        assert_eq!(mode(&folder).unwrap(), "wal");
+        live.close();
+    }
+    let live = folder.open(bare());
+    back_up(&folder.world(), &copy.world()).unwrap();
+    live.close();
+    assert_eq!([mode(&folder).unwrap(), mode(&copy).unwrap()], ["delete"; 2]);
+}
+
+#[test]
 fn a_backup_never_overwrites() {
     let folder = Folder::new();
     folder.open(bare()).close();
