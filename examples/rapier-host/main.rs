@@ -23,7 +23,7 @@ fn raid() -> Result<Vec<String>, Box<dyn Error>> {
     // The game makes each body, and then tells the rules what it is.
     let placed = Placed::new(wall, Vec3::new(3.5, 2.0, 0.0), 0.0);
     let body = arena.place(&placed, engine.catalog()[wall].buildable().ok_or("a wall should be a buildable")?);
-    engine.add_placed(body, placed).map_err(|_| "the body should be new")?;
+    engine.add_placed(body, placed)?;
     arena.add_character(TargetKind::Zombie, Vec3::X * 4.2);
     arena.add_character(TargetKind::Zombie, Vec3::Z * 13.0);
     let ash = engine.join(Account::named("ash"), arena.add_character(TargetKind::Player, Vec3::ZERO));

@@ -62,7 +62,7 @@ libfuzzer_sys::fuzz_target!(|edits: Vec<Edit<'_>>| {
     let items: Vec<_> = CATALOG.iter().map(|(id, _)| id).collect();
     let mut game = Game::new(CATALOG.clone(), Rules::standard());
     game.kit.carries = items.iter().map(|&item| (item.into(), 2)).collect();
-    game.build(Placed::new(items[2], Vec3::X, 0.0), None);
+    game.build(Placed::new(items[2], Vec3::X, 0.0), None).expect("it should be a buildable");
     game.engine.add_to_ground(items[1], 1, Vec3::Z);
     game.join(Account::named("bystander"), "Bystander");
     let mut server = Server::new(&game, ServerConfig::default());

@@ -38,7 +38,7 @@ fn record() -> Vec<u8> {
         ["Frag", "Vest", "Mannequin"].map(|name| game.engine.catalog().find(name).expect("an item"));
     game.kit.wears.push(vest.into());
     game.kit.carries.push((frag.into(), 3));
-    game.build(Placed::new(mannequin, Vec3::ONE, 0.0), None);
+    game.build(Placed::new(mannequin, Vec3::ONE, 0.0), None).expect("it should be a buildable");
     game.engine.add_to_ground(vest, 1, Vec3::Z);
     let player = game.join(Account::named("ash"), "Ash");
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bandolier::items::Catalog;
 use bandolier::{
-    Account, BodyId, Cause, Change, Command, Damage, Engine, Event, Hooks, Item, Placed, PlayerId, Profile, Refusal,
-    Rules, TargetKind, Tick,
+    Account, BodyId, Cause, Change, Command, Damage, Engine, Event, HandedBack, Hooks, Item, Placed, PlayerId, Profile,
+    Refusal, Rules, TargetKind, Tick,
 };
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -92,15 +92,19 @@ impl Game {
 
     /// Creates a buildable in both the world and the rules. `size` replaces its item's own.
     ///
-    /// Returns `None` if the item is not a buildable.
-    pub fn build(&mut self, placed: Placed, size: Option<Vec3>) -> Option<BodyId> {
-        let def = self.engine.catalog()[placed.item.id].buildable()?;
-        let block = Block { size: size.unwrap_or(def.size), ..Block::buildable(def, placed.at).turned(placed.yaw) };
-        let body = self.world.add_block(block);
-        self.engine.add_placed(body, placed).ok().map(|()| body)
+    /// It is handed back if [`Engine::add_placed`] won't take it.
+    pub fn build(&mut self, placed: Placed, size: Option<Vec3>) -> Result<BodyId, HandedBack<Placed>> {
+        let (body, Placed { at, yaw, .. }, item) = (self.world.next_id(), &placed, placed.item.id);
+        let def = self.engine.catalog()[item].buildable();
+        let block = def.map(|def| Block { size: size.unwrap_or(def.size), ..Block::buildable(def, *at).turned(*yaw) });
+        self.engine.add_placed(body, placed)?;
+        self.world.put_block(body, block.expect("the rules should take only buildables"));
+        Ok(body)
     }
 
     /// Seats an offline player, who joins in this body instead of at a spawn point with the kit.
+    ///
+    /// If it has no health, they respawn on joining.
     pub fn enroll(&mut self, account: Account, name: &str, character: Character) -> PlayerId {
         let player = self.engine.enroll(account);
         *self.seat(player) = Seat { name: name.to_owned(), parked: Some(character) };

@@ -142,7 +142,7 @@ pub enum Refusal {
     /// No surface lies along the aim within the buildable's reach.
     #[error("there is nothing within reach to place it on")]
     NoSurface,
-    /// No owned charge lies along the aim.
+    /// No owned charge lies along the aim, even behind a wall.
     #[error("no charge is targeted")]
     NoTarget,
     /// The buildable is not a charge.

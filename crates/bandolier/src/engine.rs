@@ -9,6 +9,7 @@ mod harm;
 mod mannequin;
 mod players;
 mod projectiles;
+mod restore;
 mod roster;
 mod scene;
 mod supply;
@@ -20,10 +21,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-pub(crate) use self::roster::Roster;
+pub use self::restore::HandedBack;
+pub(crate) use self::roster::{Roster, Seats};
 pub(crate) use self::scene::{Detonation, Scene};
 pub(crate) use self::turn::Turn;
-use crate::items::{Catalog, ItemId};
+use crate::items::{Catalog, ItemId, UseableKind};
 use crate::journal::Journal;
 use crate::skins::EconomyKey;
 use crate::{
@@ -110,9 +112,16 @@ impl Engine {
         self.setup.economy
     }
 
-    /// Gives behaviour to the items whose `Useable` is `name`.
-    pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) {
-        self.setup.useables.insert(name.to_owned(), Arc::new(useable));
+    /// Gives behaviour to the items whose `Useable` is `name`, in any letter case, and returns how many those are.
+    ///
+    /// The built-in useables can't be replaced, so for their names that is 0.
+    pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) -> usize {
+        let useable: Arc<dyn Useable> = Arc::new(useable);
+        let names = self.setup.catalog.iter().filter_map(|(_, def)| match &def.useable {
+            Some(UseableKind::Other(spelt)) if spelt.eq_ignore_ascii_case(name) => Some(spelt),
+            _ => None,
+        });
+        names.map(|spelt| self.setup.useables.insert(spelt.clone(), useable.clone())).count()
     }
 
     /// Whether any useable has been added.
@@ -146,6 +155,8 @@ impl Engine {
     }
 
     /// Queues damage from the rest of the game, so that it passes safe zones and hooks and can end in a death.
+    ///
+    /// For a player or a buildable, the `kind` is corrected to what the rules know it to be.
     pub fn hurt(&mut self, damage: Damage) {
         self.inputs.push(Input::Hurt(Box::new(damage)));
     }
@@ -300,11 +311,12 @@ impl Pass<'_> {
     }
 
     fn turn_at(&mut self, id: PlayerId, feet: Vec3) -> Option<Turn<'_>> {
-        let player = self.roster.get_mut(id)?;
+        let (player, others) = self.roster.single_out(id)?;
         let Self { setup, now, .. } = *self;
         Some(Turn {
             body: player.body()?,
             player,
+            others,
             feet,
             setup,
             scene: self.scene,

@@ -40,6 +40,7 @@ pub enum Contact {
     /// It lies on these two bodies, which may be one and the same, and costs nothing until either goes.
     Resting([BodyId; 2]),
     /// It is attached to a body, and follows it.
+    #[non_exhaustive]
     Stuck {
         /// The body.
         to: BodyId,
@@ -49,6 +50,11 @@ pub enum Contact {
 }
 
 impl Contact {
+    /// A [`Stuck`](Self::Stuck), for restoring a save.
+    pub fn stuck(to: BodyId, offset: Vec3) -> Self {
+        Self::Stuck { to, offset }
+    }
+
     pub(crate) fn supports(self) -> impl Iterator<Item = BodyId> {
         let bodies = match self {
             Self::Free => None,

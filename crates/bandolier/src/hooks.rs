@@ -3,27 +3,33 @@
 use glam::Vec3;
 
 use crate::items::{ItemId, Slot};
-use crate::{BodyId, Damage, Item, MannequinAction, Player, Projectile, Refusal, Swing};
+use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Refusal, Stack, Swing, View};
 
 /// A game's say in a tick. Every method has a default that changes nothing, and `()` is the hooks that do nothing.
 ///
 /// A veto loses no item: the player gets [`Refusal::Vetoed`] and nothing else happens.
 ///
 /// ```
-/// use bandolier::{Attempt, Damage, Hooks, Player, TargetKind, Verdict};
+/// use bandolier::{Attempt, Damage, GroupId, Hooks, Player, Verdict, View};
 ///
-/// struct Truce;
+/// struct HouseRules;
 ///
-/// impl Hooks for Truce {
-///     fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>) -> Verdict {
-///         if matches!(attempt, Attempt::Detonate { .. }) { Verdict::Veto } else { Verdict::Allow }
+/// impl Hooks for HouseRules {
+///     // No raids in the first hour.
+///     fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>, view: &View<'_>) -> Verdict {
+///         match attempt {
+///             Attempt::Detonate { .. } if view.now().seconds() < 3600.0 => Verdict::Veto,
+///             _ => Verdict::Allow,
+///         }
 ///     }
 ///
-///     fn damage(&mut self, damage: &mut Damage) -> Verdict {
-///         if damage.kind == TargetKind::Structure {
-///             damage.amount /= 2;
+///     // No friendly fire.
+///     fn damage(&mut self, damage: &mut Damage, view: &View<'_>) -> Verdict {
+///         let group = |player| Some(view.player(player?)?.profile().group).filter(|&it| it != GroupId::NONE);
+///         match (group(damage.instigator), group(view.player_of_body(damage.target))) {
+///             (Some(ours), Some(theirs)) if ours == theirs => Verdict::Veto,
+///             _ => Verdict::Allow,
 ///         }
-///         Verdict::Allow
 ///     }
 /// }
 /// ```
@@ -31,17 +37,17 @@ pub trait Hooks {
     /// Called when an action has passed the rules' own checks and is about to start.
     ///
     /// Later releases may ask about more, so allow whatever you don't recognise.
-    fn attempt(&mut self, _player: &Player, _attempt: &Attempt<'_>) -> Verdict {
+    fn attempt(&mut self, _player: &Player, _attempt: &Attempt<'_>, _view: &View<'_>) -> Verdict {
         Verdict::Allow
     }
 
     /// Called for each damage before it is dealt. Changes to its amount, instigator and item are kept.
-    fn damage(&mut self, _damage: &mut Damage) -> Verdict {
+    fn damage(&mut self, _damage: &mut Damage, _view: &View<'_>) -> Verdict {
         Verdict::Allow
     }
 
     /// Called after a projectile is made and before its first step. Changes to all but its id and item are kept.
-    fn projectile_spawned(&mut self, _thrower: &Player, _projectile: &mut Projectile) {}
+    fn projectile_spawned(&mut self, _thrower: &Player, _projectile: &mut Projectile, _view: &View<'_>) {}
 }
 
 impl Hooks for () {}
@@ -80,6 +86,34 @@ pub enum Attempt<'a> {
         item: &'a Item,
         /// Its slot; `None` if it is not really clothing.
         slot: Option<Slot>,
+    },
+    /// Take off a garment.
+    #[non_exhaustive]
+    TakeOff {
+        /// The item.
+        item: &'a Item,
+        /// Its slot.
+        slot: Slot,
+    },
+    /// Drop a carried stack.
+    #[non_exhaustive]
+    Drop {
+        /// The stack.
+        stack: &'a Stack,
+    },
+    /// Pick up a stack from the ground.
+    #[non_exhaustive]
+    PickUp {
+        /// The whole stack, even if only some of it fits.
+        stack: &'a Stack,
+    },
+    /// Start using an item that has a game's own [`Useable`](crate::Useable).
+    #[non_exhaustive]
+    Use {
+        /// The item.
+        item: ItemId,
+        /// The button that was pressed.
+        button: Button,
     },
     /// Start a throw.
     #[non_exhaustive]

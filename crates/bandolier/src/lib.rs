@@ -141,10 +141,11 @@ mod state;
 mod target;
 mod time;
 mod useable;
+mod view;
 
 pub use command::{Button, Command, Refusal, Which};
 pub use damage::{Cause, Damage, Death, Explosion, Protection};
-pub use engine::Engine;
+pub use engine::{Engine, HandedBack};
 pub use event::{DestroyReason, DropReason, Event, GoneReason, PutAwayReason};
 pub use flight::{Contact, Flight};
 pub use glam::{Quat, Vec3};
@@ -167,3 +168,4 @@ pub use time::{Millis, TICK, TICK_SECONDS, Tick, Ticks};
 pub use useable::custom::{UseContext, Useable};
 pub use useable::throwable::Swing;
 pub use useable::{Action, Hand, Holding, Phase};
+pub use view::View;

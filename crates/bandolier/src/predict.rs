@@ -3,6 +3,29 @@
 //! The server sends each player an [`OwnerUpdate`] when their state changes. The client
 //! [`confirm`](Predictor::confirm)s it and [`step`](Predictor::step)s again through the inputs that the server had not
 //! yet seen. The same useable code runs on both sides; damage, death and inventories are the server's alone.
+//!
+//! ```
+//! use bandolier::predict::{OwnerUpdate, Predictor};
+//! use bandolier::{Change, Command, Engine, Geometry, Player, Tick};
+//!
+//! /// On the server, after each tick. A refusal calls for an update too, since the client may have gone ahead.
+//! fn update_for(player: &Player, engine: &Engine) -> Option<OwnerUpdate> {
+//!     let changed = |change: fn(_) -> Change| engine.changes().binary_search(&change(player.id())).is_ok();
+//!     let belongings = changed(Change::Inventory) || changed(Change::Outfit);
+//!     (belongings || changed(Change::Status)).then(|| OwnerUpdate::new(player, belongings))
+//! }
+//!
+//! /// On the client, when an update arrives. `sent` holds the commands of each tick that it has predicted.
+//! fn catch_up(hands: &mut Predictor, at: Tick, update: OwnerUpdate, sent: &[(Tick, Vec<Command>)], world: &dyn Geometry) {
+//!     hands.confirm(at, update);
+//!     for (_, commands) in sent.iter().filter(|(tick, _)| *tick > at) {
+//!         if let Some(projectile) = hands.step(commands.iter().copied(), world) {
+//!             println!("show {:?}, unless it is shown already", projectile.id);
+//!         }
+//!     }
+//!     hands.take_cues().for_each(|cue| println!("animate {cue:?}"));
+//! }
+//! ```
 
 use std::sync::Arc;
 
@@ -93,6 +116,8 @@ impl Predictor {
     }
 
     /// Predicts one tick. Returns the projectile, before its first move, if this is the tick of a release.
+    ///
+    /// Stepping through a release again returns the projectile again, under the same id.
     pub fn step(&mut self, commands: impl IntoIterator<Item = Command>, geometry: &dyn Geometry) -> Option<Projectile> {
         // These reach beyond the player, where only the server knows the outcome.
         let shared = |it: &Command| matches!(it, Command::PickUp(_) | Command::Salvage(_) | Command::Mannequin(..));

@@ -155,7 +155,7 @@ impl<'a> Turn<'a> {
         }
         let def = &self.setup.catalog[item];
         def.useable.as_ref().ok_or(Refusal::NotEquippable)?;
-        self.hooks.attempt(self.player, &Attempt::Equip { item: &carried.stack.item }).into_result()?;
+        self.attempt(Attempt::Equip { item: &carried.stack.item.clone() })?;
 
         self.put_away(PutAwayReason::Switched);
         let stage = Stage::Equipping { ready_at: self.now + def.equip_length.timer() };

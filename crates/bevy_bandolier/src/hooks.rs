@@ -1,6 +1,6 @@
 //! Systems that veto or edit what the rules are about to do.
 
-use bandolier::{Attempt, Damage, Hooks, Player, Projectile, Verdict};
+use bandolier::{Attempt, Damage, Hooks, Player, Projectile, Verdict, View};
 use bevy::ecs::error::ErrorContext;
 use bevy::ecs::system::{RunSystemError, SystemIn};
 use bevy::prelude::*;
@@ -151,13 +151,13 @@ impl EcsHooks<'_> {
 }
 
 impl Hooks for EcsHooks<'_> {
-    fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>) -> Verdict {
+    fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>, _: &View<'_>) -> Verdict {
         let player = self.entity_of(player);
         let hooks = self.systems.attempts.iter_mut();
         first_veto(hooks.filter_map(|hook| run(&mut **hook, Attempting { player, attempt: *attempt }, self.ecs)))
     }
 
-    fn damage(&mut self, damage: &mut Damage) -> Verdict {
+    fn damage(&mut self, damage: &mut Damage, _: &View<'_>) -> Verdict {
         let map = self.ecs.resource::<EntityMap>();
         let target = map.body(damage.target).unwrap_or(Entity::PLACEHOLDER);
         let instigator = damage.instigator.and_then(|player| map.player(player));
@@ -165,7 +165,7 @@ impl Hooks for EcsHooks<'_> {
         first_veto(hooks.filter_map(|hook| run(&mut **hook, Damaging { target, instigator, damage }, self.ecs)))
     }
 
-    fn projectile_spawned(&mut self, thrower: &Player, projectile: &mut Projectile) {
+    fn projectile_spawned(&mut self, thrower: &Player, projectile: &mut Projectile, _: &View<'_>) {
         let thrower = self.entity_of(thrower);
         for hook in &mut self.systems.throws {
             run(&mut **hook, Throwing { thrower, projectile }, self.ecs);

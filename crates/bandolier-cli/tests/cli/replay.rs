@@ -4,7 +4,7 @@
 use std::fs;
 
 use bandolier::items::Catalog;
-use bandolier::{Account, Command, Damage, Hooks, Rules, Vec3, Verdict};
+use bandolier::{Account, Command, Damage, Hooks, Rules, Vec3, Verdict, View};
 use bandolier_server::Recorder;
 use bandolier_world::{Game, Input};
 use serde_json::{Value, json};
@@ -93,7 +93,7 @@ fn a_cut_is_a_warning_and_a_difference_names_its_tick() {
 fn a_match_that_cannot_be_recomputed_is_still_shown_and_queried() {
     struct Gentle;
     impl Hooks for Gentle {
-        fn damage(&mut self, damage: &mut Damage) -> Verdict {
+        fn damage(&mut self, damage: &mut Damage, _: &View<'_>) -> Verdict {
             damage.amount = 7;
             Verdict::Allow
         }

@@ -119,7 +119,9 @@ pub(crate) fn build_idle(bases: usize) -> Game {
             let id = ProjectileId { thrower: PlayerId(base as u32), serial: index };
             let position = center + Vec3::new(index as f32 - 9.5, 1.0, 1.0);
             let flight = Flight::free(position, Vec3::ZERO);
-            game.engine.restore_projectile(Projectile::new(id, smoke, flight, Tick(0), None));
+            game.engine
+                .restore_projectile(Projectile::new(id, smoke, flight, Tick(0), None))
+                .expect("it should be a new throwable");
         }
     }
     game

@@ -1,6 +1,6 @@
 //! A predicted grenade becomes the server's, or goes away.
 
-use bandolier::{Attempt, Command, Event, Hooks, Player, Projectile, Refusal, Vec3, Verdict};
+use bandolier::{Attempt, Command, Event, Hooks, Player, Projectile, Refusal, Vec3, Verdict, View};
 use bandolier_world::Block;
 
 use crate::party::*;
@@ -8,7 +8,7 @@ use crate::party::*;
 struct NoThrowing;
 
 impl Hooks for NoThrowing {
-    fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>) -> Verdict {
+    fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>, _: &View<'_>) -> Verdict {
         if matches!(attempt, Attempt::Throw { .. }) { Verdict::Veto } else { Verdict::Allow }
     }
 }
@@ -16,7 +16,7 @@ impl Hooks for NoThrowing {
 struct Crosswind;
 
 impl Hooks for Crosswind {
-    fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile) {
+    fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile, _: &View<'_>) {
         projectile.flight.velocity.z += 5.0;
     }
 }

@@ -306,7 +306,7 @@ mod tests {
         // Stands in for a later release, in which damage has been corrected.
         struct Correction;
         impl Hooks for Correction {
-            fn damage(&mut self, damage: &mut bandolier::Damage) -> bandolier::Verdict {
+            fn damage(&mut self, damage: &mut bandolier::Damage, _: &bandolier::View<'_>) -> bandolier::Verdict {
                 damage.amount += 1;
                 bandolier::Verdict::Allow
             }

@@ -156,7 +156,7 @@ fn add_buildable(body: BodyId, block: &Block, placed: &Placed, catalog: &Catalog
 fn projectile_row(projectile: &Projectile, catalog: &Catalog) -> ProjectileRow {
     let (rests_on, stuck_to) = match projectile.flight.contact {
         Contact::Resting([first, second]) => (Some((first, second)), None),
-        Contact::Stuck { to, offset } => (None, Some((to, offset))),
+        Contact::Stuck { to, offset, .. } => (None, Some((to, offset))),
         _ => (None, None),
     };
     ProjectileRow {

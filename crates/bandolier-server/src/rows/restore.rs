@@ -117,9 +117,12 @@ fn restore_projectiles(game: &mut Game, rows: &[ProjectileRow], catalog: &Catalo
     let mut rows: Vec<_> = rows.iter().collect();
     rows.sort_by_key(|row| (row.waiting_since.is_some(), row.thrower, row.serial));
     let (mut waiting, mut taken) = (Vec::new(), BTreeSet::new());
+    let mut wait = |row: &ProjectileRow| {
+        waiting.push(ProjectileRow { waiting_since: row.waiting_since.or(Some(now)), ..row.clone() })
+    };
     for row in rows {
         let Some(item) = catalog.by_guid(row.item).filter(|&item| catalog[item].throwable().is_some()) else {
-            waiting.push(ProjectileRow { waiting_since: row.waiting_since.or(Some(now)), ..row.clone() });
+            wait(row);
             continue;
         };
         // While it waited, its thrower may have used its id again.
@@ -137,7 +140,9 @@ fn restore_projectiles(game: &mut Game, rows: &[ProjectileRow], catalog: &Catalo
         let mut projectile = Projectile::new(id, item, flight, resumed(row.thrown_at), row.ends_at.map(resumed));
         projectile.blast = row.blast.as_ref().map(|json| Box::new(json.0.resolve()));
         projectile.ragdoll = row.ragdoll.map(RagdollEffect);
-        game.engine.restore_projectile(projectile);
+        if game.engine.restore_projectile(projectile).is_err() {
+            wait(row);
+        }
     }
     waiting
 }
@@ -146,7 +151,7 @@ fn restore_projectiles(game: &mut Game, rows: &[ProjectileRow], catalog: &Catalo
 fn contact(row: &ProjectileRow, world: &World) -> Contact {
     let is_there = |body: BodyId| body == World::GROUND || world.block(body).is_some() || world.health(body) > 0;
     match (row.stuck_to, row.rests_on) {
-        (Some((to, offset)), _) if is_there(to) => Contact::Stuck { to, offset },
+        (Some((to, offset)), _) if is_there(to) => Contact::stuck(to, offset),
         (_, Some((first, second))) if is_there(first) && is_there(second) => Contact::Resting([first, second]),
         _ => Contact::Free,
     }

@@ -27,18 +27,13 @@ pub(super) fn restore(game: &mut Game, rows: &[StackRow], stands: &mut Stands, c
 
     rows.retain(|row| {
         let Some(item) = row.item.resolve(catalog) else { return true };
-        let mut drop_at = |id, at, item| game.engine.restore_ground(GroundStack::new(stack(id, item, row.count), at));
+        let mut drop_at =
+            |id, at, item| game.engine.restore_ground(GroundStack::new(stack(id, item, row.count), at)).is_ok();
         let restored = match row.place {
-            Place::Ground { id, at } => {
-                drop_at(id, at, item);
-                true
-            }
+            Place::Ground { id, at } => drop_at(id, at, item),
             Place::Mannequin { body, slot, at } => match stands.get_mut(&body) {
                 Some(placed) => fits(&item, slot) && hang(placed.as_mut(), slot, item),
-                None => {
-                    drop_at(None, at, item);
-                    true
-                }
+                None => drop_at(None, at, item),
             },
             Place::Worn { player, slot } => fits(&item, slot) && game.engine.dress(player, item).is_ok(),
             Place::Carried { id, player, cell } => {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bandolier::{Account, Damage, Event, Hooks, TargetKind, Vec3, Verdict};
+use bandolier::{Account, Damage, Event, Hooks, TargetKind, Vec3, Verdict, View};
 use bandolier_net::ServerConfig;
 use bandolier_net::quic::{Identity, Listener};
 use bandolier_server::{DivergenceCause, Recorder, RecordingError, Replay, Service, Summary};
@@ -14,7 +14,7 @@ use crate::common::{Folder, Live, bare};
 struct Cushion<'a>(u32, &'a AtomicBool);
 
 impl Hooks for Cushion<'_> {
-    fn damage(&mut self, damage: &mut Damage) -> Verdict {
+    fn damage(&mut self, damage: &mut Damage, _: &View<'_>) -> Verdict {
         damage.amount = self.0;
         self.1.store(true, Ordering::Relaxed);
         Verdict::Allow

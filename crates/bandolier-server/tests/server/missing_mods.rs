@@ -63,7 +63,7 @@ fn throw(live: &mut Live, name: &str, fuse: u64) {
     let (item, now) = (marked(&live.game, name).id, live.game.engine.now());
     let flight = Flight::free(Vec3::new(90.0, 3.0, 0.0), Vec3::ZERO);
     let id = ProjectileId { thrower: ASH, serial: 0 };
-    live.game.engine.restore_projectile(Projectile::new(id, item, flight, now, Some(Tick(now.0 + fuse))));
+    live.game.engine.restore_projectile(Projectile::new(id, item, flight, now, Some(Tick(now.0 + fuse)))).unwrap();
 }
 
 #[test]

@@ -246,7 +246,7 @@ fn a_trade_just_before_closing_is_saved_whole() {
 
     let Live { mut game, store } = folder.open(bare());
     let (item, count) = game.engine.take(ash, beans, 1).unwrap();
-    game.engine.give(bo, item, count.into()).unwrap();
+    game.engine.give(bo, item, count).unwrap();
     store.close(&game).unwrap();
     let engine = folder.open(bare()).game.engine;
     assert_eq!([ash, bo].map(|player| engine.player(player).unwrap().inventory().count(beans)), [0, 1]);

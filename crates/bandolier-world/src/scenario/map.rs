@@ -117,7 +117,7 @@ fn buildable(entry: &format::Buildable, items: &mut Items, game: &mut Game) -> R
         placed.mannequin = Some(Box::new(mannequin));
     }
 
-    let body = game.build(placed, entry.size.map(|size| size.0)).ok_or_else(not_buildable)?;
+    let body = game.build(placed, entry.size.map(|size| size.0)).map_err(|_| not_buildable())?;
     if let Some((health, &block)) = entry.health.zip(game.world.block(body)) {
         game.world.put_block(body, Block { health: health.0, ..block });
     }

@@ -166,7 +166,7 @@ fn two_plunges_on_one_tick_fire_a_shared_charge_once() {
 fn a_fired_charge_is_removed_whatever_its_health_and_whatever_a_hook_says() {
     struct Harmless;
     impl Hooks for Harmless {
-        fn damage(&mut self, _: &mut Damage) -> Verdict {
+        fn damage(&mut self, _: &mut Damage, _: &View<'_>) -> Verdict {
             Verdict::Veto
         }
     }

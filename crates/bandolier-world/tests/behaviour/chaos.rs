@@ -23,11 +23,11 @@ impl Whim {
 }
 
 impl Hooks for Whim {
-    fn attempt(&mut self, player: &Player, _: &Attempt<'_>) -> Verdict {
+    fn attempt(&mut self, player: &Player, _: &Attempt<'_>, _: &View<'_>) -> Verdict {
         self.verdict(player.id().0.into())
     }
 
-    fn damage(&mut self, damage: &mut Damage) -> Verdict {
+    fn damage(&mut self, damage: &mut Damage, _: &View<'_>) -> Verdict {
         self.verdict(damage.target.0)
     }
 }

@@ -7,10 +7,10 @@ struct Horn;
 
 impl Useable for Horn {
     fn start(&self, using: &UseContext<'_>) -> Result<(), Refusal> {
-        if using.geometry().is_safe(using.position()) { Err(Refusal::SafeZone) } else { Ok(()) }
+        if using.view().is_safe(using.position()) { Err(Refusal::SafeZone) } else { Ok(()) }
     }
 
-    fn commit_percent(&self) -> u8 {
+    fn commit_percent(&self, _: &UseContext<'_>) -> u8 {
         50
     }
 
@@ -67,4 +67,51 @@ fn it_can_refuse_and_an_unregistered_one_does_nothing() {
     let (mut sim, ash) = Sim::solo();
     sim.hold(ash, "Bandage");
     assert_eq!(sim.send(ash, Primary), Err(Refusal::NoSuchAction));
+}
+
+#[test]
+fn a_name_is_matched_in_any_case_and_a_built_in_one_matches_nothing() {
+    let (mut sim, ash) = Sim::solo();
+    assert_eq!(
+        ["Throwable", "Trumpet", "CONSUMEABLE"].map(|name| sim.game.engine.add_useable(name, Horn) > 0),
+        [false, false, true]
+    );
+    sim.hold(ash, "Bandage");
+    sim.act(ash, Primary);
+}
+
+#[test]
+fn a_hook_can_veto_it() {
+    struct Quiet;
+    impl Hooks for Quiet {
+        fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>, _: &View<'_>) -> Verdict {
+            if matches!(attempt, Attempt::Use { button: Button::Primary, .. }) { Verdict::Veto } else { Verdict::Allow }
+        }
+    }
+    let (mut sim, ash) = with_horns(1);
+    sim.hooks = Box::new(Quiet);
+    assert_eq!([Primary, Secondary].map(|press| sim.send(ash, press)), [Err(Refusal::Vetoed), Ok(())]);
+}
+
+#[test]
+fn a_gun_hurts_on_the_tick_of_its_shot_and_gets_the_credit() {
+    struct Gun;
+    impl Useable for Gun {
+        fn commit(&self, using: &mut UseContext<'_>) {
+            let own = |body, _| Some(body) == using.player().body();
+            let shot = Sweep::ray(using.position() + Vec3::Y, using.player().aim(), 50.0).with_mobiles(true);
+            if let Some(Hit { body, kind: Some(kind), .. }) = using.view().sweep(&shot.ignoring(&own)) {
+                using.hurt(Damage::new(body, kind, 100, Cause::Other));
+            }
+        }
+    }
+    let (mut sim, ash) = Sim::solo();
+    sim.game.engine.add_useable("Consumeable", Gun);
+    let zombie = sim.spawn(TargetKind::Zombie, x(9.0), 100);
+    sim.use_item(ash, "Bandage");
+    assert_eq!(ticks!(sim, Event::Died(_)), ticks!(sim, Event::UseEnded { .. }));
+    assert_eq!(
+        seen!(sim, Event::Died(it) => (it.target, it.killer, it.item)),
+        [(zombie, Some(ash), Some(item("Bandage")))]
+    );
 }

@@ -225,7 +225,7 @@ impl Sim {
 struct Pin(Vec3);
 
 impl Hooks for Pin {
-    fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile) {
+    fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile, _: &View<'_>) {
         let contact = Contact::Resting([World::GROUND; 2]);
         projectile.flight = Flight::free(self.0, Vec3::ZERO);
         projectile.flight.contact = contact;

@@ -7,7 +7,7 @@ type Banned = fn(&Attempt<'_>) -> bool;
 struct Ban(Banned);
 
 impl Hooks for Ban {
-    fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>) -> Verdict {
+    fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>, _: &View<'_>) -> Verdict {
         if self.0(attempt) { Verdict::Veto } else { Verdict::Allow }
     }
 }
@@ -81,7 +81,7 @@ fn a_mannequin_is_no_way_round_a_ban_on_wearing() {
 fn each_damage_can_be_edited_or_vetoed_but_not_redirected() {
     struct Referee;
     impl Hooks for Referee {
-        fn damage(&mut self, damage: &mut Damage) -> Verdict {
+        fn damage(&mut self, damage: &mut Damage, _: &View<'_>) -> Verdict {
             (damage.amount, damage.target) = (7, World::GROUND);
             if damage.kind == TargetKind::Animal { Verdict::Veto } else { Verdict::Allow }
         }
@@ -97,7 +97,7 @@ fn each_damage_can_be_edited_or_vetoed_but_not_redirected() {
 struct Spin(Vec3);
 
 impl Hooks for Spin {
-    fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile) {
+    fn projectile_spawned(&mut self, _: &Player, projectile: &mut Projectile, _: &View<'_>) {
         projectile.flight.velocity = self.0;
         projectile.ends_at = Some(projectile.thrown_at + Ticks(5));
         projectile.item = item("Beans");
@@ -114,4 +114,54 @@ fn a_projectile_is_edited_before_its_first_step_and_a_broken_edit_is_ignored() {
         let released = sim.now() - 1;
         assert_eq!(until!(sim, Event::Exploded(_)), released + 5);
     }
+}
+
+#[test]
+fn taking_off_dropping_and_picking_up_can_be_vetoed() {
+    let (mut sim, ash) = Sim::solo();
+    sim.dress(ash, &["Cap"]);
+    check_veto(&mut sim, ash, TakeOff(Slot::Hat), |it| matches!(it, Attempt::TakeOff { slot: Slot::Hat, .. }));
+    sim.hold(ash, "Cap");
+    check_veto(&mut sim, ash, Command::Drop(item("Cap").into()), |it| matches!(it, Attempt::Drop { .. }));
+    let lying = sim.game.engine.ground().next().unwrap().stack.id;
+    check_veto(&mut sim, ash, PickUp(lying), |it| matches!(it, Attempt::PickUp { stack, .. } if stack.count == 1));
+}
+
+#[test]
+fn hooks_can_read_every_player_and_the_world() {
+    /// Allows equipping only when it sees all three players in their bodies, and spares those of group 1.
+    struct Watch;
+    impl Hooks for Watch {
+        fn attempt(&mut self, _: &Player, _: &Attempt<'_>, view: &View<'_>) -> Verdict {
+            let seen = |id| {
+                view.player(id)?.body().filter(|&it| view.player_of_body(it) == Some(id)).and_then(|it| view.pose(it))
+            };
+            let places = [0, 1, 2, 3].map(|seat| seen(PlayerId(seat)).map(|pose| pose.position.x));
+            if places == [Some(0.0), Some(1.0), Some(2.0), None] { Verdict::Allow } else { Verdict::Veto }
+        }
+
+        fn damage(&mut self, damage: &mut Damage, view: &View<'_>) -> Verdict {
+            let victim = view.player_of_body(damage.target).and_then(|id| view.player(id));
+            if victim.is_some_and(|it| it.profile().group == GroupId(1)) { Verdict::Veto } else { Verdict::Allow }
+        }
+    }
+    let mut sim = Sim::new();
+    let players = [("ash", 0.0), ("bo", 1.0), ("cy", 2.0)].map(|(name, at)| sim.join(name, x(at)));
+    sim.set_group(players[1], 1);
+    sim.hooks = Box::new(Watch);
+    players.into_iter().for_each(|player| sim.hold(player, "Cap"));
+    sim.game.engine.set_off(item("Frag"), x(1.0), None);
+    sim.tick();
+    assert_eq!(players.map(|player| sim.player(player).is_alive()), [false, true, false]);
+}
+
+#[test]
+fn a_wrong_kind_is_no_way_round_the_rules_for_players() {
+    let mut sim = Sim::with(|rules| rules.pvp = false);
+    let ash = sim.join("ash", Vec3::ZERO);
+    let mut damage = Damage::new(sim.body(ash), TargetKind::Zombie, 200, Cause::Other);
+    damage.instigator = Some(ash);
+    sim.game.engine.hurt(damage);
+    sim.tick();
+    assert!(sim.player(ash).is_alive());
 }

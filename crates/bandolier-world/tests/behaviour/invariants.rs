@@ -217,5 +217,5 @@ fn the_same_inputs_give_the_same_bytes() {
     assert_eq!(fingerprint(yard(7), |_| postcard::from_bytes(recording.next().unwrap()).unwrap()), played);
 
     // A change to this hash is a change to the rules, and old recordings stop replaying. Update it only on purpose.
-    assert_eq!(played, "60d3865c2e13ebd6");
+    assert_eq!(played, "5684898bc517d872");
 }

@@ -17,7 +17,7 @@ fn a_projectile_saved_in_flight_does_what_it_would_have_done() {
         sim.run(40);
         let saved = postcard::to_stdvec(sim.game.engine.projectile(id).unwrap()).unwrap();
         let mut restarted = restarted_at(sim.now());
-        restarted.game.engine.restore_projectile(postcard::from_bytes(&saved).unwrap());
+        restarted.game.engine.restore_projectile(postcard::from_bytes(&saved).unwrap()).unwrap();
 
         sim.log.clear();
         [&mut sim, &mut restarted].into_iter().for_each(|sim| sim.run(800));
@@ -32,7 +32,7 @@ fn an_overdue_fuse_ends_at_once_and_a_saved_id_is_not_used_again() {
     let ash = sim.join("ash", Vec3::ZERO);
     let flight = Flight::free(x(50.0), Vec3::ZERO);
     let id = ProjectileId { thrower: ash, serial: 7 };
-    sim.game.engine.restore_projectile(Projectile::new(id, item("Frag"), flight, Tick(0), Some(Tick(126))));
+    sim.game.engine.restore_projectile(Projectile::new(id, item("Frag"), flight, Tick(0), Some(Tick(126)))).unwrap();
     assert_eq!(until!(sim, Event::Exploded(_)), 1000);
     assert_eq!(sim.throw(ash, "Frag", Vec3::X).serial, 8);
 }
@@ -48,7 +48,7 @@ fn a_stack_that_can_not_go_back_is_handed_back() {
         (stack(51, 0), cell(Page::Hands, 0, 0)),
         (stack(50, 1), cell(Page::Hands, 0, 0)),
     ] {
-        assert_eq!(sim.game.engine.restore_carried(ash, bad.clone(), cell), Err(bad));
+        assert_eq!(sim.game.engine.restore_carried(ash, bad.clone(), cell).unwrap_err().into_inner(), bad);
     }
     sim.give(ash, "Beans", 1);
     assert_eq!(sim.carried(ash, "Beans").stack.id, StackId(52));
@@ -57,9 +57,48 @@ fn a_stack_that_can_not_go_back_is_handed_back() {
 #[test]
 fn one_stack_on_the_ground_never_replaces_another() {
     let mut sim = Sim::new();
-    for count in [2, 3, 0] {
+    for (count, id) in [(2, Some(9)), (3, Some(10)), (0, None)] {
         let stack = Stack { id: StackId(9), item: item("Frag").into(), count };
-        sim.game.engine.restore_ground(GroundStack::new(stack, Vec3::ZERO));
+        assert_eq!(sim.game.engine.restore_ground(GroundStack::new(stack, Vec3::ZERO)).ok(), id.map(StackId));
     }
     assert_eq!((sim.on_ground("Frag"), sim.game.engine.ground().len()), (5, 2));
+}
+
+#[test]
+fn a_projectile_that_can_not_fly_or_exists_already_is_handed_back() {
+    let mut sim = Sim::new();
+    let taken = sim.launch("Frag", x(1.0), Vec3::ZERO);
+    for (name, serial, cause) in [("Cap", 9, "not a throwable"), ("Frag", taken.serial, "already exists")] {
+        let flight = Flight::free(x(5.0), Vec3::ZERO);
+        let saved = Projectile::new(ProjectileId { serial, ..taken }, item(name), flight, Tick(0), None);
+        let error = sim.game.engine.restore_projectile(saved.clone()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+        assert_eq!(error.into_inner(), saved);
+    }
+    assert_eq!(sim.flight(taken).position, x(1.0));
+}
+
+#[test]
+fn a_buildable_that_wears_what_it_can_not_is_handed_back_and_leaves_no_body() {
+    let mut sim = Sim::new();
+    for (stand, slot, garment) in
+        [("Mannequin", Slot::Hat, "Frag"), ("Mannequin", Slot::Mask, "Cap"), ("Wood_Wall", Slot::Hat, "Cap")]
+    {
+        let mut placed = Placed::new(item(stand), x(3.0), 0.0);
+        placed.mannequin.get_or_insert_default().garments[slot] = Some(item(garment).into());
+        assert_eq!(sim.game.build(placed.clone(), None).unwrap_err().into_inner(), placed);
+    }
+    assert_eq!((sim.game.world.blocks().count(), sim.game.engine.all_placed().count()), (0, 0));
+}
+
+#[test]
+fn a_player_who_was_saved_dead_stays_dead_without_dying_again() {
+    let mut sim = Sim::new();
+    let ash = sim.game.engine.enroll(Account::named("ash"));
+    sim.game.engine.restore_dead(ash);
+    sim.rejoin("ash");
+    assert_eq!(sim.send(ash, PutAway), Err(Refusal::Dead));
+    assert!(ticks!(sim, Event::Died(_)).is_empty());
+    sim.game.respawn(ash);
+    assert_eq!(sim.send(ash, PutAway), Err(Refusal::EmptyHands));
 }

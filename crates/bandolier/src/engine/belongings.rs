@@ -73,10 +73,11 @@ impl Turn<'_> {
     }
 
     pub(super) fn take_off(&mut self, slot: Slot) -> Result<(), Refusal> {
-        self.player.outfit[slot].as_ref().ok_or(Refusal::EmptySlot)?;
+        let item = &self.player.outfit[slot].as_ref().ok_or(Refusal::EmptySlot)?.item.clone();
         if self.player.held().is_some_and(|held| held.cell.page.slot() == Some(slot)) {
             self.check_uncommitted()?;
         }
+        self.attempt(Attempt::TakeOff { item, slot })?;
         let old = self.set_slot(slot, None);
         self.repack(old);
         Ok(())
@@ -96,15 +97,16 @@ impl Turn<'_> {
     }
 
     pub(super) fn drop_stack(&mut self, which: Which) -> Result<(), Refusal> {
-        let stack = &self.player.carried(which)?.stack;
+        let stack = &self.player.carried(which)?.stack.clone();
         if !self.setup.catalog[stack.item.id].allows_manual_drop {
             return Err(Refusal::NotDroppable);
         }
-        let stack = stack.id;
-        if self.check_movable(stack)? {
+        let held = self.check_movable(stack.id)?;
+        self.attempt(Attempt::Drop { stack })?;
+        if held {
             self.put_away(PutAwayReason::Dropped);
         }
-        let (item, count) = self.player.inventory.take(stack, u16::MAX).ok_or(Refusal::NotCarried)?;
+        let (item, count) = self.player.inventory.take(stack.id, u16::MAX).ok_or(Refusal::NotCarried)?;
         let (from, ahead) = (self.feet + Vec3::Y * STACK_HEIGHT, self.player.aim().with_y(0.0).normalize_or(Vec3::X));
         let wall = self.scene.bodies.cast(self.host, Sweep::ray(from, ahead, DROP_AHEAD + DROP_CLEARANCE));
         let distance = wall.map_or(DROP_AHEAD, |hit| (hit.distance - DROP_CLEARANCE).max(0.0));
@@ -132,6 +134,7 @@ impl Turn<'_> {
         let GroundStack { stack, at } = self.scene.ground.get(id).ok_or(Refusal::Gone)?.clone();
         self.check_within_reach(at + Vec3::Y * STACK_HEIGHT, 0.0, None)?;
         self.check_can_carry(&stack.item)?;
+        self.attempt(Attempt::PickUp { stack: &stack })?;
         let count = stack.count - self.add(&stack.item, stack.count);
         self.scene.take_from_ground(id, count);
         self.emit(Event::PickedUp { player: self.player.id, item: stack.item.id, count: count.into(), stack: id });
@@ -148,7 +151,7 @@ impl Turn<'_> {
         self.check_within_reach(placed.at, def.size.length() / 2.0, Some(body))?;
         let item = placed.item.clone();
         self.check_can_carry(&item)?;
-        self.hooks.attempt(self.player, &Attempt::Salvage { body }).into_result()?;
+        self.attempt(Attempt::Salvage { body })?;
         self.stow(item.clone(), 1);
         self.emit(Event::Salvaged { player: self.player.id, item: item.id, body });
         self.scene.remove_placed(body, self.host);

@@ -50,6 +50,7 @@ impl Pass<'_> {
             match detonation {
                 Detonation::Charge { charge, player } => self.fire_charge(charge, player, scratch),
                 Detonation::Projectile { id, cause } => self.end_projectile(id, cause, scratch),
+                Detonation::Hit(damage) => self.hurt(*damage),
                 Detonation::Item { item, at, instigator } => {
                     let ragdoll = self.ragdoll_of(instigator);
                     self.go_off(Source { item, at, instigator, cause: Cause::Other, ragdoll }, None, scratch);

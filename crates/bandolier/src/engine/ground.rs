@@ -31,7 +31,7 @@ struct Entry {
 }
 
 impl Ground {
-    pub(super) fn get(&self, id: StackId) -> Option<&GroundStack> {
+    pub(crate) fn get(&self, id: StackId) -> Option<&GroundStack> {
         Some(&self.stacks.get(&id)?.stack)
     }
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Pass;
 use crate::{
-    BodyId, Cause, Damage, Death, DestroyReason, Event, Outcome, Protection, RagdollEffect, TargetKind, Verdict,
+    BodyId, Cause, Damage, Death, DestroyReason, Event, Outcome, Protection, RagdollEffect, TargetKind, Verdict, View,
 };
 
 /// How damage lands, for the death that it may cause.
@@ -22,7 +22,8 @@ impl Blow {
 }
 
 impl Pass<'_> {
-    pub(super) fn hurt(&mut self, damage: Damage) {
+    pub(super) fn hurt(&mut self, mut damage: Damage) {
+        damage.kind = self.known_kind(damage.target).unwrap_or(damage.kind);
         let Some(pose) = self.host.pose(damage.target) else { return };
         if !self.scene.bodies.is_gone(damage.target) && !self.host.is_safe(pose.position) {
             // Only a blast explains whom it spared: here the game knows what it asked for.
@@ -31,12 +32,17 @@ impl Pass<'_> {
     }
 
     pub(super) fn note_destroyed(&mut self, body: BodyId, at: Vec3) {
-        let placed = self.scene.bodies.placed(body).and_then(|placed| self.setup.catalog[placed.item.id].buildable());
-        let player = self.roster.of_body(body).and_then(|id| self.roster.get(id)).filter(|player| player.is_alive());
-        match placed.map(|def| def.target_kind()).or(player.map(|_| TargetKind::Player)) {
+        match self.known_kind(body) {
             Some(kind) => self.finish_off(&Damage::new(body, kind, 0, Cause::Other), Blow::still(at)),
             None => self.scene.retire(body),
         }
+    }
+
+    /// The kind of a buildable or a living player. Only the host knows that of other bodies.
+    fn known_kind(&self, body: BodyId) -> Option<TargetKind> {
+        let placed = self.scene.bodies.placed(body).and_then(|placed| self.setup.catalog[placed.item.id].buildable());
+        let player = self.roster.of_body(body).and_then(|id| self.roster.get(id)).filter(|player| player.is_alive());
+        placed.map(|def| def.target_kind()).or(player.map(|_| TargetKind::Player))
     }
 
     pub(super) fn deal(&mut self, mut damage: Damage, blow: Blow) -> Result<(), Protection> {
@@ -44,7 +50,14 @@ impl Pass<'_> {
             return Err(Protection::PvpOff);
         }
         let (target, kind) = (damage.target, damage.kind);
-        if damage.amount > 0 && self.hooks.damage(&mut damage) == Verdict::Veto {
+        let view = View {
+            setup: self.setup,
+            seats: self.roster.seats(),
+            scene: self.scene,
+            geometry: self.host,
+            now: self.now,
+        };
+        if damage.amount > 0 && self.hooks.damage(&mut damage, &view) == Verdict::Veto {
             return Err(Protection::Vetoed);
         }
         if damage.amount == 0 {

@@ -17,7 +17,7 @@ impl Turn<'_> {
         if action == MannequinAction::Add {
             self.held_slot()?;
         }
-        self.hooks.attempt(self.player, &Attempt::Mannequin { body, action }).into_result()?;
+        self.attempt(Attempt::Mannequin { body, action })?;
 
         match action {
             MannequinAction::Pose(pose) => mannequin.pose = pose,
@@ -68,7 +68,7 @@ impl Turn<'_> {
 
     /// Dressing from a mannequin is wearing too, or a game's ban on a garment would have a way round it.
     fn check_may_wear(&mut self, slot: Slot, item: &Item) -> Result<(), Refusal> {
-        self.hooks.attempt(self.player, &Attempt::Wear { item, slot: Some(slot) }).into_result()
+        self.attempt(Attempt::Wear { item, slot: Some(slot) })
     }
 
     fn add_garment(&mut self, garments: &mut Slots<Item>) -> Result<(), Refusal> {

@@ -25,6 +25,18 @@ impl Roster {
         self.seats.get_mut(id.0.checked_sub(self.first)? as usize)
     }
 
+    /// Everyone, to read.
+    pub(crate) fn seats(&self) -> Seats<'_> {
+        Seats { runs: [&self.seats, &[], &[]], by_body: &self.by_body }
+    }
+
+    /// One player to change, and everyone else to read.
+    pub(crate) fn single_out(&mut self, id: PlayerId) -> Option<(&mut Player, Seats<'_>)> {
+        let (before, rest) = self.seats.split_at_mut_checked(id.0.checked_sub(self.first)? as usize)?;
+        let (player, after) = rest.split_first_mut()?;
+        Some((player, Seats { runs: [before, &[], after], by_body: &self.by_body }))
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Player> {
         self.seats.iter()
     }
@@ -78,5 +90,27 @@ impl Roster {
         let player = self.get_mut(id).filter(|player| player.body().is_some()).ok_or(Refusal::Absent)?;
         player.status.aim = direction.try_normalize().ok_or(Refusal::BadAim)?;
         Ok(())
+    }
+}
+
+/// Players to read, as runs of consecutive seats.
+#[derive(Clone, Copy)]
+pub(crate) struct Seats<'a> {
+    runs: [&'a [Player]; 3],
+    by_body: &'a IdMap<BodyId, PlayerId>,
+}
+
+impl<'a> Seats<'a> {
+    /// Puts back the player who was singled out.
+    pub(crate) fn with(self, player: &'a Player) -> Self {
+        Self { runs: [self.runs[0], std::slice::from_ref(player), self.runs[2]], ..self }
+    }
+
+    pub(crate) fn get(&self, id: PlayerId) -> Option<&'a Player> {
+        self.runs.into_iter().find_map(|run| run.get(id.0.checked_sub(run.first()?.id.0)? as usize))
+    }
+
+    pub(crate) fn of_body(&self, body: BodyId) -> Option<PlayerId> {
+        self.by_body.get(&body).copied()
     }
 }

@@ -10,8 +10,8 @@ use crate::item::StackIds;
 use crate::items::{BuildableDef, ItemId};
 use crate::journal::Journal;
 use crate::{
-    BodyId, Cause, Change, Contact, DropReason, Event, Geometry, GoneReason, Host, Placed, PlayerId, Projectile,
-    ProjectileId, Tick,
+    BodyId, Cause, Change, Contact, Damage, DropReason, Event, Geometry, GoneReason, Host, Placed, PlayerId,
+    Projectile, ProjectileId, Tick,
 };
 
 #[derive(Default)]
@@ -25,11 +25,22 @@ pub(crate) struct Scene {
     pub(crate) detonations: Vec<Detonation>,
 }
 
-#[derive(Clone, Copy)]
 pub(crate) enum Detonation {
-    Charge { charge: BodyId, player: PlayerId },
-    Projectile { id: ProjectileId, cause: Cause },
-    Item { item: ItemId, at: Vec3, instigator: Option<PlayerId> },
+    Charge {
+        charge: BodyId,
+        player: PlayerId,
+    },
+    Projectile {
+        id: ProjectileId,
+        cause: Cause,
+    },
+    Item {
+        item: ItemId,
+        at: Vec3,
+        instigator: Option<PlayerId>,
+    },
+    /// From a game's own useable.
+    Hit(Box<Damage>),
 }
 
 impl Scene {

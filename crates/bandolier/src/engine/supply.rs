@@ -1,11 +1,10 @@
-//! How a game brings items into existence and takes them out: rewards, maps and saves.
+//! How a game brings items into existence and takes them out: rewards, loot, crafting and trades.
 
 use glam::Vec3;
 
 use super::Engine;
 use crate::{
-    BodyId, Cell, Change, DestroyReason, Event, GroundStack, Item, ItemState, Placed, PlayerId, Projectile,
-    PutAwayReason, Refusal, Stack, StackId, Which,
+    Change, DestroyReason, Event, GroundStack, Item, ItemState, PlayerId, PutAwayReason, Refusal, Stack, StackId, Which,
 };
 
 impl Engine {
@@ -39,7 +38,8 @@ impl Engine {
     }
 
     /// Destroys up to `count` of one carried stack, as crafting or a trade would, and returns what was taken.
-    pub fn take(&mut self, id: PlayerId, which: impl Into<Which>, count: u16) -> Result<(Item, u16), Refusal> {
+    pub fn take(&mut self, id: PlayerId, which: impl Into<Which>, count: u32) -> Result<(Item, u32), Refusal> {
+        let count = within_a_stack(count);
         let player = self.roster.get_mut(id).ok_or(Refusal::Absent)?;
         let stack = &player.carried(which.into())?.stack;
         let (stack, empties) = (stack.id, count >= stack.count);
@@ -50,7 +50,7 @@ impl Engine {
         let reason = DestroyReason::Taken;
         self.scene.journal.emit(Event::ItemDestroyed { player: Some(id), item: item.id, count: count.into(), reason });
         self.scene.journal.touch(Change::Inventory(id));
-        Ok((item, count))
+        Ok((item, count.into()))
     }
 
     /// Replaces the state of a carried stack, to dye it or add a skin proof.
@@ -63,73 +63,29 @@ impl Engine {
     }
 
     /// Destroys up to `count` of one stack on the ground, and returns what was taken.
-    pub fn take_from_ground(&mut self, stack: StackId, count: u16) -> Result<(Item, u16), Refusal> {
-        self.scene.destroy_on_ground(stack, count, DestroyReason::Taken).ok_or(Refusal::Gone)
+    pub fn take_from_ground(&mut self, stack: StackId, count: u32) -> Result<(Item, u32), Refusal> {
+        let taken = self.scene.destroy_on_ground(stack, within_a_stack(count), DestroyReason::Taken);
+        taken.map(|(item, count)| (item, count.into())).ok_or(Refusal::Gone)
     }
 
     /// Creates a stack of at least one item on the ground. One that is put in the air stays there.
     pub fn add_to_ground(&mut self, item: impl Into<Item>, count: u16, at: Vec3) -> StackId {
-        let id = self.scene.stack_ids.issue();
-        self.restore_ground(GroundStack { stack: Stack { id, item: item.into(), count: count.max(1) }, at });
+        let stack = Stack { id: self.scene.stack_ids.issue(), item: item.into(), count: count.max(1) };
+        self.create_on_ground(GroundStack { stack, at })
+    }
+
+    pub(super) fn create_on_ground(&mut self, ground: GroundStack) -> StackId {
+        let id = ground.stack.id;
+        self.created(None, &ground.stack.item, ground.stack.count.into());
+        self.scene.put_on_ground(ground);
         id
     }
 
-    /// Creates a buildable whose body the host has already made, as for a map or a save.
-    ///
-    /// It is handed back if its item is not a buildable or the body is taken.
-    pub fn add_placed(&mut self, body: BodyId, placed: Placed) -> Result<(), Placed> {
-        let catalog = self.setup.catalog.clone();
-        let Some(def) = catalog[placed.item.id].buildable().filter(|_| self.placed(body).is_none()) else {
-            return Err(placed);
-        };
-        let garments = placed.mannequin.iter().flat_map(|mannequin| mannequin.garments.iter());
-        for item in garments.map(|(_, item)| item).chain([&placed.item]) {
-            self.created(None, item, 1);
-        }
-        self.scene.journal.emit(Event::Placed { player: None, item: placed.item.id, body, at: placed.at });
-        self.scene.add_placed(body, placed, def);
-        Ok(())
-    }
-
-    /// Puts a saved stack back in its cell, with its id. [`dress`](Self::dress) the player first.
-    ///
-    /// It is handed back if it is empty, if its id is taken, or if that cell is no longer there or free.
-    pub fn restore_carried(&mut self, id: PlayerId, stack: Stack, cell: Cell) -> Result<(), Stack> {
-        self.scene.stack_ids.reserve(stack.id);
-        let Some(player) = self.roster.get_mut(id) else { return Err(stack) };
-        let (item, count) = (stack.item.clone(), stack.count);
-        player.inventory.insert(stack, cell, &self.setup.catalog)?;
-        self.scene.journal.touch(Change::Inventory(id));
-        self.created(Some(id), &item, count.into());
-        Ok(())
-    }
-
-    /// Puts a saved stack back on the ground, with its id unless that is taken.
-    ///
-    /// Restore every stack before creating new ones.
-    pub fn restore_ground(&mut self, mut ground: GroundStack) {
-        self.scene.stack_ids.reserve(ground.stack.id);
-        if ground.stack.count == 0 {
-            return;
-        }
-        if self.scene.ground.get(ground.stack.id).is_some() {
-            ground.stack.id = self.scene.stack_ids.issue();
-        }
-        self.created(None, &ground.stack.item, ground.stack.count.into());
-        self.scene.put_on_ground(ground);
-    }
-
-    /// Puts a saved projectile back. One whose fuse has ended goes off on the next tick.
-    pub fn restore_projectile(&mut self, projectile: Projectile) {
-        if let Some(thrower) = self.roster.get_mut(projectile.id.thrower) {
-            let throws = &mut thrower.status.tally.throws;
-            *throws = projectile.id.serial.wrapping_add(1).max(*throws);
-            self.scene.journal.touch(Change::Status(thrower.id));
-        }
-        self.scene.add_projectile(projectile, &self.setup, self.now);
-    }
-
-    fn created(&mut self, player: Option<PlayerId>, item: &Item, count: u32) {
+    pub(super) fn created(&mut self, player: Option<PlayerId>, item: &Item, count: u32) {
         self.scene.journal.emit(Event::ItemCreated { player, item: item.id, count });
     }
+}
+
+fn within_a_stack(count: u32) -> u16 {
+    count.try_into().unwrap_or(u16::MAX)
 }

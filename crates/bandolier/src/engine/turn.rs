@@ -2,11 +2,11 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Scene, Setup};
+use super::{Scene, Seats, Setup};
 use crate::items::{BuildableDef, ItemId};
 use crate::{
-    BodyId, Button, Change, Command, DestroyReason, Event, Hooks, Host, Placed, Player, PlayerId, Pose, PutAwayReason,
-    Refusal, Tick,
+    Attempt, BodyId, Button, Change, Command, DestroyReason, Event, Hooks, Host, Placed, Player, PlayerId, Pose,
+    PutAwayReason, Refusal, Tick, View,
 };
 
 /// The size of a character, for deciding whether one is in the way.
@@ -15,9 +15,10 @@ const CHARACTER_HEIGHT: f32 = 2.0;
 /// Metres by which a character may touch a space without being in it.
 const TOUCH_MARGIN: f32 = 0.01;
 
-/// A player, with everything that their actions can touch. Other players are out of its reach.
+/// A player, with everything that their actions can touch. Other players it can only read.
 pub(crate) struct Turn<'a> {
     pub(crate) player: &'a mut Player,
+    pub(crate) others: Seats<'a>,
     pub(crate) body: BodyId,
     pub(crate) feet: Vec3,
     pub(crate) setup: &'a Setup,
@@ -52,8 +53,35 @@ impl<'a> Turn<'a> {
 
     /// The same turn for a shorter time.
     pub(crate) fn reborrow(&mut self) -> Turn<'_> {
-        let Self { body, feet, setup, now, .. } = *self;
-        Turn { player: self.player, scene: self.scene, host: self.host, hooks: self.hooks, body, feet, setup, now }
+        let Self { others, body, feet, setup, now, .. } = *self;
+        Turn {
+            player: self.player,
+            scene: self.scene,
+            host: self.host,
+            hooks: self.hooks,
+            others,
+            body,
+            feet,
+            setup,
+            now,
+        }
+    }
+
+    pub(crate) fn view(&self) -> View<'_> {
+        let Self { setup, now, .. } = *self;
+        View { setup, seats: self.others.with(self.player), scene: self.scene, geometry: self.host, now }
+    }
+
+    /// Lends the hooks to `call`, with the player and the view that they are to be shown.
+    pub(crate) fn with_hooks<R>(&mut self, call: impl FnOnce(&mut dyn Hooks, &Player, &View<'_>) -> R) -> R {
+        let Self { setup, now, .. } = *self;
+        let view = View { setup, seats: self.others.with(self.player), scene: self.scene, geometry: self.host, now };
+        call(self.hooks, self.player, &view)
+    }
+
+    /// Asks the hooks whether the player may go ahead.
+    pub(crate) fn attempt(&mut self, attempt: Attempt<'_>) -> Result<(), Refusal> {
+        self.with_hooks(|hooks, player, view| hooks.attempt(player, &attempt, view)).into_result()
     }
 
     pub(crate) fn emit(&mut self, event: Event) {

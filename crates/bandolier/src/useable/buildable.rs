@@ -37,7 +37,7 @@ pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> 
     let center = point + hit.normal * if def.charge().is_some() { def.offset } else { half_depth };
     let spot = Spot { surface: hit.body, point, normal: hit.normal, center, yaw };
     spot.check_free(turn, def)?;
-    turn.hooks.attempt(turn.player, &Attempt::Place { item: turn.hand().item, at: center, yaw }).into_result()?;
+    turn.attempt(Attempt::Place { item: turn.hand().item, at: center, yaw })?;
 
     turn.start_use(super::Stage::Buildable(Stage::Placing { spot, ends_at: turn.after_use_percent(100) }));
     turn.make_use_noise();

@@ -15,9 +15,9 @@ pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> 
     if button != Button::Primary {
         return Err(Refusal::NoSuchAction);
     }
-    let item = &turn.player.held().ok_or(Refusal::NotCarried)?.stack.item;
+    let item = &turn.player.held().ok_or(Refusal::NotCarried)?.stack.item.clone();
     let slot = turn.held_def().garment().map(|garment| garment.slot);
-    turn.hooks.attempt(turn.player, &Attempt::Wear { item, slot }).into_result()?;
+    turn.attempt(Attempt::Wear { item, slot })?;
     turn.start_use(super::Stage::Clothing(Stage::Wearing { ends_at: turn.after_use_percent(100) }));
     turn.make_use_noise();
     Ok(())

@@ -5,9 +5,11 @@ use std::fmt;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Turn;
+use crate::engine::{Detonation, Turn};
 use crate::items::{ItemDef, UseableKind};
-use crate::{Action, Button, Change, DestroyReason, Event, Geometry, Item, ItemState, Player, Refusal, Tick};
+use crate::{
+    Action, Attempt, Button, Change, Damage, DestroyReason, Event, Item, ItemState, Player, Refusal, Tick, View,
+};
 
 /// A game's own useable, registered with [`Engine::add_useable`](crate::Engine::add_useable).
 ///
@@ -32,11 +34,11 @@ pub trait Useable: Send + Sync {
     }
 
     /// The share of `Use_Length` after which the use commits. Until then the player can cancel it at no cost.
-    fn commit_percent(&self) -> u8 {
+    fn commit_percent(&self, _using: &UseContext<'_>) -> u8 {
         100
     }
 
-    /// Runs on each tick from the press until the commit point.
+    /// Runs on each tick from the press until the commit point. A cancel doesn't undo what this has done.
     fn sustain(&self, _using: &mut UseContext<'_>) {}
 
     /// Runs once, at the commit point.
@@ -75,9 +77,15 @@ impl UseContext<'_> {
         Some(&self.turn.player.held()?.stack.item)
     }
 
-    /// The world.
-    pub fn geometry(&self) -> &dyn Geometry {
-        self.turn.host
+    /// The rest of the game, and the geometry of its world.
+    pub fn view(&self) -> View<'_> {
+        self.turn.view()
+    }
+
+    /// Deals damage later in this tick, as [`Engine::hurt`](crate::Engine::hurt) does, credited to this player and item.
+    pub fn hurt(&mut self, damage: Damage) {
+        let (instigator, item) = (Some(self.turn.player.id), Some(self.turn.hand().item));
+        self.turn.scene.detonations.push(Detonation::Hit(Box::new(Damage { instigator, item, ..damage })));
     }
 
     /// Destroys one of the held stack. When none is left at the end of the use, another of its kind is equipped.
@@ -87,7 +95,7 @@ impl UseContext<'_> {
         }
     }
 
-    /// Replaces the state of the held stack.
+    /// Replaces the state of every item in the held stack. An item that counts its own uses needs `Stack_Size 1`.
     pub fn set_state(&mut self, state: ItemState) {
         let stack = self.turn.hand().stack;
         if let Some(item) = self.turn.player.inventory.item_mut(stack) {
@@ -128,8 +136,11 @@ fn registered<'a>(turn: &Turn<'a>) -> Option<&'a dyn Useable> {
 
 pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
     let useable = registered(turn).ok_or(Refusal::NoSuchAction)?;
-    useable.start(&UseContext { turn: turn.reborrow(), button })?;
-    let commit_at = turn.after_use_percent(useable.commit_percent().min(100));
+    let using = UseContext { turn: turn.reborrow(), button };
+    useable.start(&using)?;
+    let commit_percent = useable.commit_percent(&using).min(100);
+    turn.attempt(Attempt::Use { item: turn.hand().item, button })?;
+    let commit_at = turn.after_use_percent(commit_percent);
     turn.start_use(super::Stage::Custom(Stage::Started { button, commit_at, ends_at: turn.after_use_percent(100) }));
     Ok(())
 }

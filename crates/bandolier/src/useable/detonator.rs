@@ -43,7 +43,7 @@ fn plunge(turn: &mut Turn<'_>) -> Result<(), Refusal> {
     turn.check_outside_safe_zone(turn.feet)?;
     let selected = turn.hand().selected().to_vec();
     let charges: Arc<[_]> = selected.iter().copied().filter(|&charge| turn.owned_charge(charge).is_ok()).collect();
-    turn.hooks.attempt(turn.player, &Attempt::Detonate { charges: &charges }).into_result()?;
+    turn.attempt(Attempt::Detonate { charges: &charges })?;
 
     let next_at = turn.after_use_percent(turn.setup.rules.cascade_percent);
     let cascade = Cascade { charges, fired: 0, next_at, ends_at: turn.after_use_percent(100) };

@@ -32,7 +32,7 @@ pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> 
     turn.held_def().throwable().ok_or(Refusal::NoSuchAction)?;
     turn.check_outside_safe_zone(turn.feet)?;
     let swing = if button == Button::Primary { Swing::Strong } else { Swing::Weak };
-    turn.hooks.attempt(turn.player, &Attempt::Throw { item: turn.hand().item, swing }).into_result()?;
+    turn.attempt(Attempt::Throw { item: turn.hand().item, swing })?;
     let release_at = turn.after_use_percent(turn.setup.rules.release_percent);
     let ends_at = turn.after_use_percent(100);
     turn.start_use(super::Stage::Throwable(Stage::Swinging { swing, release_at, ends_at }));
@@ -87,7 +87,7 @@ fn release(turn: &mut Turn<'_>, swing: Swing) -> Result<(), Refusal> {
         ragdoll: status.profile.ragdoll,
         ..Projectile::new(id, item, flight, turn.now, def.fuse.map(|fuse| turn.now + fuse.timer()))
     };
-    turn.hooks.projectile_spawned(turn.player, &mut projectile);
+    turn.with_hooks(|hooks, thrower, view| hooks.projectile_spawned(thrower, &mut projectile, view));
     (projectile.id, projectile.item) = (id, item);
     if !(projectile.flight.position.is_finite() && projectile.flight.velocity.is_finite()) {
         projectile.flight = flight;

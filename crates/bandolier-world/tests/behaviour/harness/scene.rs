@@ -69,7 +69,10 @@ impl Sim {
     pub(crate) fn launch(&mut self, name: &str, position: Vec3, velocity: Vec3) -> ProjectileId {
         let id = ProjectileId { thrower: PlayerId(999), serial: self.game.engine.projectiles().len() as u32 };
         let flight = Flight::free(position, velocity);
-        self.game.engine.restore_projectile(Projectile::new(id, item(name), flight, Tick(self.now()), None));
+        self.game
+            .engine
+            .restore_projectile(Projectile::new(id, item(name), flight, Tick(self.now()), None))
+            .expect("it should be a new throwable");
         id
     }
 

@@ -1,0 +1,121 @@
+//! Putting back what a map or a save holds. Whatever can't go back is handed back.
+
+use std::fmt;
+
+use super::Engine;
+use crate::items::Role;
+use crate::{BodyId, Cell, Change, Event, GroundStack, Placed, PlayerId, Projectile, PutAwayReason, Stack, StackId};
+
+/// Something that the engine could not take in. It prints as the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HandedBack<T> {
+    thing: Box<T>,
+    cause: &'static str,
+}
+
+impl<T> HandedBack<T> {
+    fn new(thing: T, cause: &'static str) -> Self {
+        Self { thing: Box::new(thing), cause }
+    }
+
+    /// The thing, unchanged.
+    pub fn into_inner(self) -> T {
+        *self.thing
+    }
+}
+
+impl<T> fmt::Display for HandedBack<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.cause)
+    }
+}
+
+impl<T: fmt::Debug> std::error::Error for HandedBack<T> {}
+
+impl Engine {
+    /// Creates a buildable whose body the host has already made, as for a map or a save.
+    ///
+    /// It is handed back if its item is not a buildable, if the body is taken, or if it wears what it can't.
+    pub fn add_placed(&mut self, body: BodyId, placed: Placed) -> Result<(), HandedBack<Placed>> {
+        let catalog = self.setup.catalog.clone();
+        let Some(def) = catalog[placed.item.id].buildable() else {
+            return Err(HandedBack::new(placed, "the item is not a buildable"));
+        };
+        if self.placed(body).is_some() {
+            return Err(HandedBack::new(placed, "that body is already a buildable"));
+        }
+        if placed.mannequin.is_some() && def.role != Role::Mannequin {
+            return Err(HandedBack::new(placed, "the buildable is not a mannequin"));
+        }
+        let garments = || placed.mannequin.iter().flat_map(|mannequin| mannequin.garments.iter());
+        if garments().any(|(slot, item)| catalog[item.id].garment().is_none_or(|garment| garment.slot != slot)) {
+            return Err(HandedBack::new(placed, "the mannequin wears an item in a slot that is not for it"));
+        }
+        for item in garments().map(|(_, item)| item).chain([&placed.item]) {
+            self.created(None, item, 1);
+        }
+        self.scene.journal.emit(Event::Placed { player: None, item: placed.item.id, body, at: placed.at });
+        self.scene.add_placed(body, placed, def);
+        Ok(())
+    }
+
+    /// Marks a saved player as dead until they [`respawn`](Self::respawn). Nothing drops, and no death is reported.
+    pub fn restore_dead(&mut self, id: PlayerId) {
+        let Some(player) = self.roster.get_mut(id) else { return };
+        player.put_away(PutAwayReason::Died, &mut self.scene.journal);
+        player.status.alive = false;
+        if let Some(body) = player.body() {
+            self.scene.retire(body);
+        }
+        self.scene.journal.touch(Change::Status(id));
+    }
+
+    /// Puts a saved stack back in its cell, with its id. [`dress`](Self::dress) the player first.
+    ///
+    /// It is handed back if it is empty, if its id is taken, or if that cell is no longer there or free.
+    pub fn restore_carried(&mut self, id: PlayerId, stack: Stack, cell: Cell) -> Result<(), HandedBack<Stack>> {
+        self.scene.stack_ids.reserve(stack.id);
+        let Some(player) = self.roster.get_mut(id) else {
+            return Err(HandedBack::new(stack, "there is no such player"));
+        };
+        let (item, count) = (stack.item.clone(), stack.count);
+        let inserted = player.inventory.insert(stack, cell, &self.setup.catalog);
+        inserted.map_err(|stack| HandedBack::new(stack, "the stack is empty, or its id or its cell is not free"))?;
+        self.scene.journal.touch(Change::Inventory(id));
+        self.created(Some(id), &item, count.into());
+        Ok(())
+    }
+
+    /// Puts a saved stack back on the ground, and returns its id: the saved one, unless that is taken.
+    ///
+    /// It is handed back if it is empty. Restore every stack before creating new ones.
+    pub fn restore_ground(&mut self, mut ground: GroundStack) -> Result<StackId, HandedBack<GroundStack>> {
+        self.scene.stack_ids.reserve(ground.stack.id);
+        if ground.stack.count == 0 {
+            return Err(HandedBack::new(ground, "the stack is empty"));
+        }
+        if self.scene.ground.get(ground.stack.id).is_some() {
+            ground.stack.id = self.scene.stack_ids.issue();
+        }
+        Ok(self.create_on_ground(ground))
+    }
+
+    /// Puts a saved projectile back. One whose fuse has ended goes off on the next tick.
+    ///
+    /// It is handed back if its item is not a throwable, or its id is taken.
+    pub fn restore_projectile(&mut self, projectile: Projectile) -> Result<(), HandedBack<Projectile>> {
+        if self.setup.catalog[projectile.item].throwable().is_none() {
+            return Err(HandedBack::new(projectile, "the item is not a throwable"));
+        }
+        if self.projectile(projectile.id).is_some() {
+            return Err(HandedBack::new(projectile, "that projectile already exists"));
+        }
+        if let Some(thrower) = self.roster.get_mut(projectile.id.thrower) {
+            let throws = &mut thrower.status.tally.throws;
+            *throws = projectile.id.serial.wrapping_add(1).max(*throws);
+            self.scene.journal.touch(Change::Status(thrower.id));
+        }
+        self.scene.add_projectile(projectile, &self.setup, self.now);
+        Ok(())
+    }
+}

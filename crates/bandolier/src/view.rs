@@ -1,0 +1,93 @@
+//! A look at the game in the middle of a tick.
+
+use std::fmt;
+
+use glam::Vec3;
+
+use crate::engine::{Scene, Seats, Setup};
+use crate::items::Catalog;
+use crate::{BodyId, Geometry, GroundStack, Hit, Placed, Player, PlayerId, Pose, Rules, StackId, Sweep, Target, Tick};
+
+/// What [`Hooks`](crate::Hooks) and a [`Useable`](crate::Useable) can read while a tick has borrowed the engine and
+/// the host.
+///
+/// It is also the host's [`Geometry`], without the bodies that are dead or destroyed but not yet removed.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(crate) setup: &'a Setup,
+    pub(crate) seats: Seats<'a>,
+    pub(crate) scene: &'a Scene,
+    pub(crate) geometry: &'a dyn Geometry,
+    pub(crate) now: Tick,
+}
+
+impl<'a> View<'a> {
+    /// The tick that is running.
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    /// The items that exist.
+    pub fn catalog(&self) -> &'a Catalog {
+        &self.setup.catalog
+    }
+
+    /// The rules in force.
+    pub fn rules(&self) -> &'a Rules {
+        &self.setup.rules
+    }
+
+    /// One player, online or not.
+    pub fn player(&self, id: PlayerId) -> Option<&'a Player> {
+        self.seats.get(id)
+    }
+
+    /// The online player who has this body.
+    pub fn player_of_body(&self, body: BodyId) -> Option<PlayerId> {
+        self.seats.of_body(body)
+    }
+
+    /// One buildable.
+    pub fn placed(&self, body: BodyId) -> Option<&'a Placed> {
+        self.scene.bodies.placed(body)
+    }
+
+    /// One stack on the ground.
+    pub fn ground_stack(&self, id: StackId) -> Option<&'a GroundStack> {
+        self.scene.ground.get(id)
+    }
+
+    fn counts(&self, body: BodyId) -> bool {
+        !self.scene.bodies.is_gone(body)
+    }
+}
+
+impl Geometry for View<'_> {
+    fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
+        self.geometry.sweep(&sweep.ignoring(&|body, kind| !(self.counts(body) && sweep.accepts(body, kind))))
+    }
+
+    fn targets_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
+        let earlier = found.len();
+        self.geometry.targets_within(center, radius, found);
+        found.extract_if(earlier.., |target| !self.counts(target.body)).for_each(drop);
+    }
+
+    fn pose(&self, body: BodyId) -> Option<Pose> {
+        self.geometry.pose(body).filter(|_| self.counts(body))
+    }
+
+    fn eye(&self, body: BodyId) -> Option<Vec3> {
+        self.geometry.eye(body).filter(|_| self.counts(body))
+    }
+
+    fn is_safe(&self, point: Vec3) -> bool {
+        self.geometry.is_safe(point)
+    }
+}
+
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("now", &self.now).finish_non_exhaustive()
+    }
+}
