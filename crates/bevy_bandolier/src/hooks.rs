@@ -9,13 +9,14 @@ use crate::EntityMap;
 
 /// Adds hooks: read-only systems that the rules call in the middle of a tick.
 ///
-/// They run in the order in which they were added, until one vetoes. They see the ECS as the last tick left it, and of
-/// the [`Simulation`](crate::Simulation) only its catalog. Their `Commands` are applied after the tick. A missing
-/// resource is an error, as in any system: wrap it in `If` to skip the hook. On the client of a server none runs.
+/// They run in the order in which they were added, until one vetoes. They see the ECS as the last tick left it, and the
+/// rules through their input's `view`: the [`Simulation`](crate::Simulation) is in use, and has only its catalog. Their
+/// `Commands` are applied after the tick. A missing resource is an error, as in any system: wrap it in `If` to skip the
+/// hook. On the client of a server none runs.
 ///
 /// A body that came into the game in this very tick has no entity yet, and is given as `Entity::PLACEHOLDER`.
 pub trait HookAppExt: sealed::Sealed {
-    /// Adds a hook that can veto an equip, wear, throw, placement, plunge or change to a mannequin.
+    /// Adds a hook that can veto what a player is about to do: any [`Attempt`].
     fn add_attempt_hook<M>(
         &mut self,
         hook: impl IntoSystem<Attempting<'static>, Verdict, M, System: ReadOnlySystem>,
@@ -42,6 +43,8 @@ pub struct Attempting<'a> {
     pub player: Entity,
     /// What they are about to do.
     pub attempt: Attempt<'a>,
+    /// The rules' state at this moment: items, players, buildables and geometry.
+    pub view: &'a View<'a>,
 }
 
 /// The first parameter of a [damage hook](HookAppExt::add_damage_hook).
@@ -54,6 +57,8 @@ pub struct Damaging<'a> {
     pub instigator: Option<Entity>,
     /// The damage, whose amount may be changed.
     pub damage: &'a mut Damage,
+    /// The rules' state at this moment: items, players, buildables and geometry.
+    pub view: &'a View<'a>,
 }
 
 /// The first parameter of a [throw hook](HookAppExt::add_throw_hook).
@@ -64,6 +69,8 @@ pub struct Throwing<'a> {
     pub thrower: Entity,
     /// The projectile, whose flight, fuse and blast may be changed.
     pub projectile: &'a mut Projectile,
+    /// The rules' state at this moment: items, players, buildables and geometry.
+    pub view: &'a View<'a>,
 }
 
 macro_rules! system_inputs {
@@ -151,24 +158,24 @@ impl EcsHooks<'_> {
 }
 
 impl Hooks for EcsHooks<'_> {
-    fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>, _: &View<'_>) -> Verdict {
+    fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>, view: &View<'_>) -> Verdict {
         let player = self.entity_of(player);
         let hooks = self.systems.attempts.iter_mut();
-        first_veto(hooks.filter_map(|hook| run(&mut **hook, Attempting { player, attempt: *attempt }, self.ecs)))
+        first_veto(hooks.filter_map(|hook| run(&mut **hook, Attempting { player, attempt: *attempt, view }, self.ecs)))
     }
 
-    fn damage(&mut self, damage: &mut Damage, _: &View<'_>) -> Verdict {
+    fn damage(&mut self, damage: &mut Damage, view: &View<'_>) -> Verdict {
         let map = self.ecs.resource::<EntityMap>();
         let target = map.body(damage.target).unwrap_or(Entity::PLACEHOLDER);
         let instigator = damage.instigator.and_then(|player| map.player(player));
         let hooks = self.systems.damages.iter_mut();
-        first_veto(hooks.filter_map(|hook| run(&mut **hook, Damaging { target, instigator, damage }, self.ecs)))
+        first_veto(hooks.filter_map(|hook| run(&mut **hook, Damaging { target, instigator, damage, view }, self.ecs)))
     }
 
-    fn projectile_spawned(&mut self, thrower: &Player, projectile: &mut Projectile, _: &View<'_>) {
+    fn projectile_spawned(&mut self, thrower: &Player, projectile: &mut Projectile, view: &View<'_>) {
         let thrower = self.entity_of(thrower);
         for hook in &mut self.systems.throws {
-            run(&mut **hook, Throwing { thrower, projectile }, self.ecs);
+            run(&mut **hook, Throwing { thrower, projectile, view }, self.ecs);
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::seats::{self, Seats};
 use crate::source::Source;
 use crate::{AfterTick, EntityMap, Happened, TickClock, viewpoint};
 
-const IN_A_HOOK: &str = "a hook should ask the `Simulation` for its catalog only: the rest is in the middle of a tick";
+const IN_A_HOOK: &str = "a hook should read the rules through its `view`: the `Simulation` is in the middle of a tick";
 
 /// The running game. Insert one to start it.
 ///
@@ -23,7 +23,7 @@ const IN_A_HOOK: &str = "a hook should ask the `Simulation` for its catalog only
 ///
 /// # Panics
 ///
-/// In a [hook](crate::HookAppExt), every method but [`catalog`](Self::catalog) panics: the engine is in use.
+/// In a [hook](crate::HookAppExt), every method but [`catalog`](Self::catalog) panics: use the hook's `view`.
 #[derive(Resource)]
 pub struct Simulation {
     id: SimulationId,

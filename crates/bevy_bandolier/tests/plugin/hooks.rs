@@ -88,3 +88,18 @@ fn a_body_with_no_entity_yet_does_not_slip_past_a_hook() {
     rig.frames(1);
     assert_eq!(rig.game().world.health(zombie), 100);
 }
+
+#[test]
+fn a_hook_sees_the_rules_through_its_view() {
+    let mut rig = Rig::new(Host::Avian);
+    rig.app.add_damage_hook(|hook: Damaging| match hook.view.player_of_body(hook.damage.target) {
+        Some(_) => Verdict::Veto,
+        None => Verdict::Allow,
+    });
+    let zombie = rig.zombie(Vec3::X * 2.0);
+    rig.aim(Vec3::NEG_Y);
+    rig.draw("Frag");
+    rig.ask(Intent::Secondary);
+    rig.until(|event| matches!(event, GameEvent::Exploded(_)));
+    assert_eq!([zombie, rig.player].map(|it| rig.get::<Health>(it).unwrap().current), [0, 100]);
+}
