@@ -38,7 +38,7 @@ pub use catalog::{Catalog, FindError};
 pub use def::{GridSize, ItemDef, ItemKind, Rgb, UseableKind};
 pub use diagnostic::{Diagnostic, Excerpt, Severity};
 pub use garment::{GarmentDef, Slot};
-pub use id::{Guid, ItemId};
+pub use id::{Guid, ItemId, ParseGuidError};
 pub use load::{Setting, SettingValue};
 pub use source::ItemSource;
 pub use throwable::{Ballistics, Payload, ThrowableDef};

@@ -161,3 +161,11 @@ fn every_command_has_an_example_and_is_completed() {
         assert!(script.contains(&format!("-a \"{name}\"")), "{name}");
     }
 }
+
+#[test]
+fn a_scenario_is_not_checked_as_an_item() {
+    let outcome = Folder::with(&[("porch.toml", "seconds = 1\n[[player]]\n")]).run(&["check", "porch.toml", "--json"]);
+    let faults = &outcome.json()[0]["diagnostics"];
+    assert_eq!((outcome.status, faults.as_array().unwrap().len()), (1, 1));
+    assert!(faults[0]["message"].as_str().unwrap().contains("a scenario or rules"));
+}

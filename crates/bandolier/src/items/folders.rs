@@ -128,8 +128,14 @@ impl Search {
         Continue(())
     }
 
-    /// A file that the caller named is loaded whatever its folder is called, unless it is display text.
+    /// A file that the caller named is loaded whatever its folder is called, unless it is display text or TOML.
     fn named_file(&mut self, path: &Path) -> ControlFlow<()> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            let (cause, fix) =
+                ("a TOML file is a scenario or rules, and not an item", "name a `.dat` file or a folder");
+            self.builder.report([Diagnostic::error(&path.display().to_string(), "unreadable", cause, fix)]);
+            return Continue(());
+        }
         let english = Some(path.with_file_name(ENGLISH)).filter(|english| english != path && english.is_file());
         match self.read(path, real_path(path), english.as_deref())? {
             Some(source) if load::is_display_text(&source.file) => self.builder.report(source.check_syntax()),
