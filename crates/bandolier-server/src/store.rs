@@ -78,12 +78,13 @@ impl Store {
     ///
     /// # Errors
     ///
-    /// If the file is foreign, newer, damaged or in use. It is then left as it was.
+    /// If the file is foreign, newer, damaged or in use, or the set-up's rules are out of range. It is then left as it was.
     pub fn open(path: &Path, setup: WorldSetup) -> Result<(Self, Game), WorldError> {
         Ok(Self::start(path, &setup)?)
     }
 
     fn start(path: &Path, setup: &WorldSetup) -> Result<(Self, Game), Failure> {
+        setup.rules.iter().chain([setup.game.engine.rules()]).try_for_each(check_rules)?;
         if !path.exists() {
             File::options().create(true).append(true).open(path)?;
         }
@@ -180,6 +181,15 @@ impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Store").field("saved", &self.writer.saved()).finish_non_exhaustive()
     }
+}
+
+/// Rules are saved as a rules file, whose limits a program can pass by setting a field.
+fn check_rules(rules: &Rules) -> Result<(), WorldError> {
+    let text = rules.to_toml();
+    Rules::from_toml(&text).map(drop).map_err(|error| {
+        let setting = text.lines().nth(error.line - 1).unwrap_or_default();
+        WorldError::BadRules(format!("in `{setting}`, {}", error.message))
+    })
 }
 
 /// Migrates, restores and writes back the outcome, all or nothing: other items than last time can move things about.

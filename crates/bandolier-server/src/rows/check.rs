@@ -13,9 +13,8 @@ pub(crate) fn check(rows: &Rows) -> Result<(), Fault> {
         require(player.seat.0 as usize == seat, &|| format!("the player in seat {seat} is missing"))?;
         require(accounts.insert(player.account), &|| format!("the account {} has two seats", player.account))?;
     }
-    let owners = rows.buildables.iter().filter_map(|row| row.owner);
-    let holders = rows.stacks.iter().filter_map(|row| row.place.player());
-    for player in owners.chain(holders).chain(rows.projectiles.iter().map(|row| row.thrower)) {
+    // An owner or a thrower needs no seat: the rules allow that, and whatever they allow has to open again.
+    for player in rows.stacks.iter().filter_map(|row| row.place.player()) {
         let is_seated = (player.0 as usize) < rows.players.len();
         require(is_seated, &|| format!("something belongs to the player in seat {}, who is missing", player.0))?;
     }

@@ -25,6 +25,9 @@ pub enum WorldError {
     /// It is a world, but its contents are wrong in the way described.
     #[error("it is damaged: {0}")]
     Damaged(String),
+    /// The rules that it was to have hold a value that no rules file may, so it could not have been opened again.
+    #[error("the rules for it can't be saved: {0}")]
+    BadRules(String),
     /// Another [`Store`](crate::Store) has it open.
     #[error("another server has it open")]
     InUse,

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use bandolier::{Flight, GroupId, Placed, PlayerId, Projectile, ProjectileId, Tick, Vec3};
 use bandolier_server::{Store, Summary};
 
 use crate::common::{Folder, bare, brawl, playground};
@@ -115,4 +116,28 @@ fn a_world_with_any_number_in_any_column_is_refused_or_runs() {
         }
     }
     assert!(opened > 10, "{opened}");
+}
+
+#[test]
+fn rules_that_could_not_be_read_back_are_never_written() {
+    let (folder, mut setup) = (played(), playground());
+    let before = fs::read(folder.world()).unwrap();
+    setup.rules.get_or_insert_default().world_extent = 1e6;
+    let error = Store::open(&folder.world(), setup).unwrap_err().to_string();
+    assert!(error.contains("`world_extent = 1000000.0`") && error.contains("between 0 and 100000"), "{error}");
+    assert!(fs::read(folder.world()).unwrap() == before);
+}
+
+#[test]
+fn an_owner_or_a_thrower_without_a_seat_does_not_make_a_world_unreadable() {
+    let (folder, stranger) = (Folder::new(), PlayerId(7));
+    let mut live = folder.open(bare());
+    let [wall, smoke] = ["Wood_Wall", "Smoke"].map(|name| live.game.engine.catalog().find(name).unwrap());
+    let wall = live.game.build(Placed::new(wall, Vec3::X, 0.0).owned_by(Some(stranger), GroupId::NONE), None).unwrap();
+    let (id, flight) = (ProjectileId { thrower: stranger, serial: 0 }, Flight::free(Vec3::splat(9.0), Vec3::ZERO));
+    live.game.engine.restore_projectile(Projectile::new(id, smoke, flight, Tick(0), None)).unwrap();
+    live.close();
+
+    let engine = folder.open(bare()).game.engine;
+    assert_eq!((engine.placed(wall).unwrap().owner, engine.projectile(id).is_some()), (Some(stranger), true));
 }
