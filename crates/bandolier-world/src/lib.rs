@@ -1,6 +1,6 @@
 //! A ready-made world for [`bandolier`]: flat ground, upright boxes, and characters who walk, jump, fall and die.
 //!
-//! [`World`] is a host for the rules, and [`Game`] runs the two together. It is deterministic on every platform.
+//! [`World`] is a host for the rules, and [`Game`] runs the two together. It is deterministic.
 //!
 //! ```
 //! use bandolier::items::Catalog;

@@ -51,6 +51,7 @@ fn a_mistake_is_named_with_its_line() {
         ("gravity = -1", "-1 is not between"),
         ("gravity = 'low'", "invalid type"),
         ("max_selected = 0", "0 is not between 1 and"),
+        ("max_selected = 10001", "10001 is not between 1 and 10000"),
         ("cascade_period_ticks = 0", "0 is not between 1 and"),
         ("release_percent = 101", "101 is not between 0 and 100"),
         ("player_falloff = 'cubic'", "expected `linear` or `quadratic`"),

@@ -10,6 +10,8 @@ use crate::{Millis, Ticks};
 
 /// The largest distance, multiplier or count that a rules file may give.
 const MAX_NUMBER: u32 = 100_000;
+/// A selection is searched, and sent to its owner, whole at each change.
+const MAX_SELECTION: u32 = 10_000;
 
 impl Rules {
     /// Reads a rules file. Keys that it leaves out come from its `preset`, or else from the standard rules.
@@ -97,7 +99,7 @@ keys! {
     distraction_repeats: bool,
     detonator_range: f32 | "number",
     target_cosine: f32 | "number",
-    max_selected: u32 | "count",
+    max_selected: u32 | "selection",
     cascade_percent: u8 | "percent",
     cascade_period as "cascade_period_ticks": Ticks | "period",
     mannequin_reach: f32 | "number",
@@ -123,6 +125,10 @@ fn number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f32>, D::Error> {
 
 fn count<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Error> {
     within(from, 1, MAX_NUMBER)
+}
+
+fn selection<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Error> {
+    within(from, 1, MAX_SELECTION)
 }
 
 fn period<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Ticks>, D::Error> {
