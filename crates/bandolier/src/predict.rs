@@ -6,13 +6,15 @@
 //!
 //! ```
 //! use bandolier::predict::{OwnerUpdate, Predictor};
-//! use bandolier::{Change, Command, Engine, Geometry, Player, Tick};
+//! use bandolier::{Change, Command, Engine, Event, Geometry, Player, Tick};
 //!
 //! /// On the server, after each tick. A refusal calls for an update too, since the client may have gone ahead.
 //! fn update_for(player: &Player, engine: &Engine) -> Option<OwnerUpdate> {
 //!     let changed = |change: fn(_) -> Change| engine.changes().binary_search(&change(player.id())).is_ok();
 //!     let belongings = changed(Change::Inventory) || changed(Change::Outfit);
-//!     (belongings || changed(Change::Status)).then(|| OwnerUpdate::new(player, belongings))
+//!     let is_refusal = |it: &Event| matches!(it, Event::Refused { .. }) && it.actor() == Some(player.id());
+//!     let is_due = belongings || changed(Change::Status) || engine.events().iter().any(is_refusal);
+//!     is_due.then(|| OwnerUpdate::new(player, belongings))
 //! }
 //!
 //! /// On the client, when an update arrives. `sent` holds the commands of each tick that it has predicted.

@@ -1,4 +1,4 @@
-//! The files in `examples/` and the built-in raid, pinned. `cargo insta review` accepts a change.
+//! The files in `examples/` and the built-in raid, pinned. `INSTA_UPDATE=always` accepts a change.
 #![cfg(test)]
 
 use std::fs;

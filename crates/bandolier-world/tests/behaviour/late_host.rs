@@ -136,3 +136,25 @@ fn feet_that_a_physics_engine_has_let_sink_are_not_hidden_by_the_floor() {
     host.run(&mut sim, 20);
     assert_eq!(sim.damage_to(sim.body(ash)), 54);
 }
+
+#[test]
+fn a_hook_sees_through_what_is_destroyed() {
+    /// For each damage, what lies first along +X, how many targets are near, and whether the first zombie is there.
+    #[derive(Default)]
+    struct Looker(Vec<(Option<BodyId>, usize, bool)>);
+    impl Hooks for Looker {
+        fn damage(&mut self, _: &mut Damage, view: &View<'_>) -> Verdict {
+            let first = view.sweep(&Sweep::ray(Vec3::Y, Vec3::X, 9.0).with_mobiles(true)).map(|hit| hit.body);
+            let mut near = Vec::new();
+            view.targets_within(Vec3::ZERO, 9.0, &mut near);
+            self.0.push((first, near.len() / 2, view.pose(BodyId(1)).is_some()));
+            Verdict::Allow
+        }
+    }
+    let (mut sim, mut looker) = (Sim::new(), Looker::default());
+    let [near, far] = [1.0, 2.0].map(|at| sim.spawn(TargetKind::Zombie, x(at), 10));
+    sim.game.engine.set_off(item("Frag"), Vec3::ZERO, None);
+    let mut host = Late::of(&mut sim);
+    sim.game.engine.tick_with(&mut host, &mut looker);
+    assert_eq!(looker.0, [(Some(near), 2, true), (Some(far), 1, false)]);
+}
