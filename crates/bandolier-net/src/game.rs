@@ -1,7 +1,7 @@
 //! The ready-made world, on both ends of a connection.
 
 use bandolier::{Account, BodyId, Command, Engine, PlayerId, TargetKind};
-use bandolier_world::{Block, Character, Game, Input, Motion, SafeZone, Steer, World};
+use bandolier_world::{Block, Character, Game, Motion, SafeZone, Steer, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -91,7 +91,7 @@ impl Authority for Game {
     }
 
     fn leave(&mut self, player: PlayerId) {
-        _ = self.apply(Input::Leave(player));
+        Game::leave(self, player);
     }
 
     fn name(&self, player: PlayerId) -> &str {
@@ -105,12 +105,12 @@ impl Authority for Game {
     fn steer(&mut self, player: PlayerId, steer: Steer) {
         // Repeats would fill a recording for nothing.
         if self.character(player).is_some_and(|character| character.steer != steer) {
-            _ = self.apply(Input::Steer(player, steer));
+            Game::steer(self, player, steer);
         }
     }
 
     fn respawn(&mut self, player: PlayerId) {
-        _ = self.apply(Input::Respawn(player));
+        Game::respawn(self, player);
     }
 
     fn motion(&self, body: BodyId) -> Option<Motion> {

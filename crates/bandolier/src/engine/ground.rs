@@ -101,17 +101,15 @@ impl Scene {
     /// Finds what the game's new stacks lie on, before anything in this tick can destroy it.
     pub(super) fn find_floors(&mut self, geometry: &dyn Geometry) {
         for id in std::mem::take(&mut self.ground.arrived) {
-            let floor = self.ground.get(id).and_then(|stack| self.floor_under(stack.at, CONTACT, geometry));
-            self.ground.set_floor(id, floor.map(|(body, _)| body));
+            self.find_floor(id, CONTACT, geometry);
         }
     }
 
     /// Ends a tick: stacks whose floor has gone fall to the next, and the oldest go if there are too many.
     pub(super) fn settle_ground(&mut self, rules: &Rules, geometry: &dyn Geometry) {
         for id in std::mem::take(&mut self.ground.loose) {
-            let floor = self.ground.get(id).and_then(|stack| self.floor_under(stack.at, FALL_DEPTH, geometry));
-            self.ground.set_floor(id, floor.map(|(body, _)| body));
-            if let Some(((_, at), Entry { stack, .. })) = floor.zip(self.ground.stacks.get_mut(&id))
+            if let Some(at) = self.find_floor(id, FALL_DEPTH, geometry)
+                && let Some(Entry { stack, .. }) = self.ground.stacks.get_mut(&id)
                 && stack.at.y - at.y > CONTACT
             {
                 stack.at = at;
@@ -130,6 +128,13 @@ impl Scene {
     fn insert_ground(&mut self, stack: GroundStack) {
         self.journal.touch(Change::Ground(stack.stack.id));
         self.ground.stacks.insert(stack.stack.id, Entry { stack, floor: None });
+    }
+
+    /// Files a stack under the first body within `depth` below it, and returns the point on that.
+    fn find_floor(&mut self, id: StackId, depth: f32, geometry: &dyn Geometry) -> Option<Vec3> {
+        let floor = self.floor_under(self.ground.get(id)?.at, depth, geometry);
+        self.ground.set_floor(id, floor.map(|(body, _)| body));
+        floor.map(|(_, at)| at)
     }
 
     /// The first body within `depth` below a point, and the point on it.
