@@ -14,7 +14,7 @@ use super::RecordingError;
 pub(super) const SIGNATURE: &[u8; 16] = b"Bandolier replay";
 /// Raise it with any change to these types, to events, or to what a game does with the same inputs. That is how a replay
 /// tells a corrected simulation from an altered file.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 /// Room for a starting world of several million things.
 const MAX_START_BYTES: u32 = 1 << 30;

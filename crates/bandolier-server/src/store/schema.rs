@@ -11,7 +11,7 @@ const APPLICATION_ID: i32 = 0x424e_444c;
 /// Each script takes a world from the version that is its index to the next. Only ever append to this list.
 ///
 /// A new key in the rules or in JSON needs one too, even if it is empty, so that older releases refuse the file.
-const MIGRATIONS: &[&str] = &[include_str!("v1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("v1.sql"), include_str!("v2.sql")];
 
 /// Keeps a file from running anything of its own while it is read and written.
 pub(super) fn distrust(db: &Connection) -> rusqlite::Result<()> {

@@ -202,7 +202,7 @@ fn foreign_newer_and_damaged_recordings_are_refused_in_words() {
     };
     assert_eq!(play(b"").unwrap_err().to_string(), "it is not a Bandolier recording");
     assert_eq!(with(0, 1), "it is not a Bandolier recording");
-    assert!(with(16, 8).contains("version 9"));
+    assert!(with(16, 8).contains("version 10"));
     assert_eq!(with(frames(&bytes)[8].start, 1), "it is damaged: the frame of tick 7 fails its checksum");
     assert_eq!(with(frames(&bytes)[8].start - 5, 0xff), "it is damaged: the frame of tick 7 is too long");
 }
