@@ -5,7 +5,7 @@ use bandolier_world::{Block, Character, Game, Motion, SafeZone, Steer, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Authority, BodyState, Replica};
+use crate::{Authority, BodyState, Replica, wire};
 
 /// A [`World`]'s block or character, as it is sent. Its encoding changes with the protocol, so don't store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,7 +83,7 @@ impl Authority for Game {
     }
 
     fn map(&self) -> Vec<SafeZone> {
-        self.world.safe_zones().to_vec()
+        self.world.safe_zones().iter().copied().filter(|zone| wire::is_sane(zone, 0)).collect()
     }
 
     fn join(&mut self, account: Account, name: &str) -> PlayerId {

@@ -50,6 +50,6 @@ mod wire;
 pub use client::{Client, Disconnect, RemotePlayer, Session, ShownProjectile, Stats};
 pub use game::WorldShape;
 pub use host::{Authority, BodyState, Replica, Wire};
-pub use server::{ConnectionId, Goodbye, Notice, Outbox, Server, ServerConfig};
+pub use server::{ConfigError, ConnectionId, Goodbye, Notice, Outbox, Server, ServerConfig};
 pub use wire::login::Login;
 pub use wire::{MAX_CLIENT_MESSAGE, MAX_DATAGRAM, MAX_SERVER_MESSAGE, PROTOCOL_VERSION};

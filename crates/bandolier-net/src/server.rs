@@ -15,11 +15,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
-use bandolier::{Account, Event, PlayerId, Tick, Ticks};
+use bandolier::{Account, BodyId, Event, PlayerId, Tick, Ticks};
 use bandolier_world::Game;
 use rustc_hash::FxHashMap;
 
-pub use self::config::{Goodbye, ServerConfig};
+pub use self::config::{ConfigError, Goodbye, ServerConfig};
 use self::peer::{Peer, Peers};
 use self::replicate::Replicator;
 use crate::wire::messages::Welcome;
@@ -79,6 +79,13 @@ pub enum Notice {
         connection: ConnectionId,
         /// Why it ended.
         reason: Goodbye,
+    },
+    /// The game gave a body a float that is not finite or is over 10¹⁵, or an unknown item. Clients don't see that
+    /// body until it is put right.
+    #[non_exhaustive]
+    BodyWithheld {
+        /// The body.
+        body: BodyId,
     },
 }
 
@@ -172,6 +179,7 @@ impl<A: Authority> Server<A> {
     /// Lets players in and out, and gives the game one input frame from each. Call it just before the game's tick.
     pub fn feed(&mut self, game: &mut A) {
         self.notices.clear();
+        self.notices.extend(self.replicator.newly_withheld.drain(..).map(|body| Notice::BodyWithheld { body }));
         self.time_out();
         self.see_off(game);
         let mut joins = 0;

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// A client and a server play together only if this is the same for both. Any release may raise it.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 /// The most bytes in a datagram, which QUIC carries unfragmented on any path.
 pub const MAX_DATAGRAM: usize = 1100;
@@ -32,6 +32,11 @@ pub(crate) fn write(bytes: &mut Vec<u8>, value: &impl Serialize) {
     *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("writing to memory should not fail");
 }
 
+/// Whether every float in a value is finite and not absurd, and every item id is below `items`.
+pub(crate) fn is_sane(value: &impl Serialize, items: usize) -> bool {
+    sanity::check(value, items).is_ok()
+}
+
 /// Takes values off the front of a packet.
 pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
 
@@ -44,9 +49,15 @@ impl Reader<'_> {
 
     /// Reads a value whose floats are all finite and whose item ids are all below `items`.
     pub(crate) fn read_sane<T: DeserializeOwned + Serialize>(&mut self, items: usize) -> Result<T, Malformed> {
-        let value = self.read()?;
-        sanity::check(&value, items)?;
-        Ok(value)
+        self.read_if_sane(items)?.ok_or(Malformed)
+    }
+
+    /// Reads a value, and leaves it out if it is unsafe to use: one mistake of a game's must not end a connection.
+    pub(crate) fn read_if_sane<T: DeserializeOwned + Serialize>(
+        &mut self,
+        items: usize,
+    ) -> Result<Option<T>, Malformed> {
+        Ok(Some(self.read()?).filter(|value| is_sane(value, items)))
     }
 
     pub(crate) fn is_empty(&self) -> bool {

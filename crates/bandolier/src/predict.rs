@@ -18,22 +18,36 @@
 //! }
 //!
 //! /// On the client, when an update arrives. `sent` holds the commands of each tick that it has predicted.
-//! fn catch_up(hands: &mut Predictor, at: Tick, update: OwnerUpdate, sent: &[(Tick, Vec<Command>)], world: &dyn Geometry) {
+//! /// `events` are the server's since its last update.
+//! fn reconcile(
+//!     hands: &mut Predictor,
+//!     (at, update, events): (Tick, OwnerUpdate, &[Event]),
+//!     sent: &[(Tick, Vec<Command>)],
+//!     world: &dyn Geometry,
+//! ) {
+//!     for event in events.iter().filter(|event| hands.confirm_event(event)) {
+//!         println!("animate {event:?}");
+//!     }
 //!     hands.confirm(at, update);
 //!     for (_, commands) in sent.iter().filter(|(tick, _)| *tick > at) {
 //!         if let Some(projectile) = hands.step(commands.iter().copied(), world) {
 //!             println!("show {:?}, unless it is shown already", projectile.id);
 //!         }
 //!     }
-//!     hands.take_cues().for_each(|cue| println!("animate {cue:?}"));
+//!     for event in hands.take_events() {
+//!         println!("animate {event:?}");
+//!     }
 //! }
 //! ```
+
+mod ledger;
 
 use std::sync::Arc;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use self::ledger::Ledger;
 use crate::items::{BuildableDef, Catalog};
 use crate::player::{Status, Tally};
 use crate::{
@@ -65,6 +79,7 @@ pub struct Predictor {
     engine: Engine,
     confirmed: Player,
     shown: Tally,
+    ledger: Ledger,
 }
 
 impl Predictor {
@@ -73,7 +88,7 @@ impl Predictor {
         let confirmed = Player::new(id, account, &catalog, &rules);
         let mut engine = Engine::new(catalog, rules);
         engine.roster.seat(confirmed.clone());
-        Self { engine, confirmed, shown: Tally::default() }
+        Self { engine, confirmed, shown: Tally::default(), ledger: Ledger::default() }
     }
 
     /// The player as the server last described them. Show inventory, outfit and life from this one.
@@ -106,6 +121,14 @@ impl Predictor {
         }
         self.engine.roster.seat(self.confirmed.clone());
         self.engine.now = at.next();
+        self.ledger.rewind();
+    }
+
+    /// Takes an event from the server, and returns false if [`take_events`](Self::take_events) has already given it.
+    ///
+    /// Pass it all of the player's events, in the server's order, before the update that they led to.
+    pub fn confirm_event(&mut self, event: &Event) -> bool {
+        event.actor() != Some(self.confirmed.id) || self.ledger.confirm(event)
     }
 
     /// Adds, changes or removes a buildable that the server has told of.
@@ -127,6 +150,9 @@ impl Predictor {
             self.engine.submit(self.confirmed.id, command);
         }
         self.engine.run(&mut Untouched(geometry), &mut (), |_| {});
+        for event in self.engine.events() {
+            self.ledger.predict(event);
+        }
 
         let scene = &mut self.engine.scene;
         scene.detonations.clear();
@@ -140,9 +166,20 @@ impl Predictor {
         self.engine.fly_copy(projectile, geometry)
     }
 
-    /// The [`Equipped`](Event::Equipped) and [`UseStarted`](Event::UseStarted) cues that are due.
+    /// The hand's newly predicted events, in order: `Equipped`, `Ready`, `UseStarted`, `Thrown`, `UseEnded`,
+    /// `UseCancelled` and `PutAway`. Call it after each new step, and after the last step of a reconciliation.
     ///
-    /// Each comes once, whether it was first predicted, found while stepping again, or only told by the server.
+    /// Each comes once, however often its tick is predicted. If the server turns out to have refused an equip or a
+    /// put-away, a `PutAway` and an `Equipped` put that right, so the events always add up to the predicted hand.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let player = self.confirmed.id;
+        self.ledger.take(player, self.engine.player(player).and_then(Player::hand))
+    }
+
+    /// The [`Equipped`](Event::Equipped) and [`UseStarted`](Event::UseStarted) cues of the hand as it is now.
+    ///
+    /// It needs no events from the server, but misses a use that was over before the client heard of it.
+    /// [`take_events`](Self::take_events) misses nothing.
     pub fn take_cues(&mut self) -> impl Iterator<Item = Event> + use<> {
         let tally = self.predicted().status.tally;
         let shown = std::mem::replace(&mut self.shown, tally);

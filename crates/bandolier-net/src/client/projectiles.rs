@@ -84,8 +84,8 @@ impl ShownProjectile {
 #[derive(Debug, Default)]
 pub(super) struct Projectiles {
     shown: BTreeMap<ProjectileId, ShownProjectile>,
-    /// Own throws that the game has been told of, and that the server has yet to report.
-    announced: Vec<ProjectileId>,
+    /// Own throws that have been predicted, and that the server has yet to report.
+    unacknowledged: Vec<ProjectileId>,
 }
 
 impl Projectiles {
@@ -93,38 +93,31 @@ impl Projectiles {
         self.shown.values()
     }
 
-    /// Shows a throw that the predictor has just released. Returns its event if it is new.
-    pub(super) fn predict(
-        &mut self,
-        projectile: Projectile,
-        predictor: &Predictor,
-        geometry: &dyn Geometry,
-    ) -> Option<Event> {
+    /// Shows a throw that the predictor has just released, for the first time or again.
+    pub(super) fn predict(&mut self, projectile: Projectile, predictor: &Predictor, geometry: &dyn Geometry) {
         let Projectile { id, thrown_at, .. } = projectile;
         match self.shown.get_mut(&id) {
-            Some(shown) if shown.is_confirmed() => None,
+            Some(shown) if shown.is_confirmed() => {}
             Some(shown) => {
                 shown.correct(projectile, thrown_at, predictor, geometry);
                 shown.source = Source::Predicted;
-                None
             }
             None => {
-                let (source, thrown) = (Source::Predicted, Event::thrown(&projectile));
+                let source = Source::Predicted;
                 self.shown.insert(id, ShownProjectile { projectile, next: thrown_at, error: Vec3::ZERO, source });
-                self.announced.push(id);
-                Some(thrown)
+                self.unacknowledged.push(id);
             }
         }
     }
 
-    /// Whether the server's report of this throw repeats what prediction has already said.
-    pub(super) fn was_announced(&mut self, id: ProjectileId) -> bool {
-        self.announced.extract_if(.., |other| *other == id).count() > 0
+    /// Notes that the server has reported this throw.
+    pub(super) fn acknowledge(&mut self, id: ProjectileId) {
+        self.unacknowledged.retain(|&other| other != id);
     }
 
     /// Marks the unconfirmed throws before the inputs are run again.
     pub(super) fn doubt(&mut self) {
-        for id in &self.announced {
+        for id in &self.unacknowledged {
             if let Some(shown) = self.shown.get_mut(id).filter(|shown| !shown.is_confirmed()) {
                 shown.source = Source::Doubted;
             }
@@ -133,7 +126,7 @@ impl Projectiles {
 
     /// Removes the throws that are in doubt. The caller knows that no release is still to come.
     pub(super) fn drop_doubted(&mut self) {
-        self.announced.retain(|id| {
+        self.unacknowledged.retain(|id| {
             let doubted = self.shown.get(id).is_some_and(|shown| shown.source == Source::Doubted);
             !doubted || self.shown.remove(id).is_none()
         });

@@ -20,9 +20,13 @@ impl<R: Replica> Session<R> {
             self.clock.set(header.tick);
         }
         let (mut region, mut tick, mut pile) = (Region::Everywhere, header.tick, None);
-        let mut costly_records = 0;
+        let (mut costly_records, mut events, mut owner) = (0, Vec::new(), None);
         while !reader.is_empty() {
-            let record = reader.read_sane(self.catalog().len())?;
+            let Some(record) = reader.read_if_sane(self.catalog().len())? else {
+                self.stats.skipped += 1;
+                pile = None;
+                continue;
+            };
             // Each of these takes a few bytes to send and a pass over everything to apply.
             costly_records += u8::from(matches!(record, Record::Reset | Record::View(_) | Record::Owner(_)));
             match record {
@@ -47,7 +51,9 @@ impl<R: Replica> Session<R> {
                     self.mirror.ground.insert(ground.stack.id, (region, ground));
                 }
                 Record::Piled(stack) => {
-                    self.mirror.ground.insert(stack.id, (region, GroundStack::new(stack, pile.ok_or(Malformed)?)));
+                    if let Some(at) = pile {
+                        self.mirror.ground.insert(stack.id, (region, GroundStack::new(stack, at)));
+                    }
                 }
                 Record::Projectile(projectile) => self.confirm_projectile(projectile, (region, tick)),
                 Record::Flight(id, flight) => {
@@ -57,9 +63,22 @@ impl<R: Replica> Session<R> {
                 }
                 Record::Crossed(thing, to) if self.view.sees(to) => self.refile(thing, to),
                 Record::Removed(thing) | Record::Crossed(thing, _) => self.remove(thing),
-                Record::Event(event) => self.receive_event(event, tick),
-                Record::Owner(update) => self.predict_hands_again(update, header),
+                Record::Event(order, event) => {
+                    if self.apply_event(&event, tick) {
+                        events.push((tick, order, event));
+                    }
+                }
+                Record::Owner(update) => owner = Some(update),
             }
+        }
+        events.sort_by_key(|&(tick, order, _)| (tick, order));
+        for (.., event) in events {
+            if self.predictor.confirm_event(&event) {
+                self.arriving.push(event);
+            }
+        }
+        if let Some(update) = owner {
+            self.predict_hands_again(update, header);
         }
         self.restore_own_motion();
         Ok(())
@@ -91,11 +110,16 @@ impl<R: Replica> Session<R> {
         }
 
         for _ in 0..reader.read::<u8>()? {
-            let cue = reader.read_sane(items)?;
+            let Some(cue) = reader.read_if_sane(items)? else {
+                self.stats.skipped += 1;
+                continue;
+            };
             if !matches!(cue, Event::UseStarted { .. } | Event::Noise { .. }) {
                 return Err(Malformed);
             }
-            self.receive_event(cue, tick);
+            if self.apply_event(&cue, tick) {
+                self.arriving.push(cue);
+            }
         }
         while !reader.is_empty() {
             self.mirror.push_pose(&reader.read()?, tick, false);
@@ -103,20 +127,15 @@ impl<R: Replica> Session<R> {
         Ok(())
     }
 
-    fn receive_event(&mut self, event: Event, tick: Tick) {
-        let predicted = match event {
-            Event::Equipped { player, .. } => player == self.id(),
-            Event::Thrown { projectile, .. } => self.projectiles.was_announced(projectile),
-            Event::ProjectileGone { projectile, .. } => {
-                // One that went on the tick of its release was never described, but it may have been predicted.
-                self.projectiles.remove(projectile);
-                false
-            }
-            _ => false,
-        };
-        if self.mirror.follow(&event, tick, self.predictor.engine().catalog()) && !predicted {
-            self.arriving.push(event);
+    /// Updates the client's copy of the world from an event. Returns false for a cue that is to be ignored.
+    fn apply_event(&mut self, event: &Event, tick: Tick) -> bool {
+        match *event {
+            Event::Thrown { projectile, .. } => self.projectiles.acknowledge(projectile),
+            // One that went on the tick of its release was never described, but it may have been predicted.
+            Event::ProjectileGone { projectile, .. } => self.projectiles.remove(projectile),
+            _ => {}
         }
+        self.mirror.follow(event, tick, self.predictor.engine().catalog()) || event.actor() == Some(self.id())
     }
 
     fn confirm_projectile(&mut self, projectile: Projectile, told: (Region, Tick)) {
@@ -160,15 +179,15 @@ impl<R: Replica> Session<R> {
         self.predictor.confirm(header.tick, update);
         self.projectiles.doubt();
         let (body, world) = (self.player().body(), &mut self.mirror.world);
-        let mut thrown = Vec::new();
         for frame in self.frames.since_mut(header.applied) {
             let speed = speed_of(&self.predictor);
             self.own.is_stale |= std::mem::replace(&mut frame.speed, speed) != speed;
             body.zip(frame.motion).inspect(|&(body, motion)| world.set_motion(body, motion));
-            let projectile = self.predictor.step(frame.commands(), world);
-            thrown.extend(projectile.and_then(|it| self.projectiles.predict(it, &self.predictor, world)));
+            if let Some(projectile) = self.predictor.step(frame.commands(), world) {
+                self.projectiles.predict(projectile, &self.predictor, world);
+            }
         }
-        self.arriving.extend(self.predictor.take_cues().chain(thrown));
+        self.arriving.extend(self.predictor.take_events());
         self.settle_prediction();
     }
 

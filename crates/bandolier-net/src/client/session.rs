@@ -73,6 +73,8 @@ pub struct Stats {
     pub corrections: u64,
     /// Ticks of the server for which no input frame had arrived, because the link or this machine stalled.
     pub late_ticks: u64,
+    /// Things and events that were left out, because the server's game gave them a value such as NaN.
+    pub skipped: u64,
 }
 
 impl<R: Replica> Session<R> {
@@ -116,7 +118,9 @@ impl<R: Replica> Session<R> {
     /// What happened in the last tick, and what the server told of just before it. Each event comes once.
     ///
     /// Read them after each [`Client::tick`](crate::Client::tick), not once a frame: the next tick replaces them.
-    /// The player's own `Equipped`, `UseStarted` and `Thrown` come as soon as they are predicted.
+    ///
+    /// The events of the player's own hand, from `Equipped` to `PutAway`, come as soon as they are predicted, in the
+    /// order that the server gives them. All others come when the server tells of them, in its order too.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
@@ -233,9 +237,10 @@ impl<R: Replica> Session<R> {
             world.set_motion(body, *motion);
         }
         frame.motion = self.own.motion;
-        let thrown = self.predictor.step(frame.commands(), world);
-        self.arriving.extend(self.predictor.take_cues());
-        self.arriving.extend(thrown.and_then(|it| self.projectiles.predict(it, &self.predictor, world)));
+        if let Some(projectile) = self.predictor.step(frame.commands(), world) {
+            self.projectiles.predict(projectile, &self.predictor, world);
+        }
+        self.arriving.extend(self.predictor.take_events());
     }
 
     /// A throw that the latest prediction lacks is kept while the swing lasts, since its release may only be late.

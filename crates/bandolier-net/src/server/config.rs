@@ -17,7 +17,7 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 pub struct ServerConfig {
     /// The most players online at once. 1,000 by default.
     pub max_players: usize,
-    /// What a login must give, unless this is empty.
+    /// What a login must give, unless this is empty. See [`validate`](Self::validate) for its limit.
     pub password: String,
     /// Metres, from 16 to 4,096, within which a client hears of things; 96 by default.
     ///
@@ -43,7 +43,26 @@ impl fmt::Debug for ServerConfig {
     }
 }
 
+/// Why nobody could play on a server with some [`ServerConfig`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    /// The password is over [`Login::MAX_PASSWORD_BYTES`].
+    #[error("the password has {bytes} bytes, but a login has room for {}", Login::MAX_PASSWORD_BYTES)]
+    #[non_exhaustive]
+    PasswordTooLong {
+        /// Its length in UTF-8.
+        bytes: usize,
+    },
+}
+
 impl ServerConfig {
+    /// Checks for settings that would lock players out. Call it on whatever a server's owner has typed.
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        let bytes = self.password.len();
+        if bytes > Login::MAX_PASSWORD_BYTES { Err(ConfigError::PasswordTooLong { bytes }) } else { Ok(()) }
+    }
+
     pub(super) fn region_width(&self) -> f32 {
         let distance = if self.view_distance.is_nan() { Self::default().view_distance } else { self.view_distance };
         distance.clamp(16.0, 4096.0) / VIEW_RADIUS as f32

@@ -36,11 +36,12 @@ pub(super) fn send<A: Authority>(
     config: &ServerConfig,
     outbox: &mut dyn Outbox,
 ) {
-    let odd = replicator.regions.tick.0 % 2 == 1;
+    let tick = replicator.regions.tick;
     let mut due = Vec::with_capacity(peers.iter().len().div_ceil(2));
-    for peer in peers.iter_mut().filter(|peer| peer.on_odd_ticks == odd) {
+    for peer in peers.iter_mut().filter(|peer| peer.is_due(tick)) {
         let Some(player) = game.engine().player(peer.player) else { continue };
         let motion = player.body().and_then(|body| game.motion(body));
+        let motion = motion.filter(|motion| wire::is_sane(motion, game.engine().catalog().len()));
         let view = peer.view.unwrap_or(Region::Everywhere);
         let center = motion.map(|it| view.following(A::Replica::position(&it), replicator.regions.width));
         let new_view = center.filter(|&center| center != view).map(|center| {
@@ -129,7 +130,7 @@ impl<A: Authority> Builder<'_, A> {
             }
             (peer.view, peer.regions) = (Some(center), regions);
         }
-        self.bytes.append(&mut peer.private);
+        peer.flush_events(&mut self.bytes);
         match std::mem::replace(&mut peer.owes, Owed::Nothing) {
             Owed::Nothing => {}
             owed => {

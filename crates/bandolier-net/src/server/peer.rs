@@ -1,12 +1,12 @@
 //! What the server keeps for each connected player.
 
 use bandolier::support::IdMap;
-use bandolier::{Command, Event, Phase, PlayerId, Refusal, Ticks};
+use bandolier::{Command, Event, Phase, PlayerId, Refusal, Tick, Ticks};
 
 use super::inputs::{Allowance, InputQueue};
 use super::regions::View;
 use crate::wire::inputs::{InputHeader, Request};
-use crate::wire::messages::Record;
+use crate::wire::messages::{EventOrder, Record};
 use crate::wire::region::Region;
 use crate::wire::{self, Malformed, Reader};
 use crate::{Authority, ConnectionId, Goodbye, MAX_DATAGRAM, Replica};
@@ -32,10 +32,12 @@ pub(super) struct Peer<R: Replica> {
     pub(super) view: Option<Region>,
     pub(super) regions: View,
     /// Records for this client alone, since its last update.
-    pub(super) private: Vec<u8>,
+    private: Vec<u8>,
+    /// The age that applies at the end of `private`.
+    private_age: u8,
     pub(super) owes: Owed,
     /// Whether it is sent to on odd ticks or on even ones.
-    pub(super) on_odd_ticks: bool,
+    on_odd_ticks: bool,
     /// Where the next turn through a crowd's distant poses starts.
     pub(super) pose_cursor: usize,
     /// Bytes by which recent updates went over the budget, and which poses make up for.
@@ -67,6 +69,7 @@ impl<R: Replica> Peer<R> {
             view: None,
             regions: View::new(),
             private: Vec::new(),
+            private_age: 0,
             owes: Owed::Belongings,
             on_odd_ticks: player.0 % 2 == 1,
             pose_cursor: 0,
@@ -115,6 +118,26 @@ impl<R: Replica> Peer<R> {
         (self.unread_for > TIMEOUT || self.messages_sent - self.messages_read > MAX_UNREAD).then_some(Goodbye::TooSlow)
     }
 
+    /// Whether it is sent an update on this tick. Half of the clients are on each.
+    pub(super) fn is_due(&self, tick: Tick) -> bool {
+        self.on_odd_ticks == (tick.0 % 2 == 1)
+    }
+
+    /// Queues an event of `tick` for this client alone.
+    pub(super) fn queue_event(&mut self, tick: Tick, order: EventOrder, event: Event) {
+        let age = u8::from(!self.is_due(tick));
+        if std::mem::replace(&mut self.private_age, age) != age {
+            wire::write(&mut self.private, &Record::<()>::Age(age));
+        }
+        wire::write(&mut self.private, &Record::<()>::Event(order, event));
+    }
+
+    /// Moves the queued events into an update.
+    pub(super) fn flush_events(&mut self, update: &mut Vec<u8>) {
+        update.append(&mut self.private);
+        self.private_age = 0;
+    }
+
     /// Has everything sent again, as at its join.
     pub(super) fn start_over(&mut self) {
         (self.view, self.regions, self.owes) = (None, View::new(), Owed::Belongings);
@@ -145,7 +168,7 @@ impl<R: Replica> Peer<R> {
     }
 
     fn apply_frame<A: Authority<Replica = R>>(&mut self, game: &mut A) -> bool {
-        let player = self.player;
+        let (player, mut refusals) = (self.player, Vec::new());
         let Some((steer, requests)) = self.inputs.pop() else { return false };
         game.steer(player, steer);
         let mut has_aimed = false;
@@ -168,7 +191,10 @@ impl<R: Replica> Peer<R> {
                     continue;
                 }
             };
-            wire::write(&mut self.private, &Record::<()>::Event(Event::refused(player, refusal)));
+            refusals.push(refusal);
+        }
+        for refusal in refusals {
+            self.queue_event(game.engine().now(), EventOrder::FIRST, Event::refused(player, refusal));
         }
         true
     }

@@ -57,7 +57,7 @@ pub(super) struct Cue {
 /// Which of those who see its region a cue is for.
 #[derive(Clone, Copy)]
 pub(super) enum Reach {
-    /// All but the player who caused it and has predicted it.
+    /// All but the player who caused it, who is told reliably.
     AllBut(PlayerId),
     /// Those within this many metres of a point.
     Within(f32, Vec3),

@@ -3,12 +3,13 @@
 use bandolier::support::IdMap;
 use bandolier::{BodyId, Change, Engine, Projectile, ProjectileId, StackId, Tick};
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use super::peer::{Owed, Peers};
 use super::regions::{Habit, RegionIndex, Regions};
 use super::walkers::{Walker, Walkers};
 use crate::wire;
-use crate::wire::messages::{Appearance, Record, Role, Thing};
+use crate::wire::messages::{Appearance, EventOrder, Record, Role, Thing};
 use crate::wire::pose::{Look, PoseSample};
 use crate::wire::region::Region;
 use crate::{Authority, BodyState, Replica};
@@ -25,12 +26,24 @@ pub(super) struct Replicator<R: Replica> {
     walkers: Walkers,
     ground: IdMap<StackId, RegionIndex>,
     projectiles: IdMap<ProjectileId, (RegionIndex, Region)>,
+    /// Bodies that clients can't be told of, because the game gave them a value such as NaN.
+    withheld: FxHashSet<BodyId>,
+    /// Those of them that the server's log has yet to mention.
+    pub(super) newly_withheld: Vec<BodyId>,
 }
 
 impl<R: Replica> Replicator<R> {
     pub(super) fn new<A: Authority<Replica = R>>(game: &A, region_width: f32) -> Self {
-        let (bodies, walkers, ground, projectiles) = Default::default();
-        let mut this = Self { regions: Regions::new(region_width), bodies, walkers, ground, projectiles };
+        let (bodies, walkers, ground, projectiles, withheld, newly_withheld) = Default::default();
+        let mut this = Self {
+            regions: Regions::new(region_width),
+            bodies,
+            walkers,
+            ground,
+            projectiles,
+            withheld,
+            newly_withheld,
+        };
         game.bodies().for_each(|body| this.update_body(game, body, true));
         let engine = game.engine();
         engine.ground().for_each(|ground| this.update_ground(engine, ground.stack.id));
@@ -62,8 +75,9 @@ impl<R: Replica> Replicator<R> {
         self.follow_walkers(game);
         self.follow_projectiles(engine);
         // After the state, so that a client already knows of whatever an event names.
+        let mut order = EventOrder::FIRST;
         for event in engine.events() {
-            self.route(event, engine, peers);
+            self.route(&mut order, event, engine, peers);
         }
         self.regions.seal();
     }
@@ -74,6 +88,16 @@ impl<R: Replica> Replicator<R> {
 
     fn update_body<A: Authority<Replica = R>>(&mut self, game: &A, id: BodyId, role_changed: bool) {
         let state = game.body(id);
+        let state = match state {
+            Some(state) if !wire::is_sane(&state, game.engine().catalog().len()) => {
+                self.withhold(id);
+                None
+            }
+            _ => {
+                self.withheld.remove(&id);
+                state
+            }
+        };
         if let Some((index, known)) = self.bodies.get(&id)
             && state.as_ref().is_none_or(|state| state.walks != known.walks)
         {
@@ -105,6 +129,12 @@ impl<R: Replica> Replicator<R> {
         let before = self.bodies.insert(id, (index, state.clone())).map(|known| known.0);
         self.regions.relocate(Thing::Body(id), habit(&state), before, Some(index));
         self.regions.record(index, &describe_body(game, id, state));
+    }
+
+    fn withhold(&mut self, id: BodyId) {
+        if self.withheld.insert(id) {
+            self.newly_withheld.push(id);
+        }
     }
 
     fn update_ground(&mut self, engine: &Engine, id: StackId) {
@@ -161,6 +191,10 @@ impl<R: Replica> Replicator<R> {
     fn follow_walkers<A: Authority<Replica = R>>(&mut self, game: &A) {
         let mut place = 0;
         for (id, position) in game.walkers() {
+            // Walking is not a change, so nothing else would notice that a character has gone wrong or come right.
+            if !wire::is_sane(&position, 0) || (!self.withheld.is_empty() && self.withheld.contains(&id)) {
+                self.update_body(game, id, true);
+            }
             let Some(walker) = self.walkers.visit(id, place) else { continue };
             place += 1;
             let aim = walker.player.and_then(|player| game.engine().player(player)).map_or(Vec3::X, |it| it.aim());
@@ -173,7 +207,9 @@ impl<R: Replica> Replicator<R> {
             }
 
             let region = walker.region.following(position, self.regions.width);
-            if let Some(state) = (region != walker.region).then(|| game.body(id)).flatten() {
+            if region != walker.region
+                && let Some(state) = sendable_body(game, id)
+            {
                 let index = self.regions.index(region);
                 self.bodies.insert(id, (index, state.clone()));
                 self.regions.cross(Thing::Body(id), (walker.index, index), &describe_body(game, id, state));
@@ -192,10 +228,15 @@ fn habit<Shape>(body: &BodyState<Shape>) -> Habit {
     if body.walks { Habit::Lively } else { Habit::Still }
 }
 
+/// A body, unless it is gone or has a value that clients would not take.
+fn sendable_body<A: Authority>(game: &A, id: BodyId) -> Option<BodyState<<A::Replica as Replica>::Shape>> {
+    game.body(id).filter(|state| wire::is_sane(state, game.engine().catalog().len()))
+}
+
 /// Writes a thing in full, with nothing that only its owner may see.
 pub(super) fn describe<A: Authority>(game: &A, thing: Thing, bytes: &mut Vec<u8>) {
     let record = match thing {
-        Thing::Body(id) => game.body(id).map(|state| describe_body(game, id, state)),
+        Thing::Body(id) => sendable_body(game, id).map(|state| describe_body(game, id, state)),
         Thing::Ground(id) => game.engine().ground_stack(id).map(|ground| Record::Ground(ground.public())),
         Thing::Projectile(id) => game.engine().projectile(id).map(describe_projectile),
     };

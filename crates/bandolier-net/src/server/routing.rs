@@ -7,8 +7,7 @@ use super::peer::{Owed, Peers};
 use super::regions::Reach;
 use super::replicate::Replicator;
 use crate::Replica;
-use crate::wire;
-use crate::wire::messages::Record;
+use crate::wire::messages::{EventOrder, Record};
 
 /// A noise is sent this many times as far as it carries for the rules, so that a game can let its sound die away.
 const EARSHOT: f32 = 4.0;
@@ -65,7 +64,8 @@ fn audience(event: &Event, engine: &Engine) -> Audience {
 }
 
 impl<R: Replica> Replicator<R> {
-    pub(super) fn route(&mut self, event: &Event, engine: &Engine, peers: &mut Peers<R>) {
+    pub(super) fn route(&mut self, order: &mut EventOrder, event: &Event, engine: &Engine, peers: &mut Peers<R>) {
+        let tick = self.regions.tick;
         let locate = |place| match place {
             Place::Point(point) => self.regions.existing_at(point),
             Place::Body(body) => self.region_of_body(body),
@@ -75,29 +75,34 @@ impl<R: Replica> Replicator<R> {
             Audience::Players(players) => {
                 for player in players.into_iter().flatten() {
                     let Some(peer) = peers.of_player_mut(player) else { continue };
-                    wire::write(&mut peer.private, &Record::<()>::Event(event.clone()));
+                    peer.queue_event(tick, *order, event.clone());
                     if matches!(event, Event::Refused { .. }) {
                         peer.owes = peer.owes.max(Owed::Status);
                     }
                 }
             }
             Audience::Witnesses(place) => {
-                let region = locate(place);
+                let (region, order) = (locate(place), order.next_public());
                 let mut public = event.clone();
                 if let Event::Worn { garment, .. } = &mut public {
                     *garment = garment.public();
                 }
-                let record = Record::<()>::Event(public);
                 if let Some(actor) = event.actor().and_then(|player| peers.of_player_mut(player))
                     && actor.view.is_some_and(|view| !region.is_some_and(|it| view.sees(self.regions.name(it))))
                 {
-                    wire::write(&mut actor.private, &record);
+                    actor.queue_event(tick, order, public.clone());
                 }
                 if let Some(region) = region {
-                    self.regions.record(region, &record);
+                    self.regions.record::<()>(region, &Record::Event(order, public));
                 }
             }
             Audience::Cue(place, reach) => {
+                // The actor may not have predicted it, and must not miss it.
+                if let Reach::AllBut(actor) = reach
+                    && let Some(actor) = peers.of_player_mut(actor)
+                {
+                    actor.queue_event(tick, *order, event.clone());
+                }
                 let Some(region) = locate(place) else { return };
                 self.regions.cue(region, event, reach);
             }

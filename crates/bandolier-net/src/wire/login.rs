@@ -19,6 +19,9 @@ pub struct Login {
 }
 
 impl Login {
+    /// The most bytes of password that fit in a login, whatever the name.
+    pub const MAX_PASSWORD_BYTES: usize = 850;
+
     /// A login with no password.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), password: String::new() }

@@ -56,7 +56,8 @@ pub(crate) enum Record<Shape> {
     Removed(Thing),
     /// It went to another region, where it is described in full to those who could not see it before.
     Crossed(Thing, Region),
-    Event(Event),
+    /// An event and its place among those of its tick. They travel region by region, and the client sorts them.
+    Event(EventOrder, Event),
     Owner(OwnerUpdate),
     /// Every thing is forgotten. A view follows.
     Reset,
@@ -66,6 +67,21 @@ impl<Shape> Record<Shape> {
     /// Whether it means nothing without an [`In`](Self::In) before it.
     pub(crate) fn needs_region(&self) -> bool {
         matches!(self, Self::Body(..) | Self::Ground(_) | Self::Piled(_) | Self::Projectile(_))
+    }
+}
+
+/// Sorts the events of one tick. Public ones are numbered 1, 3, 5…, and private ones take the even number between
+/// their public neighbours, so that nobody can count another player's private events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct EventOrder(u32);
+
+impl EventOrder {
+    pub(crate) const FIRST: Self = Self(0);
+
+    /// The number of a public event that comes now.
+    pub(crate) fn next_public(&mut self) -> Self {
+        self.0 += 2;
+        Self(self.0 - 1)
     }
 }
 

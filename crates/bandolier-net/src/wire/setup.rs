@@ -49,8 +49,9 @@ impl Setup {
 
     pub(crate) fn map<Map: Wire>(&self) -> Result<Map, Disconnect> {
         let mut reader = Reader(&self.map);
-        let map = reader.read_sane(self.catalog.len()).and_then(|map| reader.finish().map(|()| map));
-        map.map_err(|Malformed| Disconnect::Malformed)
+        let map = reader.read_if_sane(self.catalog.len()).and_then(|map| reader.finish().map(|()| map));
+        map.map_err(|Malformed| Disconnect::Malformed)?
+            .ok_or_else(|| Disconnect::incompatible("its map has a number that is not finite, or an unknown item"))
     }
 }
 

@@ -9,6 +9,7 @@ use bandolier_world::{Game, SafeZone};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::strategy::ValueTree;
 use proptest::test_runner::RngSeed;
 
 use crate::party::{at, walk};
@@ -89,8 +90,8 @@ fn harm() -> impl Strategy<Value = Harm> {
     ]
 }
 
-/// Plays the match to a client that presses every button, with one packet harmed.
-fn play_to_client(target: usize, harm: &Harm) {
+/// Plays the match to a client that presses every button, with one packet harmed. Returns it as it ends up.
+fn play_to_client(target: usize, harm: &Harm) -> Client {
     let mut client: Client = Client::new(Login::new("Ash"));
     for (index, packet) in MATCH.0.iter().enumerate().take(target + 40) {
         let mut packet = packet.clone();
@@ -111,6 +112,37 @@ fn play_to_client(target: usize, harm: &Harm) {
             (0..2).for_each(|_| _ = client.tick());
         }
     }
+    client
+}
+
+/// The properties below say nothing of later ticks if every client ends at once, as it would with a broken match.
+#[test]
+fn an_unharmed_match_plays_to_its_end_and_many_harmed_ones_play_on() {
+    let last = MATCH.0.len() - 1;
+    let client = play_to_client(last, &Harm::Replace(MATCH.0[last].bytes().to_vec()));
+    assert!(client.session().is_some_and(|session| session.others().count() == 1), "{:?}", client.ended());
+
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let cases = (0..60).map(|_| (packets(|_| true), harm()).new_tree(&mut runner).unwrap().current());
+    let survivors = cases.filter(|(target, harm)| play_to_client(*target, harm).session().is_some()).count();
+    assert!((15..60).contains(&survivors), "{survivors} of 60 clients played on");
+}
+
+#[test]
+fn a_record_with_a_bad_number_is_left_out_and_the_client_plays_on() {
+    let mut wired = server();
+    let ash = wired.join("Ash");
+    wired.line(ash).reads = false;
+    let hat = wired.game.engine.catalog().find("Beanie").unwrap();
+    wired.game.engine.add_to_ground(hat, 1, at(12.375, 0.0));
+    wired.run(2);
+    let line = wired.line(ash);
+    let mut update = line.unread.remove(0).bytes().to_vec();
+    let x = update.windows(4).position(|bytes| bytes == 12.375f32.to_le_bytes()).unwrap();
+    update[x..x + 4].copy_from_slice(&f32::NAN.to_le_bytes());
+    line.client.receive_message(&update);
+    let session = wired.session(ash);
+    assert_eq!((session.ground().len(), session.stats().skipped), (0, 1));
 }
 
 fn packets(wanted: impl Fn(&Packet) -> bool) -> impl Strategy<Value = usize> {
@@ -173,7 +205,7 @@ fn an_enormous_aim_from_the_server_is_not_swept_along() {
         if let Some(at) = packet.bytes().windows(aim.len()).position(|window| window == aim) {
             let mut bytes = packet.bytes().to_vec();
             bytes[at..at + 4].copy_from_slice(&(-9e14f32).to_le_bytes());
-            play_to_client(target, &Harm::Replace(bytes));
+            assert!(play_to_client(target, &Harm::Replace(bytes)).session().is_some());
             tried += 1;
         }
     }

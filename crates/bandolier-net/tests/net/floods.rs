@@ -105,7 +105,7 @@ fn garbage_ends_that_connection_only() {
         |wired, id| wired.server.receive_datagram(id, &[0; MAX_DATAGRAM + 2]),
         // It claims to have read more messages than it was sent.
         |wired, id| wired.server.receive_datagram(id, &[0, 100]),
-        |wired, id| wired.server.receive_message(id, b"bandolier\x01\x00\x03Ash\x00"),
+        |wired, id| wired.server.receive_message(id, b"bandolier\x02\x00\x03Ash\x00"),
     ];
     for send in garbage {
         let (mut wired, ash, bo) = pair();

@@ -109,3 +109,15 @@ fn a_player_whom_the_game_takes_offline_is_disconnected() {
     party.run(10);
     assert!(party.farewell(ash.link).unwrap().ends_with("kicked by the server's owner"));
 }
+
+#[test]
+fn the_longest_password_works_with_the_longest_name_and_a_longer_one_is_an_error() {
+    let mut config = ServerConfig::default();
+    config.password = "x".repeat(Login::MAX_PASSWORD_BYTES);
+    assert_eq!(config.validate(), Ok(()));
+    let mut party = Party::with(game(), config.clone(), clean(20), 0);
+    assert_eq!(answer(&mut party, Login::new("🐈".repeat(32)).with_password(&config.password)), None);
+
+    config.password.push('x');
+    assert_eq!(config.validate().unwrap_err().to_string(), "the password has 851 bytes, but a login has room for 850");
+}

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod bad_values;
 mod bandwidth;
 mod clocks;
 mod cues;
@@ -14,6 +15,7 @@ mod late_joiners;
 mod logins;
 mod movement;
 mod other_world;
+mod own_events;
 mod party;
 mod privacy;
 mod publishing;

@@ -14,10 +14,10 @@ use crate::party::{at, bad, count, game, item};
 use crate::wired::Wired;
 
 #[derive(Debug, Default)]
-struct Beads {
+pub(crate) struct Beads {
     /// Metres a tick.
     speed: f32,
-    places: BTreeMap<BodyId, f32>,
+    pub(crate) places: BTreeMap<BodyId, f32>,
 }
 
 impl Geometry for Beads {
@@ -87,17 +87,23 @@ impl Replica for Beads {
     }
 }
 
-struct Abacus {
+pub(crate) struct Abacus {
     engine: Engine,
-    beads: Beads,
+    pub(crate) beads: Beads,
     players: BTreeMap<PlayerId, (String, bool)>,
     joins: u64,
-    changing: Vec<BodyId>,
+    pub(crate) changing: Vec<BodyId>,
     changed: Vec<BodyId>,
 }
 
 impl Abacus {
-    fn tick(&mut self) {
+    pub(crate) fn new() -> Self {
+        let engine = Engine::new(Catalog::starter(), Rules::standard());
+        let (players, joins, changing, changed) = Default::default();
+        Self { engine, beads: Beads::from_map(0.25), players, joins, changing, changed }
+    }
+
+    pub(crate) fn tick(&mut self) {
         for (&player, &(_, slides)) in &self.players {
             let body = self.engine.player(player).unwrap().body().unwrap();
             let mut place = self.beads.places[&body];
@@ -177,10 +183,7 @@ impl Authority for Abacus {
 
 #[test]
 fn players_slide_throw_and_leave() {
-    let (engine, (players, joins, changing, changed)) =
-        (Engine::new(Catalog::starter(), Rules::standard()), Default::default());
-    let game = Abacus { engine, beads: Beads::from_map(0.25), players, joins, changing, changed };
-    let mut net = Network::new(game, ServerConfig::default(), bad(), 0);
+    let mut net = Network::new(Abacus::new(), ServerConfig::default(), bad(), 0);
     let [ash, bo] = ["Ash", "Bo"].map(|name| net.connect(Account::named(name), Login::new(name)));
 
     let mut heard = Vec::new();

@@ -70,6 +70,8 @@ fn every_view_converges() {
             party.run(60);
             party.until(|party| party.net.game.engine.changes().is_empty());
             party.run(2);
+            let playing = guests.iter().filter(|guest| party.net.session(guest.link).is_some()).count();
+            assert!(playing >= names.len() / 2, "only {playing} clients are left to compare");
             for guest in guests {
                 match party.farewell(guest.link) {
                     None => party.assert_in_step(guest, VIEW),

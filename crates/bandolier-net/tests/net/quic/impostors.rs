@@ -9,7 +9,7 @@ use quinn::crypto::rustls::QuicClientConfig;
 use super::{Host, identity, wait};
 
 const LABEL: &[u8] = b"EXPORTER-bandolier-identity";
-const LOGIN: &[u8] = b"bandolier\x01\x00\x03Eve\x00";
+const LOGIN: &[u8] = b"bandolier\x02\x00\x03Eve\x00";
 
 /// Trusts the one server whose seed is all zeros.
 #[allow(deprecated, reason = "the transport is built on ring")]
