@@ -22,7 +22,7 @@ pub use self::session::{Session, Stats};
 use crate::wire::messages::Welcome;
 use crate::wire::setup::Setup;
 use crate::wire::{Malformed, Reader};
-use crate::{Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Replica};
+use crate::{Goodbye, Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Replica};
 
 const MAX_QUOTED_CHARS: usize = 500;
 
@@ -75,12 +75,34 @@ pub enum Disconnect {
     /// The server sent bytes that no honest one would.
     #[error("the server sent something that this client does not understand")]
     Malformed,
+    /// The server asks the client to connect elsewhere. Whether to follow is the game's choice.
+    #[error("the game continues on the server at {address}")]
+    #[non_exhaustive]
+    Redirected {
+        /// A host and perhaps a port, in the server's own words, made safe to print.
+        address: String,
+    },
+}
+
+impl From<&Goodbye> for Disconnect {
+    /// What a client makes of a server's reason.
+    fn from(reason: &Goodbye) -> Self {
+        match reason {
+            Goodbye::Redirected(address) => Self::redirected(address),
+            _ => Self::closed(&reason.to_string()),
+        }
+    }
 }
 
 impl Disconnect {
     /// For a transport whose server has closed the connection in these words.
     pub fn closed(reason: &str) -> Self {
         Self::Closed { reason: quote(reason) }
+    }
+
+    /// For a transport whose server has closed the connection with [`Goodbye::Redirected`].
+    pub fn redirected(address: &str) -> Self {
+        Self::Redirected { address: quote(address) }
     }
 
     /// For a transport that has failed.

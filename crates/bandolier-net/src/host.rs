@@ -140,3 +140,44 @@ pub trait Authority: Sync {
     /// Every character and its position. Players' bodies must be among them.
     fn walkers(&self) -> impl Iterator<Item = (BodyId, Vec3)>;
 }
+
+/// One call that a [`Server`](crate::Server) makes on its game. Recorded in order, these replay what players did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PlayerInput<Steer> {
+    /// [`Authority::join`].
+    Join(Account, String),
+    /// [`Authority::leave`].
+    Leave(PlayerId),
+    /// [`Authority::submit`].
+    Command(PlayerId, Command),
+    /// [`Authority::steer`]. There is one for each input frame, even if it repeats the last.
+    Steer(PlayerId, Steer),
+    /// [`Authority::respawn`].
+    Respawn(PlayerId),
+}
+
+impl<Steer: Copy> PlayerInput<Steer> {
+    /// Makes the call, and returns the player whom it was for.
+    pub fn apply<A: Authority<Replica: Replica<Steer = Steer>>>(&self, game: &mut A) -> PlayerId {
+        match *self {
+            Self::Join(account, ref name) => game.join(account, name),
+            Self::Leave(player) => {
+                game.leave(player);
+                player
+            }
+            Self::Command(player, command) => {
+                game.submit(player, command);
+                player
+            }
+            Self::Steer(player, steer) => {
+                game.steer(player, steer);
+                player
+            }
+            Self::Respawn(player) => {
+                game.respawn(player);
+                player
+            }
+        }
+    }
+}

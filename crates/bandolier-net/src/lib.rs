@@ -45,11 +45,13 @@ mod client;
 mod game;
 mod host;
 mod server;
+mod transport;
 mod wire;
 
 pub use client::{Client, Disconnect, RemotePlayer, Session, ShownProjectile, Stats};
 pub use game::WorldShape;
-pub use host::{Authority, BodyState, Replica, Wire};
-pub use server::{ConfigError, ConnectionId, Goodbye, Notice, Outbox, Server, ServerConfig};
+pub use host::{Authority, BodyState, PlayerInput, Replica, Wire};
+pub use server::{Admission, ConfigError, ConnectionId, Goodbye, Notice, Outbox, PendingLogin, Server, ServerConfig};
+pub use transport::{ClientTransport, Traffic, Transport};
 pub use wire::login::Login;
 pub use wire::{MAX_CLIENT_MESSAGE, MAX_DATAGRAM, MAX_SERVER_MESSAGE, PROTOCOL_VERSION};

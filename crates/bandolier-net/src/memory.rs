@@ -1,7 +1,10 @@
 //! A server and its clients in one process, over a link that delays, reorders, repeats and loses packets on demand.
 //!
-//! There are no threads and no clock, so a run with the same seed is the same every time.
+//! There are no threads and no clock, so a run with the same seed is the same every time. A [`Network`] runs the
+//! game, the server and the clients in one call. A [`Listener`] and its [`Connection`]s are the same link as a pair of
+//! transports, for a listen server or for ends that each have their own loop.
 
+mod ends;
 mod link;
 
 use std::collections::BTreeMap;
@@ -10,6 +13,7 @@ use std::time::Duration;
 use bandolier::{Account, TICK};
 use bandolier_world::Game;
 
+pub use self::ends::{Connection, Dialer, Listener};
 use self::link::{Link, Packet, Toward};
 use crate::{Authority, Client, ConnectionId, Disconnect, Goodbye, Login, Server, ServerConfig, Session};
 
@@ -68,12 +72,14 @@ impl<A: Authority> Network<A> {
 
     /// Starts a client. It has a session a round trip or so later.
     pub fn connect(&mut self, account: Account, login: Login) -> ConnectionId {
+        self.connect_client(account, Client::new(login))
+    }
+
+    /// The same, for a new client that the caller has made.
+    pub fn connect_client(&mut self, account: Account, mut client: Client<A::Replica>) -> ConnectionId {
         let id = ConnectionId(self.clients.len() as u64);
-        let mut client = Client::new(login);
         self.server.connect(id, account);
-        while let Some(message) = client.take_message() {
-            self.link.send_reliably(id, Toward::Server, Packet::Message(message.into()));
-        }
+        self.link.send_messages(id, &mut client);
         self.clients.insert(id, Seat { client, next_tick: self.link.now, pace: 1.0 });
         id
     }
@@ -138,7 +144,10 @@ impl<A: Authority> Network<A> {
                 if let Some(session) = seat.client.session_mut() {
                     act(id, session, &self.game);
                 }
-                seat.client.tick().inspect(|datagram| self.link.send_datagram(id, Toward::Server, datagram));
+                if let Some(datagram) = seat.client.tick() {
+                    self.link.send_datagram(id, Toward::Server, datagram);
+                }
+                self.link.send_messages(id, &mut seat.client);
                 seat.next_tick += seat.client.tick_interval().div_f64(seat.pace.into());
             }
         }
@@ -152,17 +161,11 @@ impl<A: Authority> Network<A> {
     fn deliver(&mut self) {
         for (id, toward, packet) in self.link.take_arrivals() {
             let Some(Seat { client, .. }) = self.clients.get_mut(&id) else { continue };
-            match (toward, packet) {
-                (Toward::Server, Packet::Message(bytes)) => self.server.receive_message(id, &bytes),
-                (Toward::Server, Packet::Datagram(bytes)) => self.server.receive_datagram(id, &bytes),
-                (Toward::Server, Packet::Close(reason)) => self.server.disconnect(id, reason),
-                (Toward::Client, Packet::Message(bytes)) => client.receive_message(&bytes),
-                (Toward::Client, Packet::Datagram(bytes)) => client.receive_datagram(&bytes),
-                (Toward::Client, Packet::Close(reason)) => client.end(Disconnect::closed(&reason.to_string())),
-                (_, Packet::Silence) => {
-                    client.end(Disconnect::transport(Goodbye::TimedOut.to_string()));
-                    self.server.disconnect(id, Goodbye::TimedOut);
-                }
+            if packet.reaches(toward, Toward::Server) {
+                packet.deliver_to_server(id, &mut self.server);
+            }
+            if packet.reaches(toward, Toward::Client) {
+                packet.deliver_to_client(client);
             }
         }
     }

@@ -33,21 +33,26 @@
 
 mod accept;
 mod dialer;
+mod framing;
 mod gate;
+mod goodbye;
 mod identity;
+mod io_thread;
 mod listener;
 mod pins;
-mod plumbing;
+mod route;
+mod socket;
 
-use std::io;
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 pub use dialer::{Connection, Dialer};
 pub use identity::Identity;
 pub use listener::Listener;
 pub use pins::Pins;
-pub use plumbing::Traffic;
+
+pub use crate::Traffic;
 
 /// The UDP port that is meant when an address has none.
 pub const DEFAULT_PORT: u16 = 27_415;
@@ -65,7 +70,7 @@ pub enum Error {
         /// What is wrong with it.
         cause: io::Error,
     },
-    /// An address can't be looked up or bound.
+    /// An address is not one, or can't be bound.
     #[error("{address}: {cause}")]
     #[non_exhaustive]
     Address {
@@ -97,6 +102,14 @@ fn full_address(typed: &str) -> String {
         Err(_) if address.contains(':') => address,
         Err(_) => format!("{address}:{DEFAULT_PORT}"),
     }
+}
+
+/// Creates a folder and its parents, which only their owner can enter.
+fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
 }
 
 /// A file in this user's settings folder.

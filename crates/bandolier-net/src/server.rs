@@ -1,5 +1,6 @@
 //! The server's half: admitting players, taking their inputs and telling each what is near them.
 
+mod admission;
 mod bins;
 mod config;
 mod datagram;
@@ -11,25 +12,24 @@ mod replicate;
 mod routing;
 mod walkers;
 
-use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
-use bandolier::{Account, BodyId, Event, PlayerId, Tick, Ticks};
+use bandolier::{Account, BodyId, Event, PlayerId, Tick};
 use bandolier_world::Game;
 use rustc_hash::FxHashMap;
 
+use self::admission::PendingConnections;
+pub use self::admission::{Admission, PendingLogin};
 pub use self::config::{ConfigError, Goodbye, ServerConfig};
 use self::peer::{Peer, Peers};
 use self::replicate::Replicator;
 use crate::wire::messages::Welcome;
 use crate::wire::{self, setup};
-use crate::{Authority, Login};
+use crate::{Authority, PlayerInput, Replica};
 
 /// Each join costs a description of everything in view, so a crowd is let in over several ticks.
 const JOINS_PER_TICK: usize = 4;
-/// How long a connection may wait before it logs in.
-const LOGIN_TIMEOUT: Ticks = Ticks(500);
 
 /// The transport's name for one connection. It never uses one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,9 +96,7 @@ pub enum Notice {
 pub struct Server<A: Authority = Game> {
     config: ServerConfig,
     setup: Arc<[u8]>,
-    strangers: BTreeMap<ConnectionId, Stranger>,
-    /// Those whose login has passed, in the order in which they will be let in.
-    waiting: VecDeque<ConnectionId>,
+    pending: PendingConnections,
     peers: Peers<A::Replica>,
     /// Connections that have ended since the last `feed`, whose players are still in the game.
     ending: Vec<(ConnectionId, Option<PlayerId>, Goodbye)>,
@@ -112,10 +110,19 @@ pub struct Server<A: Authority = Game> {
     replicator: Replicator<A::Replica>,
 }
 
-struct Stranger {
-    account: Account,
-    login: Option<Login>,
-    waited: Ticks,
+type InputOf<A> = PlayerInput<<<A as Authority>::Replica as Replica>::Steer>;
+
+/// The game during a feed. Every change to it passes through [`apply`](Self::apply), so the observer misses none.
+struct Feed<'a, A, Observer> {
+    game: &'a mut A,
+    observe: Observer,
+}
+
+impl<A: Authority, Observer: FnMut(&InputOf<A>)> Feed<'_, A, Observer> {
+    fn apply(&mut self, input: InputOf<A>) -> PlayerId {
+        (self.observe)(&input);
+        input.apply(self.game)
+    }
 }
 
 impl<A: Authority> Server<A> {
@@ -127,8 +134,7 @@ impl<A: Authority> Server<A> {
             replicator: Replicator::new(game, config.region_width()),
             config,
             setup: setup::write(engine, &game.map()).into(),
-            strangers: BTreeMap::new(),
-            waiting: VecDeque::new(),
+            pending: PendingConnections::default(),
             peers: Peers::default(),
             ending: Vec::new(),
             notices: Vec::new(),
@@ -140,7 +146,7 @@ impl<A: Authority> Server<A> {
 
     /// Takes a new connection, whose client has proved to the transport that it holds `account`.
     pub fn connect(&mut self, connection: ConnectionId, account: Account) {
-        self.strangers.insert(connection, Stranger { account, login: None, waited: Ticks(0) });
+        self.pending.insert(connection, account);
     }
 
     /// Ends a connection, or notes that it has ended. Its player leaves the game at the next [`feed`](Self::feed).
@@ -148,24 +154,15 @@ impl<A: Authority> Server<A> {
         if let Some(peer) = self.peers.remove(connection) {
             self.newcomers.remove(&connection);
             self.ending.push((connection, Some(peer.player), reason));
-        } else if self.strangers.remove(&connection).is_some() {
+        } else if self.pending.remove(connection) {
             self.ending.push((connection, None, reason));
         }
     }
 
     /// Takes a reliable message. A client has only one to send: its login.
     pub fn receive_message(&mut self, connection: ConnectionId, bytes: &[u8]) {
-        let stranger = self.strangers.get_mut(&connection).filter(|stranger| stranger.login.is_none());
-        match (
-            stranger,
-            Login::from_message::<A::Replica>(bytes).and_then(|login| self.config.check(&login).map(|()| login)),
-        ) {
-            (Some(stranger), Ok(login)) => {
-                stranger.login = Some(login);
-                self.waiting.push_back(connection);
-            }
-            (Some(_), Err(reason)) => self.disconnect(connection, reason),
-            (None, _) => self.disconnect(connection, Goodbye::Malformed),
+        if let Err(reason) = self.pending.receive::<A::Replica>(connection, bytes, &self.config) {
+            self.disconnect(connection, reason);
         }
     }
 
@@ -178,18 +175,41 @@ impl<A: Authority> Server<A> {
 
     /// Lets players in and out, and gives the game one input frame from each. Call it just before the game's tick.
     pub fn feed(&mut self, game: &mut A) {
+        self.feed_with(game, |_| {});
+    }
+
+    /// The same, showing `observe` each call that it is about to make on the game.
+    pub fn feed_with(&mut self, game: &mut A, observe: impl FnMut(&InputOf<A>)) {
+        let feed = &mut Feed { game, observe };
         self.notices.clear();
         self.notices.extend(self.replicator.newly_withheld.drain(..).map(|body| Notice::BodyWithheld { body }));
-        self.time_out();
-        self.see_off(game);
-        let mut joins = 0;
-        while joins < JOINS_PER_TICK
-            && let Some(connection) = self.waiting.pop_front()
-        {
-            joins += usize::from(self.admit(connection, game));
+        self.advance_timeouts();
+        self.remove_ended(feed);
+        self.join_accepted(feed);
+        self.remove_ended(feed);
+        for peer in self.peers.iter_mut() {
+            peer.feed(feed);
         }
-        self.see_off(game);
-        self.peers.iter_mut().for_each(|peer| peer.feed(game));
+    }
+
+    /// The logins that wait for an [`answer`](Self::answer), under [`ServerConfig::manual_admission`].
+    pub fn pending_logins(&self) -> Vec<PendingLogin> {
+        self.pending.unanswered()
+    }
+
+    /// Answers a pending login. The next [`feed`](Self::feed) acts on it.
+    ///
+    /// Returns false, and does nothing, if it has been answered already or its connection has ended.
+    pub fn answer(&mut self, connection: ConnectionId, admission: Admission) -> bool {
+        if !self.pending.is_unanswered(connection) {
+            return false;
+        }
+        match admission {
+            Admission::Accept => self.pending.accept(connection),
+            Admission::Refuse(reason) => self.disconnect(connection, Goodbye::Refused(reason)),
+            Admission::Redirect(address) => self.disconnect(connection, Goodbye::Redirected(address)),
+        }
+        true
     }
 
     /// Sends each client what the last tick changed near it. Call it after every tick of the game.
@@ -211,9 +231,9 @@ impl<A: Authority> Server<A> {
         if now != before {
             if now != before.next() {
                 self.replicator = Replicator::new(game, self.config.region_width());
-                self.peers.iter_mut().for_each(Peer::start_over);
+                self.peers.iter_mut().for_each(Peer::resend_everything);
             }
-            self.drop_expelled(game);
+            self.disconnect_removed_players(game);
             self.replicator.record_tick(game, &mut self.peers);
             packets::send(game, &mut self.replicator, &mut self.peers, &self.config, outbox);
         }
@@ -240,20 +260,16 @@ impl<A: Authority> Server<A> {
         self.peers.iter().map(|peer| (peer.connection, peer.player))
     }
 
-    fn time_out(&mut self) {
-        let mut late = Vec::new();
-        for (&connection, stranger) in self.strangers.iter_mut().filter(|(_, stranger)| stranger.login.is_none()) {
-            stranger.waited.0 += 1;
-            late.extend((stranger.waited > LOGIN_TIMEOUT).then_some((connection, Goodbye::TimedOut)));
-        }
-        late.extend(self.peers.iter_mut().filter_map(|peer| Some((peer.connection, peer.lapse()?))));
+    fn advance_timeouts(&mut self) {
+        let mut late = self.pending.advance_timeouts(&self.config);
+        late.extend(self.peers.iter_mut().filter_map(|peer| Some((peer.connection, peer.advance_timeouts()?))));
         for (connection, reason) in late {
             self.disconnect(connection, reason);
         }
     }
 
     /// Ends the connections of players whom the game itself has taken offline.
-    fn drop_expelled(&mut self, game: &A) {
+    fn disconnect_removed_players(&mut self, game: &A) {
         for event in game.engine().events() {
             if let Event::Left { player, .. } = *event
                 && game.engine().player(player).is_some_and(|player| player.body().is_none())
@@ -264,12 +280,13 @@ impl<A: Authority> Server<A> {
         }
     }
 
-    fn see_off(&mut self, game: &mut A) {
+    /// Takes the players of connections that have ended out of the game.
+    fn remove_ended(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) {
         for (connection, player, reason) in self.ending.drain(..) {
             self.closing.push((connection, reason.clone()));
             self.notices.push(match player {
                 Some(player) => {
-                    game.leave(player);
+                    feed.apply(PlayerInput::Leave(player));
                     Notice::Left { connection, player, reason }
                 }
                 None => Notice::TurnedAway { connection, reason },
@@ -277,23 +294,27 @@ impl<A: Authority> Server<A> {
         }
     }
 
-    /// Returns whether it joined.
-    fn admit(&mut self, connection: ConnectionId, game: &mut A) -> bool {
-        let Some(&Stranger { account, .. }) = self.strangers.get(&connection) else { return false };
-        if let Some(earlier) = game.engine().player_of_account(account).and_then(|player| self.connection_of(player)) {
-            self.disconnect(earlier, Goodbye::Replaced);
-            self.see_off(game);
+    fn join_accepted(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) {
+        let mut joins = 0;
+        while joins < JOINS_PER_TICK
+            && let Some((connection, account, name)) = self.pending.next_ready()
+        {
+            let seat = feed.game.engine().player_of_account(account);
+            if let Some(earlier) = seat.and_then(|player| self.connection_of(player)) {
+                self.disconnect(earlier, Goodbye::Replaced);
+                self.remove_ended(feed);
+            }
+            if self.peers.iter().len() >= self.config.max_players {
+                self.disconnect(connection, Goodbye::Full);
+                continue;
+            }
+            self.pending.remove(connection);
+            let player = feed.apply(PlayerInput::Join(account, name));
+            self.peers.insert(Peer::new(connection, player));
+            self.newcomers.insert(connection, Welcome { player, account });
+            self.notices.push(Notice::Joined { connection, player });
+            joins += 1;
         }
-        if self.peers.iter().len() >= self.config.max_players {
-            self.disconnect(connection, Goodbye::Full);
-            return false;
-        }
-        let Some(login) = self.strangers.remove(&connection).and_then(|stranger| stranger.login) else { return false };
-        let player = game.join(account, &login.name);
-        self.peers.insert(Peer::new(connection, player));
-        self.newcomers.insert(connection, Welcome { player, account });
-        self.notices.push(Notice::Joined { connection, player });
-        true
     }
 }
 

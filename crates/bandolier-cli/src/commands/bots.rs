@@ -89,6 +89,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let dialers = sockets.map(|_| Dialer::new(&args.server, pins.clone())).collect::<Result<Vec<_>, _>>()?;
     let bots = play(args, &dialers, &stop)?;
     let report = Report::new(bots.iter().map(|bot| (&bot.tally, bot.connection.traffic(), bot.client.ended())));
+    drop(dialers);
+    for bot in bots {
+        bot.connection.close();
+    }
 
     let mut out = output::stdout();
     if args.json {

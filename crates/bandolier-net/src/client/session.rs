@@ -166,6 +166,11 @@ impl<R: Replica> Session<R> {
         &self.mirror.world
     }
 
+    /// The same, for adding what the server doesn't send, such as a level that both ends have on disk.
+    pub fn world_mut(&mut self) -> &mut R {
+        &mut self.mirror.world
+    }
+
     /// The bodies that came, went or changed along with [`events`](Self::events), other than by walking, once each.
     pub fn changed_bodies(&self) -> &[BodyId] {
         &self.changed_bodies

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bandolier::TICK;
 
 use super::Conditions;
-use crate::{ConnectionId, Goodbye, Outbox};
+use crate::{Authority, Client, ConnectionId, Disconnect, Goodbye, Outbox, Replica, Server};
 
 /// How long a lost message is sent again before its connection is given up, as over QUIC.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -25,6 +25,31 @@ pub(super) enum Packet {
     Close(Goodbye),
     /// Nothing gets through, and both ends give up.
     Silence,
+}
+
+impl Packet {
+    /// Whether this packet, which was travelling `toward` one end, is for `end`.
+    pub(super) fn reaches(&self, toward: Toward, end: Toward) -> bool {
+        toward == end || matches!(self, Self::Silence)
+    }
+
+    pub(super) fn deliver_to_server<A: Authority>(&self, from: ConnectionId, server: &mut Server<A>) {
+        match self {
+            Self::Message(bytes) => server.receive_message(from, bytes),
+            Self::Datagram(bytes) => server.receive_datagram(from, bytes),
+            Self::Close(reason) => server.disconnect(from, reason.clone()),
+            Self::Silence => server.disconnect(from, Goodbye::TimedOut),
+        }
+    }
+
+    pub(super) fn deliver_to_client<R: Replica>(&self, client: &mut Client<R>) {
+        match self {
+            Self::Message(bytes) => client.receive_message(bytes),
+            Self::Datagram(bytes) => client.receive_datagram(bytes),
+            Self::Close(reason) => client.end(reason.into()),
+            Self::Silence => client.end(Disconnect::transport(Goodbye::TimedOut.to_string())),
+        }
+    }
 }
 
 /// A packet that must arrive, and in its turn.
@@ -67,6 +92,19 @@ impl Link {
     pub(super) fn send_reliably(&mut self, id: ConnectionId, toward: Toward, packet: Packet) {
         let (due, lost) = self.attempt();
         self.streams.entry((id, toward)).or_default().push_back(Segment { packet, first_sent: self.now, due, lost });
+    }
+
+    /// Sends whatever messages a client has.
+    pub(super) fn send_messages<R: Replica>(&mut self, id: ConnectionId, client: &mut Client<R>) {
+        while let Some(message) = client.take_message() {
+            self.send_reliably(id, Toward::Server, Packet::Message(message.into()));
+        }
+    }
+
+    /// Takes the reliable packets that are still on their way in one direction, in order.
+    pub(super) fn take_unfinished(&mut self, toward: Toward) -> Vec<(ConnectionId, Packet)> {
+        let streams = self.streams.iter_mut().filter(|((_, direction), _)| *direction == toward);
+        streams.flat_map(|(&(id, _), stream)| stream.drain(..).map(move |segment| (id, segment.packet))).collect()
     }
 
     /// Sends lost messages again, and returns everything that has arrived by now.

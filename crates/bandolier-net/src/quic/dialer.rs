@@ -1,175 +1,157 @@
 //! The client's end.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use bandolier_dat::printable;
 use bytes::Bytes;
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{ConnectionError, TransportErrorCode, VarInt};
-use tokio::sync::{mpsc, oneshot};
+use quinn::VarInt;
+use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
 
-use super::gate::CONNECTIONS_PER_MINUTE;
-use super::plumbing::{ALPN, SERVER_NAME, Socket, crypto, read_message, transport, write_message};
-use super::{Error, Identity, Pins, Traffic};
+use super::framing::{self, write_message};
+use super::io_thread::IoThread;
+use super::route::Route;
+use super::{Error, Identity, Pins, Traffic, goodbye, socket};
 use crate::wire::setup::Setup;
-use crate::{Client, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
+use crate::{Client, ClientTransport, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
 
-/// How long a server has to answer at all.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Packets that wait for [`Connection::receive`]. Beyond that the server has to hold them, and in the end gives up.
 const MAX_WAITING: usize = 1024;
+/// How long the sockets stay open after the last handle is dropped, to repeat a close packet that was lost.
+const LINGER: Duration = Duration::from_secs(1);
+/// The most that dropping waits for the socket's thread to wake up and send the close packet, which takes microseconds.
+/// Without it, a program that ends right after the drop would leave its player in the game until a timeout.
+const HAND_OVER: Duration = Duration::from_millis(5);
 
 /// A socket from which to connect to one server, any number of times.
 #[derive(Clone, Debug)]
-pub struct Dialer {
-    socket: Arc<Socket>,
-    route: Route,
+pub struct Dialer(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    thread: IoThread,
+    route: Arc<Route>,
 }
 
-#[derive(Clone, Debug)]
-struct Route {
-    /// The host as it was given, with its port: what the server's key is pinned under.
-    name: String,
-    address: SocketAddr,
-    pins: Pins,
-    endpoint: quinn::Endpoint,
-}
-
-/// One connection, which carries one [`Client`]. Dropping it leaves the game.
+/// One connection, which carries one [`Client`]. Dropping it leaves the game, and doesn't wait for the network.
 #[derive(Debug)]
 pub struct Connection {
-    login: Option<oneshot::Sender<Vec<u8>>>,
+    outgoing: mpsc::UnboundedSender<Vec<u8>>,
     incoming: mpsc::Receiver<Incoming>,
     quic: Arc<OnceLock<quinn::Connection>>,
-    _socket: Arc<Socket>,
+    shared: Arc<Shared>,
 }
 
 #[derive(Debug)]
 enum Incoming {
     Setup(Box<Result<Setup, Disconnect>>),
-    Message(Vec<u8>),
+    Message(Bytes),
     Datagram(Bytes),
     Ended(Disconnect),
 }
 
 impl Dialer {
-    /// Looks up `server`: a host name or an IP address, with a port or else [`DEFAULT_PORT`](super::DEFAULT_PORT).
+    /// A dialer for `server`: a host name or an IP address, with a port or else [`DEFAULT_PORT`](super::DEFAULT_PORT).
+    ///
+    /// A name is looked up in the background at each [`dial`](Self::dial), and all of its addresses are tried.
     pub fn new(server: &str, pins: Pins) -> Result<Self, Error> {
         let name = super::full_address(server);
-        let located = |cause| Error::Address { address: printable(&name).into_owned(), cause };
-        // Servers listen on IPv4 unless told otherwise, and `localhost` often lists IPv6 first.
-        let address = name.to_socket_addrs().map_err(located)?.min_by_key(SocketAddr::is_ipv6);
-        let address = address.ok_or_else(|| located(io::ErrorKind::NotFound.into()))?;
-        let local = match address.ip() {
-            ip if ip.is_loopback() => ip,
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let socket = Socket::bind(SocketAddr::new(local, 0), None, Goodbye::Left.to_string())?;
-        Ok(Self { route: Route { name, address, pins, endpoint: socket.endpoint.clone() }, socket: Arc::new(socket) })
+        if !name.rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok()) {
+            let cause = io::Error::new(io::ErrorKind::InvalidInput, "expected a host, and perhaps a port up to 65535");
+            return Err(Error::Address { address: printable(&name).into_owned(), cause });
+        }
+        Self::over(Route::new(name, None, pins))
+    }
+
+    /// A dialer for a server whose addresses the game has found itself, best first. Its key is pinned under `name`.
+    pub fn with_addresses(name: &str, addresses: Vec<SocketAddr>, pins: Pins) -> Result<Self, Error> {
+        Self::over(Route::new(super::full_address(name), Some(addresses), pins))
+    }
+
+    fn over(route: Route) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Shared { thread: IoThread::spawn()?, route: route.into() })))
     }
 
     /// Starts connecting as `identity`. Success and failure both show in the client that is given to the connection.
     pub fn dial(&self, identity: &Identity) -> Connection {
-        let (login, logged_in) = oneshot::channel();
+        let (outgoing, to_send) = mpsc::unbounded_channel();
         let (deliver, incoming) = mpsc::channel(MAX_WAITING);
         let quic = Arc::<OnceLock<_>>::default();
-        let (route, identity, shared) = (self.route.clone(), identity.clone(), quic.clone());
-        self.socket.runtime.spawn(async move {
-            let reason = match route.connect().await {
-                Ok(connection) => {
-                    let connection = shared.get_or_init(|| connection);
-                    tokio::select! {
-                        _ = converse(connection, &identity, logged_in, &deliver) => {}
-                        () = deliver.closed() => {}
-                    }
-                    let reason = connection.close_reason().map_or(Disconnect::Malformed, |error| route.explain(error));
-                    connection.close(VarInt::default(), b"");
-                    reason
-                }
-                Err(reason) => reason,
+        let (route, identity, slot) = (self.0.route.clone(), identity.clone(), quic.clone());
+        self.0.thread.runtime.spawn(async move {
+            let run = async {
+                let connection = match route.connect().await {
+                    Ok(connection) => slot.get_or_init(|| connection),
+                    Err(reason) => return reason,
+                };
+                let reason = tokio::select! {
+                    biased;
+                    reason = goodbye::receive(connection) => reason,
+                    Some(reason) = exchange(connection, &identity, to_send, &deliver) => Some(reason),
+                };
+                let fallback = || connection.close_reason().map(|error| route.explain(error));
+                reason.or_else(fallback).unwrap_or(Disconnect::Malformed)
             };
-            _ = deliver.send(Incoming::Ended(reason)).await;
+            let reason = tokio::select! {
+                reason = run => Some(reason),
+                () = deliver.closed() => None,
+            };
+            if let Some(connection) = slot.get() {
+                goodbye::close(connection, &Goodbye::Left);
+            }
+            if let Some(reason) = reason {
+                _ = deliver.send(Incoming::Ended(reason)).await;
+            }
         });
-        Connection { login: Some(login), incoming, quic, _socket: self.socket.clone() }
+        Connection { outgoing, incoming, quic, shared: self.0.clone() }
     }
 }
 
-impl Route {
-    async fn connect(&self) -> Result<quinn::Connection, Disconnect> {
-        let failed =
-            |cause: &dyn std::fmt::Display| Disconnect::transport(format!("can't connect to {}: {cause}", self.name));
-        let verifier = Arc::new(self.pins.verifier(&self.name));
-        let mut tls = rustls::ClientConfig::builder_with_provider(crypto().into())
-            .with_protocol_versions(&[&rustls::version::TLS13])
-            .map_err(|error| failed(&error))?
-            .dangerous()
-            .with_custom_certificate_verifier(verifier.clone())
-            .with_no_client_auth();
-        tls.alpn_protocols = vec![ALPN.to_vec()];
-        let mut config =
-            quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(|error| failed(&error))?));
-        config.transport_config(transport(0, 1 << 20));
-
-        let connecting =
-            self.endpoint.connect_with(config, self.address, SERVER_NAME).map_err(|error| failed(&error))?;
-        let outcome = tokio::time::timeout(CONNECT_TIMEOUT, connecting).await;
-        match (outcome, verifier.pinned, verifier.seen.get().copied()) {
-            (_, Some(pinned), Some(seen)) if pinned != seen => {
-                Err(Disconnect::transport(self.pins.changed(&self.name, pinned, seen)))
+impl Shared {
+    /// Closes every connection, and returns the thread, which ends within [`LINGER`].
+    fn shut_down(&mut self) -> Option<JoinHandle<()>> {
+        let (route, (sent, close_is_sent)) = (self.route.clone(), std::sync::mpsc::channel());
+        let thread = self.thread.stop_after(async move {
+            let endpoints: Vec<_> = route.endpoints().values().cloned().collect();
+            for endpoint in &endpoints {
+                endpoint.close(VarInt::default(), Goodbye::Left.to_string().as_bytes());
             }
-            (Ok(Ok(connection)), _, Some(seen)) => {
-                self.pins.accept(&self.name, seen).map_err(Disconnect::transport)?;
-                Ok(connection)
+            // Each connection's own task sends its packet.
+            tokio::task::yield_now().await;
+            _ = sent.send(());
+            for endpoint in &endpoints {
+                _ = tokio::time::timeout(LINGER, endpoint.wait_idle()).await;
             }
-            (Ok(Ok(_)), _, None) => Err(failed(&"it showed no certificate")),
-            (Ok(Err(ConnectionError::ConnectionClosed(close))), ..)
-                if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
-            {
-                Err(failed(&format_args!(
-                    "it is too busy, or has had {CONNECTIONS_PER_MINUTE} connections from this address; try again in a \
-                     minute"
-                )))
-            }
-            (Ok(Err(error)), ..) => Err(self.explain(error)),
-            (Err(_), ..) => Err(failed(&"no answer; is a server running there, and is its UDP port open?")),
-        }
-    }
-
-    fn explain(&self, error: ConnectionError) -> Disconnect {
-        match error {
-            ConnectionError::ApplicationClosed(close) => Disconnect::closed(&String::from_utf8_lossy(&close.reason)),
-            error => Disconnect::transport(format!(
-                "lost the connection to {}: {}",
-                self.name,
-                printable(&error.to_string())
-            )),
-        }
+        })?;
+        _ = close_is_sent.recv_timeout(HAND_OVER);
+        Some(thread)
     }
 }
 
-/// Returns when the connection has failed or the server has broken the protocol.
-async fn converse(
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.shut_down();
+    }
+}
+
+/// Carries messages and datagrams. Returns a reason if the server breaks the protocol, and `None` if a stream just
+/// ends, in which case the server's goodbye or the connection's own error says why.
+async fn exchange(
     connection: &quinn::Connection,
     identity: &Identity,
-    login: oneshot::Receiver<Vec<u8>>,
+    mut to_send: mpsc::UnboundedReceiver<Vec<u8>>,
     deliver: &mpsc::Sender<Incoming>,
-) -> Option<()> {
-    let (mut send, mut receive) = connection.open_bi().await.ok()?;
+) -> Option<Disconnect> {
+    let (mut send, receive) = connection.open_bi().await.ok()?;
     write_message(&mut send, &identity.prove(connection)?).await.ok()?;
-    write_message(&mut send, &login.await.ok()?).await.ok()?;
-    let messages = async {
-        let setup = read_message(&mut receive, MAX_SERVER_MESSAGE).await.ok()?;
-        // A large catalog takes seconds to load, which neither the game's thread nor the socket's can spare.
-        let setup = tokio::task::spawn_blocking(move || Setup::load(&setup)).await.ok()?;
-        deliver.send(Incoming::Setup(setup.into())).await.ok()?;
-        loop {
-            let message = read_message(&mut receive, MAX_SERVER_MESSAGE).await.ok()?;
-            deliver.send(Incoming::Message(message)).await.ok()?;
-        }
+    let write = async {
+        while let Some(message) = to_send.recv().await
+            && write_message(&mut send, &message).await.is_ok()
+        {}
     };
     let datagrams = async {
         while let Ok(datagram) = connection.read_datagram().await {
@@ -178,17 +160,34 @@ async fn converse(
     };
     tokio::select! {
         biased;
-        ended = messages => ended,
+        reason = read_messages(receive, deliver) => reason,
+        () = write => None,
         () = datagrams => None,
+    }
+}
+
+async fn read_messages(stream: quinn::RecvStream, deliver: &mpsc::Sender<Incoming>) -> Option<Disconnect> {
+    let (mut messages, mut has_setup) = (framing::messages(stream, MAX_SERVER_MESSAGE), false);
+    loop {
+        let message = match messages.next().await {
+            Some(Ok(message)) => message.freeze(),
+            Some(Err(error)) if error.kind() != io::ErrorKind::InvalidData => return None,
+            Some(Err(_)) | None => return Some(Disconnect::Malformed),
+        };
+        let incoming = if has_setup {
+            Incoming::Message(message)
+        } else {
+            has_setup = true;
+            // A large catalog takes seconds to load, which neither the game's thread nor the socket's can spare.
+            Incoming::Setup(tokio::task::spawn_blocking(move || Setup::load(&message)).await.ok()?.into())
+        };
+        deliver.send(incoming).await.ok()?;
     }
 }
 
 impl Connection {
     /// Hands the client everything that has arrived, or the reason why nothing more will.
     pub fn receive<R: Replica>(&mut self, client: &mut Client<R>) {
-        if let Some((sender, login)) = self.login.take().zip(client.take_message()) {
-            _ = sender.send(login);
-        }
         for incoming in std::iter::from_fn(|| self.incoming.try_recv().ok()).take(MAX_WAITING) {
             match incoming {
                 Incoming::Setup(setup) => client.receive_setup(*setup),
@@ -197,21 +196,55 @@ impl Connection {
                 Incoming::Ended(reason) => client.end(reason),
             }
         }
+        self.send_messages(client);
         if client.ended().is_some() {
             self.incoming.close();
         }
     }
 
-    /// Runs one [`Client::tick`] and sends its datagram.
+    /// Runs one [`Client::tick`], and sends its datagram and messages.
     pub fn tick<R: Replica>(&mut self, client: &mut Client<R>) {
         if let Some((datagram, quic)) = client.tick().zip(self.quic.get()) {
             // A connection that has failed says so through `receive`.
             _ = quic.send_datagram(Bytes::copy_from_slice(datagram));
         }
+        self.send_messages(client);
     }
 
     /// What has passed over it so far.
     pub fn traffic(&self) -> Traffic {
-        self.quic.get().map(Traffic::of).unwrap_or_default()
+        self.quic.get().map(socket::traffic).unwrap_or_default()
+    }
+
+    /// Leaves the game, for a program that is about to end.
+    ///
+    /// Unlike dropping, it waits up to a second for the server to hear of it, if its [`Dialer`] and that dialer's other
+    /// connections are gone.
+    pub fn close(self) {
+        let Self { incoming, shared, .. } = self;
+        drop(incoming);
+        if let Some(thread) = Arc::into_inner(shared).and_then(|mut shared| shared.shut_down()) {
+            _ = thread.join();
+        }
+    }
+
+    fn send_messages<R: Replica>(&mut self, client: &mut Client<R>) {
+        while let Some(message) = client.take_message() {
+            _ = self.outgoing.send(message);
+        }
+    }
+}
+
+impl<R: Replica> ClientTransport<R> for Connection {
+    fn receive(&mut self, client: &mut Client<R>) {
+        Connection::receive(self, client);
+    }
+
+    fn tick(&mut self, client: &mut Client<R>) {
+        Connection::tick(self, client);
+    }
+
+    fn traffic(&self) -> Traffic {
+        Connection::traffic(self)
     }
 }

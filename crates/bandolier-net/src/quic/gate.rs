@@ -4,19 +4,24 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::{Duration, Instant};
 
+use gcra::{GcraState, RateLimit};
+
 pub(super) const CONNECTIONS_PER_MINUTE: u32 = 60;
 
 #[derive(Debug)]
 pub(super) struct Gate {
     /// So that a machine can load its own server with bots.
     exempts_loopback: bool,
-    minute: Instant,
-    counts: HashMap<IpAddr, u32>,
+    limit: RateLimit,
+    rates: HashMap<IpAddr, GcraState>,
+    /// When the addresses that have all of their allowance again were last forgotten.
+    swept: Instant,
 }
 
 impl Gate {
     pub(super) fn new(now: Instant) -> Self {
-        Self { exempts_loopback: true, minute: now, counts: HashMap::new() }
+        let limit = RateLimit::new(CONNECTIONS_PER_MINUTE, Duration::from_secs(60));
+        Self { exempts_loopback: true, limit, rates: HashMap::new(), swept: now }
     }
 
     pub(super) fn exempts(&self, address: IpAddr) -> bool {
@@ -25,12 +30,11 @@ impl Gate {
 
     /// Counts a connection, and says whether it is within the limit.
     pub(super) fn admits(&mut self, address: IpAddr, now: Instant) -> bool {
-        if now.duration_since(self.minute) >= Duration::from_secs(60) {
-            (self.minute, self.counts) = (now, HashMap::new());
+        if now.duration_since(self.swept) >= self.limit.period {
+            self.rates.retain(|_, rate| rate.tat > Some(now));
+            self.swept = now;
         }
-        let count = self.counts.entry(subscriber(address)).or_default();
-        *count = count.saturating_add(1);
-        *count <= CONNECTIONS_PER_MINUTE
+        self.rates.entry(subscriber(address)).or_default().check_and_modify_at(&self.limit, now, 1).is_ok()
     }
 }
 
@@ -62,8 +66,9 @@ mod tests {
         let (mut gate, after) = (Gate::new(start), |seconds| start + Duration::from_secs(seconds));
         assert_eq!(admitted(&mut gate, start, |_| "192.0.2.1".into()), 60);
         assert_eq!(admitted(&mut gate, start, |_| "192.0.2.2".into()), 60);
-        assert_eq!(admitted(&mut gate, after(59), |_| "::ffff:192.0.2.1".into()), 0);
-        assert_eq!(admitted(&mut gate, after(60), |_| "192.0.2.1".into()), 60);
+        assert_eq!(admitted(&mut gate, after(10), |_| "::ffff:192.0.2.1".into()), 10);
+        assert_eq!(admitted(&mut gate, after(71), |_| "192.0.2.1".into()), 60);
+        assert_eq!(gate.rates.len(), 1, "the address that stayed away is forgotten");
     }
 
     #[test]
@@ -82,9 +87,9 @@ mod tests {
     #[test]
     fn the_connection_past_the_limit_is_told_why() {
         let (now, identity) = (Instant::now(), Identity::from_seed([0; 32]));
-        let counts = [(IpAddr::from([127, 0, 0, 1]), CONNECTIONS_PER_MINUTE - 1)].into();
-        // The minute starts in the future, so that it can't run out on a slow machine.
-        let gate = Gate { exempts_loopback: false, minute: now + Duration::from_secs(3600), counts };
+        // One an hour, so that a slow machine doesn't earn another.
+        let gate =
+            Gate { exempts_loopback: false, limit: RateLimit::new(1, Duration::from_secs(3600)), ..Gate::new(now) };
         let mut listener = Listener::bind_behind(gate, ([127, 0, 0, 1], 0).into(), &identity).unwrap();
         let mut game = Game::new(Catalog::default(), Rules::standard());
         let mut server = Server::new(&game, ServerConfig::default());

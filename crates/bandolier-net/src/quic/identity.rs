@@ -48,7 +48,11 @@ impl Identity {
         let path = path.as_ref();
         let located = |cause| Error::File { path: path.to_owned(), cause };
         if !path.try_exists().map_err(located)? {
-            Self::generate()?.save_new(path).map_err(located)?;
+            // Of two programs that start together, the first one wins.
+            match Self::generate()?.write_new(path) {
+                Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(located(cause)),
+                _ => {}
+            }
         }
         let mut bytes = Vec::new();
         fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut bytes)).map_err(located)?;
@@ -61,22 +65,25 @@ impl Identity {
         Account(self.0.verifying_key().to_bytes())
     }
 
-    /// The file appears whole or not at all, and of two programs that start together the first one wins.
-    fn save_new(&self, path: &Path) -> io::Result<()> {
+    /// Writes the key to a new file that only its owner can read. It fails if there is a file there already.
+    pub fn save_new(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.write_new(path.as_ref()).map_err(|cause| Error::File { path: path.as_ref().to_owned(), cause })
+    }
+
+    /// The file appears whole or not at all.
+    fn write_new(&self, path: &Path) -> io::Result<()> {
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+        super::create_private_folder(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         writeln!(file, "{}", hex::encode(self.seed()))?;
         file.as_file().sync_all()?;
-        match file.persist_noclobber(path) {
-            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-            _ => Ok(()),
-        }
+        file.persist_noclobber(path)?;
+        Ok(())
     }
 
     pub(super) fn certificate(&self) -> Result<(CertificateDer<'static>, PrivatePkcs8KeyDer<'static>), rcgen::Error> {
         let key = PrivatePkcs8KeyDer::from([&PKCS8_PREFIX[..], &self.seed()].concat());
-        let params = rcgen::CertificateParams::new([super::plumbing::SERVER_NAME.to_owned()])?;
+        let params = rcgen::CertificateParams::new([super::socket::SERVER_NAME.to_owned()])?;
         Ok((params.self_signed(&rcgen::KeyPair::try_from(&key)?)?.into(), key))
     }
 

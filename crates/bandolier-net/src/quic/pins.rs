@@ -63,7 +63,7 @@ impl Pins {
         PinVerifier {
             pinned: self.known().get(address).copied(),
             seen: OnceLock::new(),
-            algorithms: super::plumbing::crypto().signature_verification_algorithms,
+            algorithms: super::socket::crypto().signature_verification_algorithms,
         }
     }
 
@@ -106,7 +106,7 @@ fn read_if_there(path: &Path) -> io::Result<Vec<u8>> {
 
 /// An editor may have saved the file as UTF-16, or left its last line without an end.
 fn append_line(path: &Path, line: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    path.parent().map_or(Ok(()), super::create_private_folder)?;
     let bytes = read_if_there(path)?;
     let (text, encoding, _) = UTF_8.decode(&bytes);
     let line = format!("{}{line}\n", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
@@ -115,7 +115,11 @@ fn append_line(path: &Path, line: &str) -> io::Result<()> {
         _ if encoding == UTF_16BE => line.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         _ => line.into_bytes(),
     };
-    fs::File::options().create(true).append(true).open(path)?.write_all(&encoded)
+    // The file lists where its owner plays.
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).open(path)?.write_all(&encoded)
 }
 
 pub(super) fn fingerprint(certificate: &CertificateDer<'_>) -> Result<Fingerprint, rustls::Error> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bandolier::Ticks;
 use bandolier_dat::printable;
 use sha2::{Digest, Sha256};
 
@@ -29,11 +30,23 @@ pub struct ServerConfig {
     pub bytes_per_second: usize,
     /// Threads that build clients' packets; 1 by default. The bytes are the same however many there are.
     pub threads: usize,
+    /// Whether each login waits for the game's [`answer`](crate::Server::answer). By default all are accepted.
+    pub manual_admission: bool,
+    /// How long a login waits for that answer before it is turned away; 30 seconds by default.
+    pub admission_timeout: Ticks,
 }
 
 impl Default for ServerConfig {
     fn default() -> Self {
-        Self { max_players: 1000, password: String::new(), view_distance: 96.0, bytes_per_second: 9000, threads: 1 }
+        Self {
+            max_players: 1000,
+            password: String::new(),
+            view_distance: 96.0,
+            bytes_per_second: 9000,
+            threads: 1,
+            manual_admission: false,
+            admission_timeout: Ticks(1500),
+        }
     }
 }
 
@@ -142,6 +155,16 @@ pub enum Goodbye {
     /// The server is stopping.
     #[error("the server is shutting down")]
     ShuttingDown,
+    /// The game turned the player away, or put them out, in its own words.
+    #[error("{0}")]
+    Refused(String),
+    /// The game sent the player to the server at this address. The client sees
+    /// [`Disconnect::Redirected`](crate::Disconnect::Redirected).
+    #[error("the game continues on the server at {0}")]
+    Redirected(String),
+    /// The game did not answer the login within [`admission_timeout`](ServerConfig::admission_timeout).
+    #[error("the server took too long to decide on the login; try again")]
+    Unanswered,
 }
 
 fn older(server: u32, client: u32) -> &'static str {

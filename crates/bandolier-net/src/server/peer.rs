@@ -5,11 +5,12 @@ use bandolier::{Command, Event, Phase, PlayerId, Refusal, Tick, Ticks};
 
 use super::inputs::{Allowance, InputQueue};
 use super::regions::View;
+use super::{Feed, InputOf};
 use crate::wire::inputs::{InputHeader, Request};
 use crate::wire::messages::{EventOrder, Record};
 use crate::wire::region::Region;
 use crate::wire::{self, Malformed, Reader};
-use crate::{Authority, ConnectionId, Goodbye, MAX_DATAGRAM, Replica};
+use crate::{Authority, ConnectionId, Goodbye, MAX_DATAGRAM, PlayerInput, Replica};
 
 /// How long a client may send nothing, or read nothing of what it is sent.
 const TIMEOUT: Ticks = Ticks(750);
@@ -105,7 +106,7 @@ impl<R: Replica> Peer<R> {
     }
 
     /// Counts a tick against its time limits, and says if one has run out.
-    pub(super) fn lapse(&mut self) -> Option<Goodbye> {
+    pub(super) fn advance_timeouts(&mut self) -> Option<Goodbye> {
         self.datagrams = 0;
         self.unread_for.0 += u32::from(self.messages_read < self.messages_sent);
         let Some(silent_for) = &mut self.silent_for else {
@@ -139,26 +140,26 @@ impl<R: Replica> Peer<R> {
     }
 
     /// Has everything sent again, as at its join.
-    pub(super) fn start_over(&mut self) {
+    pub(super) fn resend_everything(&mut self) {
         (self.view, self.regions, self.owes) = (None, View::new(), Owed::Belongings);
     }
 
     /// Applies one frame. A late one delays all that follow, so the gaps between a player's presses never shrink.
-    pub(super) fn feed<A: Authority<Replica = R>>(&mut self, game: &mut A) {
+    pub(super) fn feed<A: Authority<Replica = R>>(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) {
         self.allowance.earn();
         self.inputs.measure();
         if self.inputs.is_backed_up()
-            && !self.has_timer(game)
+            && !self.has_timer(feed.game)
             && let Some(Request::Command(aim)) = self.inputs.skip_idle()
         {
-            game.submit(self.player, aim);
+            feed.apply(PlayerInput::Command(self.player, aim));
         }
-        if self.apply_frame(game) {
+        if self.apply_frame(feed) {
             self.starved_for = Ticks(0);
         } else {
             self.starved_for.0 += 1;
             if self.starved_for == COAST {
-                game.steer(self.player, R::Steer::default());
+                feed.apply(PlayerInput::Steer(self.player, R::Steer::default()));
             }
         }
     }
@@ -167,10 +168,10 @@ impl<R: Replica> Peer<R> {
         game.engine().player(self.player).and_then(|it| it.hand()).is_some_and(|hand| hand.phase() != Phase::Idle)
     }
 
-    fn apply_frame<A: Authority<Replica = R>>(&mut self, game: &mut A) -> bool {
+    fn apply_frame<A: Authority<Replica = R>>(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) -> bool {
         let (player, mut refusals) = (self.player, Vec::new());
         let Some((steer, requests)) = self.inputs.pop() else { return false };
-        game.steer(player, steer);
+        feed.apply(PlayerInput::Steer(player, steer));
         let mut has_aimed = false;
         for request in requests {
             // One aim a frame is free, so that looking around never uses up the allowance for acting.
@@ -179,22 +180,18 @@ impl<R: Replica> Peer<R> {
             if !request.is_aim() {
                 self.owes = self.owes.max(Owed::Status);
             }
-            let refusal = match request {
-                _ if !is_free && !self.allowance.spend(&request) => Refusal::TooSoon,
-                Request::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => Refusal::BadAim,
-                Request::Command(command) => {
-                    game.submit(player, command);
-                    continue;
-                }
-                Request::Respawn => {
-                    game.respawn(player);
-                    continue;
-                }
-            };
-            refusals.push(refusal);
+            if !is_free && !self.allowance.spend(&request) {
+                refusals.push(Refusal::TooSoon);
+                continue;
+            }
+            match request {
+                Request::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => refusals.push(Refusal::BadAim),
+                Request::Command(command) => _ = feed.apply(PlayerInput::Command(player, command)),
+                Request::Respawn => _ = feed.apply(PlayerInput::Respawn(player)),
+            }
         }
         for refusal in refusals {
-            self.queue_event(game.engine().now(), EventOrder::FIRST, Event::refused(player, refusal));
+            self.queue_event(feed.game.engine().now(), EventOrder::FIRST, Event::refused(player, refusal));
         }
         true
     }

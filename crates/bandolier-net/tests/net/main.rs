@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod admission;
 mod bad_values;
 mod bandwidth;
 mod clocks;
@@ -24,4 +25,5 @@ mod quic;
 mod releases;
 mod soak;
 mod throws;
+mod transports;
 mod wired;

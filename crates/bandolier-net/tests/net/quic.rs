@@ -1,5 +1,7 @@
 //! The real transport, on loopback.
 
+mod addresses;
+mod congestion;
 mod files;
 mod impostors;
 
@@ -8,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use bandolier::Event;
 use bandolier_net::quic::{Connection, Dialer, Identity, Listener, Pins};
-use bandolier_net::{Client, Goodbye, Login, Notice, Outbox, Server, ServerConfig};
+use bandolier_net::{Client, Disconnect, Goodbye, Login, Notice, Outbox, Server, ServerConfig};
 use bandolier_world::Game;
 
 use crate::party::{game, item, walk};
@@ -30,8 +32,11 @@ struct Player {
 
 impl Host {
     fn new(identity: &Identity) -> Self {
+        Self::behind(Listener::bind(SocketAddr::from(([127, 0, 0, 1], 0)), identity).unwrap())
+    }
+
+    fn behind(listener: Listener) -> Self {
         let game = game();
-        let listener = Listener::bind(SocketAddr::from(([127, 0, 0, 1], 0)), identity).unwrap();
         Self { server: Server::new(&game, ServerConfig::default()), game, listener }
     }
 
@@ -45,7 +50,11 @@ impl Host {
 
     /// Dials, and waits to be let in or turned away.
     fn visit(&mut self, identity: &Identity, pins: Pins) -> Player {
-        let mut player = self.dial(identity, Login::new("Ash"), pins);
+        self.visit_by(Dialer::new(&self.address(), pins).unwrap(), identity)
+    }
+
+    fn visit_by(&mut self, dialer: Dialer, identity: &Identity) -> Player {
+        let mut player = Player { connection: dialer.dial(identity), client: Client::new(Login::new("Ash")) };
         self.until(&mut player, |_, client| client.session().is_some() || client.ended().is_some());
         player
     }
@@ -179,4 +188,32 @@ fn a_server_is_pinned_on_first_use_and_refused_if_its_key_changes() {
     assert!(words.starts_with(&format!("the certificate of {} has changed", other.address())), "{words}");
     assert!(words.contains(&format!("delete its line in {}", file.display())), "{words}");
     assert_eq!((other.game.engine.players().count(), std::fs::read_to_string(&file).unwrap()), (0, pinned));
+}
+
+#[test]
+fn a_redirect_arrives_with_its_address() {
+    let mut host = Host::new(&identity(0));
+    let mut ash = host.visit(&identity(1), Pins::in_memory());
+    let (link, _) = host.server.players().next().unwrap();
+    host.server.disconnect(link, Goodbye::Redirected("north.test:9".into()));
+    host.until(&mut ash, |_, client| client.ended().is_some());
+    assert_eq!(ash.client.ended(), Some(&Disconnect::redirected("north.test:9")));
+}
+
+#[test]
+fn a_player_who_drops_or_closes_the_connection_has_left_and_not_timed_out() {
+    for leave in [drop, Connection::close] {
+        let mut host = Host::new(&identity(0));
+        leave(host.visit(&identity(1), Pins::in_memory()).connection);
+        wait(|| (host.tick(), !host.server.notices().is_empty()).1);
+        assert!(matches!(host.server.notices(), [Notice::Left { reason: Goodbye::Left, .. }]));
+    }
+}
+
+#[test]
+fn a_dropped_listener_frees_its_port() {
+    let mut host = Host::new(&identity(0));
+    let (address, _ash) = (host.listener.local_addr(), host.visit(&identity(1), Pins::in_memory()));
+    drop(host);
+    assert_eq!(Listener::bind(address, &identity(0)).unwrap().local_addr(), address);
 }

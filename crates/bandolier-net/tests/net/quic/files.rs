@@ -100,3 +100,23 @@ fn a_bad_pin_is_named_by_its_line() {
         assert!(words.starts_with(&format!("{}: line 2: {cause}", file.path().display())), "{words}");
     }
 }
+
+#[test]
+fn a_key_is_saved_only_where_there_is_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("key");
+    identity(1).save_new(&file).unwrap();
+    assert!(identity(2).save_new(&file).unwrap_err().to_string().starts_with(&file.display().to_string()));
+    assert_eq!(Identity::load_or_create(&file).unwrap().account(), identity(1).account());
+}
+
+#[test]
+#[cfg(unix)]
+fn only_their_owner_can_read_pins_or_enter_their_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("settings/known_servers");
+    Host::new(&identity(0)).visit(&identity(1), Pins::load(&file).unwrap());
+    for path in [&file, file.parent().unwrap()] {
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).unwrap()) & 0o077, 0);
+    }
+}

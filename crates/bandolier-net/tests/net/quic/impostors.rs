@@ -77,7 +77,7 @@ fn nobody_can_claim_anothers_account() {
 }
 
 #[test]
-fn anything_more_on_the_stream_ends_the_connection() {
+fn anything_but_a_message_on_the_stream_ends_the_connection() {
     let mut host = Host::new(&identity(0));
     assert!(
         knock(&mut host, |secret| proof(2, 2, secret), LOGIN, b"more")
