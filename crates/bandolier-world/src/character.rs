@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::shape::{Bounds, Shape};
 use crate::surroundings::Surroundings;
 use crate::walk::WALK_SPEED;
-use crate::{Motion, Steer};
+use crate::{MAX_COORDINATE, Motion, Steer};
 
 const CELL_WIDTH: f32 = 32.0;
 /// Metres a second of a zombie or animal that is going somewhere.
@@ -117,6 +117,13 @@ impl Character {
     /// The point that a noise has sent it to.
     pub fn goal(&self) -> Option<Vec3> {
         self.errand.map(|errand| errand.goal)
+    }
+
+    /// The character with every number finite and within the world's limits, whoever supplied it.
+    pub(crate) fn tamed(self) -> Self {
+        let nest = self.nest.map(|nest| Nest { at: crate::tame(nest.at, MAX_COORDINATE), ..nest });
+        let speed_multiplier = crate::tame_number(self.speed_multiplier, MAX_COORDINATE);
+        Self { motion: self.motion.tamed(), nest, speed_multiplier, ..self }
     }
 
     pub(crate) fn shape(&self) -> Shape {

@@ -51,7 +51,7 @@ pub struct Kit {
 pub enum Input {
     /// A player comes online under a name, or replaces their own earlier login.
     Join(Account, String),
-    /// A player goes offline, and their body leaves the world.
+    /// A player goes offline, and their body leaves the world once it has [lingered](Rules::linger).
     Leave(PlayerId),
     /// A player asks the rules for something.
     Command(PlayerId, Command),
@@ -96,7 +96,11 @@ impl Game {
     pub fn build(&mut self, placed: Placed, size: Option<Vec3>) -> Result<BodyId, HandedBack<Placed>> {
         let (body, Placed { at, yaw, .. }, item) = (self.world.next_id(), &placed, placed.item.id);
         let def = self.engine.catalog()[item].buildable();
-        let block = def.map(|def| Block { size: size.unwrap_or(def.size), ..Block::buildable(def, *at).turned(*yaw) });
+        let block = def.map(|def| Block {
+            size: size.unwrap_or(def.size),
+            health: def.health_with(&placed.item.state),
+            ..Block::buildable(def, *at).turned(*yaw)
+        });
         self.engine.add_placed(body, placed)?;
         self.world.put_block(body, block.expect("the rules should take only buildables"));
         Ok(body)
@@ -107,7 +111,7 @@ impl Game {
     /// If it has no health, they respawn on joining.
     pub fn enroll(&mut self, account: Account, name: &str, character: Character) -> PlayerId {
         let player = self.engine.enroll(account);
-        *self.seat(player) = Seat { name: name.to_owned(), parked: Some(character) };
+        *self.seat(player) = Seat { name: name.to_owned(), parked: Some(character.tamed()) };
         player
     }
 
@@ -177,6 +181,9 @@ impl Game {
         for (body, speed) in hard_landings {
             self.hurt_by_fall(body, speed);
         }
+        for &body in &self.world.revived {
+            self.engine.unstick(body);
+        }
     }
 
     /// The second half of a tick. Returns the tick that ran.
@@ -186,6 +193,9 @@ impl Game {
             if let Change::Status(player) | Change::Outfit(player) = change {
                 refresh_speed(&self.engine, &mut self.world, player);
             }
+        }
+        if self.engine.rules().linger.0 > 0 {
+            self.park_lingered_bodies();
         }
         self.world.take_changes(&mut self.changed_bodies);
         if let Some(log) = &mut self.log {
@@ -227,10 +237,14 @@ impl Game {
 
     /// A player's position and health, online or not.
     pub fn character(&self, player: PlayerId) -> Option<&Character> {
-        match self.body(player) {
+        match self.body(player).or_else(|| self.lingering_body(player)) {
             Some(body) => self.world.character(body),
             None => self.seats.get(player.0 as usize)?.parked.as_ref(),
         }
+    }
+
+    fn lingering_body(&self, player: PlayerId) -> Option<BodyId> {
+        self.engine.player(player)?.lingering_body()
     }
 
     fn seat(&mut self, player: PlayerId) -> &mut Seat {
@@ -246,6 +260,11 @@ impl Game {
     fn enter(&mut self, account: Account, name: String) {
         let player = self.engine.enroll(account);
         self.exit(player);
+        if let Some(body) = self.lingering_body(player).filter(|&body| self.world.character(body).is_some()) {
+            self.seat(player).name = name;
+            self.engine.join(account, body);
+            return;
+        }
         let parked = std::mem::replace(self.seat(player), Seat { name, parked: None }).parked;
         let character = parked.unwrap_or_else(|| Character::new(TargetKind::Player, self.spawn_point(player)));
         self.engine.join(account, self.world.add_character(character));
@@ -260,11 +279,25 @@ impl Game {
 
     fn exit(&mut self, player: PlayerId) {
         let Some(body) = self.body(player) else { return };
-        let mut parked = self.world.character(body).copied();
-        parked.iter_mut().for_each(|character| character.steer = Steer::default());
-        self.seat(player).parked = parked;
+        self.world.steer(body, Steer::default());
         self.engine.leave(player);
+        if self.lingering_body(player).is_none() {
+            self.park(player, body);
+        }
+    }
+
+    /// Takes a body out of the world, and keeps it for its player's return.
+    fn park(&mut self, player: PlayerId, body: BodyId) {
+        self.seat(player).parked = self.world.character(body).copied();
         self.world.remove_body(body);
+    }
+
+    fn park_lingered_bodies(&mut self) {
+        for index in 0..self.events().len() {
+            if let Event::LingerEnded { player, body, .. } = self.events()[index] {
+                self.park(player, body);
+            }
+        }
     }
 
     fn revive_if_dead(&mut self, player: PlayerId) {

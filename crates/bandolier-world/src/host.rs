@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::index::CELL_WIDTH;
 use crate::shape::{Bounds, Shape};
-use crate::{Block, Character, MAX_COORDINATE, World};
+use crate::{Block, Character, MAX_COORDINATE, Motion, World};
 
 /// Metres added to a search, for the rounding of its bounds far from the origin.
 const SEARCH_MARGIN: f32 = 0.01;
@@ -94,6 +94,19 @@ impl Host for World {
 
     fn hear(&mut self, at: Vec3, radius: f32) {
         self.characters.hear(at, radius);
+    }
+
+    fn set_pose(&mut self, body: BodyId, Pose { position, rotation }: Pose) {
+        match self.block(body) {
+            Some(&block) => {
+                self.put_block(body, Block { center: position, yaw: Pose::yaw_of(rotation * Vec3::X), ..block });
+            }
+            None => self.set_motion(body, Motion::standing(position)),
+        }
+    }
+
+    fn health(&self, body: BodyId) -> Option<u32> {
+        self.block(body).map(|block| block.health)
     }
 }
 

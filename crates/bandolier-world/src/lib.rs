@@ -49,5 +49,9 @@ pub const MAX_COORDINATE: f32 = 16_000.0;
 
 /// Each component within ±`limit`, and 0 in place of NaN.
 fn tame(vector: Vec3, limit: f32) -> Vec3 {
-    vector.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-limit, limit) })
+    vector.map(|part| tame_number(part, limit))
+}
+
+fn tame_number(number: f32, limit: f32) -> f32 {
+    if number.is_nan() { 0.0 } else { number.clamp(-limit, limit) }
 }

@@ -44,7 +44,7 @@ use bandolier::skins::EconomyKey;
 pub use error::ScenarioError;
 pub use map::Map;
 pub use names::Names;
-pub use script::Script;
+pub use script::{RefusedStep, Script, StepSource};
 
 use self::error::Fault;
 use self::items::Items;
@@ -123,7 +123,7 @@ impl Scenario {
         let staged = || -> Result<_, Fault> {
             let mut items = Items::new(catalog.into(), self.file.skip_missing_items);
             let mut map = map::build(&self.file, &mut items, rules, |game, items| cast::seat(&self.file, game, items))?;
-            let script = Script::new(&self.file, &mut items, &mut map)?;
+            let script = Script::new(&self.file, &self.text, &mut items, &mut map)?;
             map.game.engine.discard_pending_events();
             Ok((map.with_items(items), script))
         };

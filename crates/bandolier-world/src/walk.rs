@@ -102,6 +102,12 @@ impl Motion {
         Self { position: position.with_y(position.y.max(0.0)), velocity: Vec3::ZERO, grounded: position.y <= 0.0 }
     }
 
+    /// The motion with every number finite and within the world's limits, whoever supplied it.
+    pub(crate) fn tamed(self) -> Self {
+        let [position, velocity] = [self.position, self.velocity].map(|it| crate::tame(it, MAX_COORDINATE));
+        Self { position, velocity, ..self }
+    }
+
     pub(crate) fn launch(&mut self, velocity: Vec3) {
         self.velocity = crate::tame(self.velocity + velocity, MAX_COORDINATE).clamp_length_max(MAX_SPEED);
         self.grounded &= self.velocity.y <= 0.0;

@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::block::Blocks;
 use crate::character::Characters;
 use crate::surroundings::Surroundings;
-use crate::{Block, Character, Motion, Steer};
+use crate::{Block, Character, MAX_COORDINATE, Motion, Steer};
 
 /// Flat ground at y = 0, with blocks, characters and safe zones on it. It is a [`Host`](bandolier::Host).
+///
+/// Whatever it is given is kept within [`MAX_COORDINATE`], and a NaN counts as 0.
 #[derive(Clone, Debug, Default)]
 pub struct World {
     pub(crate) blocks: Blocks,
@@ -20,6 +22,8 @@ pub struct World {
     /// The velocity of each vehicle that a blast has set moving.
     pub(crate) skidding: BTreeMap<BodyId, Vec3>,
     pub(crate) touched: Vec<BodyId>,
+    /// Those who came back to life at their nests in the last step.
+    pub(crate) revived: Vec<BodyId>,
     last_id: u64,
 }
 
@@ -63,9 +67,12 @@ impl World {
         id
     }
 
-    /// Adds a safe zone.
-    pub fn add_safe_zone(&mut self, zone: SafeZone) {
-        self.zones.push(zone);
+    /// Adds a safe zone, unless it holds a NaN and so is nowhere.
+    pub fn add_safe_zone(&mut self, SafeZone { center, radius }: SafeZone) {
+        if !center.is_nan() && !radius.is_nan() {
+            let limit = 4.0 * MAX_COORDINATE;
+            self.zones.push(SafeZone::new(crate::tame(center, limit), crate::tame_number(radius, limit)));
+        }
     }
 
     /// Adds or replaces a box under an id from a save or a server.
@@ -79,7 +86,7 @@ impl World {
     /// Adds or replaces a character under an id from a save or a server.
     pub fn put_character(&mut self, id: BodyId, character: Character) {
         self.reserve_id(id);
-        self.characters.put(id, character);
+        self.characters.put(id, character.tamed());
         self.touched.push(id);
     }
 
@@ -151,8 +158,10 @@ impl World {
     }
 
     /// Puts a character somewhere else, or corrects how it moves.
+    ///
+    /// After a teleport, [`Engine::unstick`](bandolier::Engine::unstick) takes it out of anything that it landed in.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) {
-        self.characters.edit(id, |character| character.motion = motion);
+        self.characters.edit(id, |character| character.motion = motion.tamed());
     }
 
     /// Moves a motion by one tick against this world's blocks, without changing the world. Clients predict with it.
@@ -162,9 +171,14 @@ impl World {
 
     /// Moves every character and vehicle by one tick. `landed` hears of each landing, with its speed.
     pub fn step(&mut self, mut landed: impl FnMut(BodyId, f32)) {
+        self.revived.clear();
         self.characters.edit_all(|id, character, around| {
             if !character.is_alive() {
-                return self.touched.extend(character.lie_dead().then_some(id));
+                if character.lie_dead() {
+                    self.touched.push(id);
+                    self.revived.push(id);
+                }
+                return;
             }
             character.think();
             if let Some(speed) =

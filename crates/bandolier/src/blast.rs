@@ -15,7 +15,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::items::{BlastDef, BuildableDef, GarmentDef};
-use crate::{Falloff, Rules, TargetKind};
+use crate::{Falloff, Rules, TargetKind, finite};
 
 /// Keeps a product that is a whole number on paper from being rounded down to the one below.
 const ROUNDING_MARGIN: f64 = 0.0001;
@@ -43,6 +43,11 @@ impl Exposure {
     pub fn new(rules: &Rules, blast: &BlastDef, kind: TargetKind, distance: f64, armor: f64) -> Self {
         let curve = if kind == TargetKind::Player { rules.player_falloff } else { Falloff::Linear };
         Self { distance, base: blast.damage[kind], falloff: curve.at(distance, blast.range), armor }
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let factors = [self.distance as f32, self.base, self.falloff as f32, self.armor as f32];
+        factors.into_iter().all(|factor| finite::value(factor) == factor)
     }
 
     /// The product of the factors, rounded down.

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::items::{ItemId, Slot};
-use crate::{BodyId, Cell, MannequinAction, StackId};
+use crate::items::{ItemDef, ItemId, Slot};
+use crate::{BodyId, Cell, MannequinAction, Millis, PlayerId, Rules, StackId};
 
 /// A player's request. It holds presses, aim and ids, and never a position or a force, so any value is safe to submit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,7 +130,7 @@ pub enum Refusal {
     /// It is too far away.
     #[error("that is out of reach")]
     OutOfReach,
-    /// Something solid is in between, or a character is in the way.
+    /// Something solid is in between, or the space to build in is taken.
     #[error("something is in the way")]
     Obstructed,
     /// It belongs to another player and group.
@@ -160,4 +160,48 @@ pub enum Refusal {
     /// The item has `Pro`. Such an item is a picture for [`Profile::cosmetics`](crate::Profile::cosmetics).
     #[error("a cosmetic can't be carried or worn")]
     Cosmetic,
+}
+
+/// What lay behind one [`Refused`](crate::Event::Refused) event. See [`Engine::refusals`](crate::Engine::refusals).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RefusalDetail {
+    /// Who was refused.
+    pub player: PlayerId,
+    /// Why.
+    pub reason: Refusal,
+    /// What they asked for. It is `None` for a use that had started, and turned out to be impossible later.
+    pub command: Option<Command>,
+    /// The number that was not kept to, if the reason is about one.
+    pub limit: Option<Limit>,
+}
+
+/// A number from the rules or an item file, with the key that sets it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// A reach, in metres.
+    Distance(&'static str, f32),
+    /// A wait.
+    Time(&'static str, Millis),
+}
+
+impl Limit {
+    /// The limit behind a refusal of `command`, for a player who holds this item.
+    pub(crate) fn of(reason: Refusal, command: Command, held: Option<&ItemDef>, rules: &Rules) -> Option<Self> {
+        Some(match (reason, command) {
+            (Refusal::OutOfReach, Command::PickUp(_) | Command::Salvage(_)) => {
+                Self::Distance("pick_up_reach", rules.pick_up_reach)
+            }
+            (Refusal::OutOfReach, Command::Mannequin(..)) => Self::Distance("mannequin_reach", rules.mannequin_reach),
+            (Refusal::OutOfReach, Command::Select(_)) | (Refusal::NoTarget, _) => {
+                Self::Distance("detonator_range", rules.detonator_range)
+            }
+            (Refusal::NoSurface, _) => Self::Distance("Range", held?.buildable()?.reach),
+            (Refusal::TooSoon, Command::Mannequin(..)) => Self::Time("mannequin_cooldown_ms", rules.mannequin_cooldown),
+            (Refusal::Equipping, _) => Self::Time("Equip_Length", held?.equip_length),
+            (Refusal::Busy, _) => Self::Time("Use_Length", held?.use_length),
+            _ => return None,
+        })
+    }
 }

@@ -25,12 +25,15 @@ pub struct Damage {
     pub cause: Cause,
     /// For a blast, the numbers behind the amount, before any hook changed it.
     pub exposure: Option<Exposure>,
+    /// The body that dealt it, such as a zombie that bit. A blast has none.
+    #[serde(default)]
+    pub attacker: Option<BodyId>,
 }
 
 impl Damage {
     /// Damage from no player and no item, for [`Engine::hurt`](crate::Engine::hurt).
     pub fn new(target: BodyId, kind: TargetKind, amount: u32, cause: Cause) -> Self {
-        Self { target, kind, amount, instigator: None, item: None, cause, exposure: None }
+        Self { target, kind, amount, instigator: None, item: None, cause, exposure: None, attacker: None }
     }
 }
 
@@ -110,4 +113,7 @@ pub struct Death {
     pub velocity: Vec3,
     /// The instigator's ragdoll effect.
     pub ragdoll: Option<RagdollEffect>,
+    /// The body that dealt the last damage, if that named one.
+    #[serde(default)]
+    pub attacker: Option<BodyId>,
 }

@@ -7,6 +7,7 @@ mod flying;
 mod ground;
 mod harm;
 mod mannequin;
+mod mounts;
 mod players;
 mod projectiles;
 mod restore;
@@ -20,23 +21,28 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 pub use self::restore::HandedBack;
 pub(crate) use self::roster::{Roster, Seats};
 pub(crate) use self::scene::{Detonation, Scene};
 pub(crate) use self::turn::Turn;
+use crate::host::CheckedHost;
 use crate::items::{Catalog, ItemId, UseableKind};
 use crate::journal::Journal;
 use crate::skins::EconomyKey;
 use crate::{
-    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Item, Placed, PlayerId, Projectile,
-    ProjectileId, Refusal, Rules, StackId, Tick, Useable,
+    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Item, Limit, Placed, PlayerId, Projectile,
+    ProjectileId, Refusal, RefusalDetail, Rules, StackId, Tick, Useable, finite,
 };
 
 /// The authority on every item: who has it, what it is doing and what it does to the world.
 ///
 /// It does no I/O and holds no clock. Given the same calls and a deterministic [`Host`], it gives the same events.
 /// See the [crate page](crate) for a tour.
+///
+/// No number that is not finite gets in, from a call, a hook, a useable or the host. Each method says what it does
+/// with one.
 ///
 /// # Panics
 ///
@@ -48,6 +54,10 @@ pub struct Engine {
     pub(crate) scene: Scene,
     pub(crate) now: Tick,
     inputs: Vec<Input>,
+    /// Characters who have appeared or been moved since the last tick, and may be inside something.
+    arrivals: Vec<BodyId>,
+    /// Every stack id that has come from a save.
+    restored_stacks: FxHashSet<StackId>,
     finished: Journal,
 }
 
@@ -84,14 +94,21 @@ pub(crate) struct Pass<'a> {
 }
 
 impl Engine {
-    /// An engine with no players, at tick 0.
+    /// An engine with no players, at tick 0. A rule that is NaN gets its standard value, and an infinite one its limit.
     pub fn new(catalog: impl Into<Arc<Catalog>>, rules: Rules) -> Self {
         Self {
-            setup: Setup { catalog: catalog.into(), rules, economy: None, useables: BTreeMap::new() },
+            setup: Setup {
+                catalog: catalog.into(),
+                rules: rules.made_finite(),
+                economy: None,
+                useables: BTreeMap::new(),
+            },
             roster: Roster::default(),
             scene: Scene::default(),
             now: Tick::default(),
             inputs: Vec::new(),
+            arrivals: Vec::new(),
+            restored_stacks: FxHashSet::default(),
             finished: Journal::default(),
         }
     }
@@ -165,14 +182,22 @@ impl Engine {
     ///
     /// Nothing happens if the item has neither, or `at` is not finite.
     pub fn set_off(&mut self, item: ItemId, at: Vec3, instigator: Option<PlayerId>) {
-        self.scene.detonations.extend(at.is_finite().then_some(Detonation::Item { item, at, instigator }));
+        if finite::is_valid(at) {
+            self.scene.detonations.push(Detonation::Item { item, at, instigator });
+        }
     }
 
     /// Tells the next tick that the game itself killed or removed a body, last seen `at`.
     ///
-    /// A player dies, a buildable breaks, and whatever rested on the body falls.
+    /// A player dies, a buildable breaks, and whatever rested on the body falls. A NaN in `at` counts as 0.
     pub fn report_destroyed(&mut self, body: BodyId, at: Vec3) {
-        self.inputs.push(Input::Destroyed(body, at));
+        self.inputs.push(Input::Destroyed(body, finite::point(at)));
+    }
+
+    /// Has the next tick move a character to the nearest free spot, through [`Host::set_pose`], if it is inside a solid,
+    /// a buildable or a vehicle. Call it after a teleport. Joining and respawning call it themselves.
+    pub fn unstick(&mut self, body: BodyId) {
+        self.arrivals.push(body);
     }
 
     /// Runs one tick and returns its number. Call it every [`TICK`](crate::TICK) of real time.
@@ -182,17 +207,26 @@ impl Engine {
 
     /// Runs one tick under a game's hooks: commands, then useable timers, then flight, then blasts.
     pub fn tick_with(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks) -> Tick {
+        let host = &mut CheckedHost(host);
+        self.scene.follow_vehicles(host);
+        self.free_arrivals(host);
         self.run(host, hooks, |pass| {
             pass.fly();
             pass.ring_alarms();
             pass.detonate();
-            pass.scene.settle_ground(&pass.setup.rules, pass.host);
+            pass.end_lingering();
+            pass.scene.settle_ground(&pass.setup.rules, pass.host, pass.now);
         })
     }
 
     /// What happened in the last tick, and through calls such as [`give`](Self::give) just before it.
     pub fn events(&self) -> &[Event] {
         &self.finished.events
+    }
+
+    /// The command and the limit behind each [`Refused`](Event::Refused) among the [`events`](Self::events), in order.
+    pub fn refusals(&self) -> &[RefusalDetail] {
+        &self.finished.refusals
     }
 
     /// Forgets the events of the calls since the last tick, so that setting a scene is not reported as part of a match.
@@ -250,6 +284,16 @@ impl Engine {
         self.scene.projectiles.awake()
     }
 
+    fn free_arrivals(&mut self, host: &mut dyn Host) {
+        for body in self.arrivals.drain(..) {
+            let Some(pose) = host.pose(body) else { continue };
+            let free_spot = self.scene.bodies.obstacles(host).free_character(pose.position);
+            if let Some(position) = free_spot {
+                host.set_pose(body, crate::Pose { position, ..pose });
+            }
+        }
+    }
+
     /// Runs the players' part of a tick, which is all that a client predicts, and then `rest`.
     pub(crate) fn run(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks, rest: impl FnOnce(&mut Pass<'_>)) -> Tick {
         let now = self.now;
@@ -285,7 +329,9 @@ impl Pass<'_> {
             _ => self.turn(player).and_then(|mut turn| turn.obey(command)),
         };
         if let Err(reason) = outcome {
-            self.scene.journal.emit(Event::Refused { player, reason });
+            let held = self.roster.get(player).and_then(|it| it.hand()).map(|hand| &self.setup.catalog[hand.item()]);
+            let limit = Limit::of(reason, command, held, &self.setup.rules);
+            self.scene.journal.refuse(RefusalDetail { player, reason, command: Some(command), limit });
         }
     }
 
@@ -314,7 +360,7 @@ impl Pass<'_> {
         let (player, others) = self.roster.single_out(id)?;
         let Self { setup, now, .. } = *self;
         Some(Turn {
-            body: player.body()?,
+            body: player.body().or(player.lingering_body())?,
             player,
             others,
             feet,

@@ -118,7 +118,13 @@ pub enum Event {
     FlashWentOff { item: ItemId, at: Vec3, instigator: Option<PlayerId> },
     /// A player saw a flash of `strength`, from 0 to 1, and is now blind and deaf `until` that tick.
     #[non_exhaustive]
-    Flashed { player: PlayerId, strength: f32, until: Tick },
+    Flashed {
+        player: PlayerId,
+        strength: f32,
+        until: Tick,
+        #[serde(default)]
+        instigator: Option<PlayerId>,
+    },
     /// Anything that listens within `radius` hears this.
     #[non_exhaustive]
     Noise { at: Vec3, radius: f32 },
@@ -129,7 +135,7 @@ pub enum Event {
     /// A stack fell to the ground. One from a destroyed mannequin has no player.
     #[non_exhaustive]
     Dropped { player: Option<PlayerId>, item: ItemId, count: u32, stack: StackId, at: Vec3, reason: DropReason },
-    /// What a stack lay on is gone, and it now lies `at` the next floor down.
+    /// A stack now lies `at` another place, because what it lay on is gone or it had been put inside something.
     #[non_exhaustive]
     Fell { item: ItemId, stack: StackId, at: Vec3 },
     /// Items went from this `stack` on the ground to an inventory.
@@ -141,6 +147,14 @@ pub enum Event {
     /// Items left existence.
     #[non_exhaustive]
     ItemDestroyed { player: Option<PlayerId>, item: ItemId, count: u32, reason: DestroyReason },
+
+    /// A blast added `velocity` to a loose projectile.
+    #[non_exhaustive]
+    ProjectileLaunched { projectile: ProjectileId, item: ItemId, at: Vec3, velocity: Vec3 },
+    /// The `body` that a player left behind no longer counts, and the game should remove it. See
+    /// [`Rules::linger`](crate::Rules::linger).
+    #[non_exhaustive]
+    LingerEnded { player: PlayerId, body: BodyId },
 }
 
 impl Event {
@@ -160,6 +174,7 @@ impl Event {
         match self {
             Self::Joined { player }
             | Self::Left { player }
+            | Self::LingerEnded { player, .. }
             | Self::Respawned { player }
             | Self::Refused { player, .. }
             | Self::Equipped { player, .. }
@@ -179,13 +194,13 @@ impl Event {
             | Self::Deselected { player, .. }
             | Self::ChargeSkipped { player, .. }
             | Self::ChargeFired { player, .. }
-            | Self::Flashed { player, .. }
             | Self::Moved { player, .. }
             | Self::PickedUp { player, .. } => Some(*player),
             Self::Placed { player, .. }
             | Self::Dropped { player, .. }
             | Self::ItemCreated { player, .. }
             | Self::ItemDestroyed { player, .. }
+            | Self::Flashed { instigator: player, .. }
             | Self::FlashWentOff { instigator: player, .. } => *player,
             Self::Bounced { projectile, .. }
             | Self::Stuck { projectile, .. }
@@ -193,7 +208,11 @@ impl Event {
             Self::Exploded(explosion) => explosion.instigator,
             Self::Damaged(damage) => damage.instigator,
             Self::Died(death) | Self::Destroyed(death) => death.killer.or(death.player),
-            Self::Spared { .. } | Self::Launched { .. } | Self::Noise { .. } | Self::Fell { .. } => None,
+            Self::Spared { .. }
+            | Self::Launched { .. }
+            | Self::ProjectileLaunched { .. }
+            | Self::Noise { .. }
+            | Self::Fell { .. } => None,
         }
     }
 }
@@ -228,7 +247,7 @@ pub enum GoneReason {
     Fuse,
     /// It went off on hitting something.
     Impact,
-    /// It passed [`Rules::world_extent`](crate::Rules::world_extent).
+    /// It passed [`Rules::world_extent`](crate::Rules::world_extent), or fell [out of the world](crate::Geometry::is_out_of_world).
     LeftWorld,
     /// It was the oldest of more than [`Rules::max_projectiles`](crate::Rules::max_projectiles).
     Evicted,
@@ -270,4 +289,8 @@ pub enum DestroyReason {
     Taken,
     /// It was the oldest of more than [`Rules::max_ground_stacks`](crate::Rules::max_ground_stacks).
     Despawned,
+    /// It lay on the ground for [`Rules::ground_lifetime`](crate::Rules::ground_lifetime).
+    Expired,
+    /// It fell [out of the world](crate::Geometry::is_out_of_world).
+    LeftWorld,
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::items::{Ballistics, Payload, ThrowableDef};
-use crate::{BodyId, Geometry, Hit, Pose, Sweep, TICK_SECONDS, TargetKind};
+use crate::{BodyId, Geometry, Hit, Pose, Sweep, TICK_SECONDS, TargetKind, finite};
 
 /// Metres short of a surface at which a sweep stops, against rounding.
 pub(crate) const SKIN: f32 = 0.001;
@@ -100,6 +100,11 @@ impl Flight {
     /// In the air, or sliding: held by nothing.
     pub fn free(position: Vec3, velocity: Vec3) -> Self {
         Self { position, velocity, contact: Contact::Free }
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let offset = if let Contact::Stuck { offset, .. } = self.contact { offset } else { Vec3::ZERO };
+        [self.position, self.velocity, offset].into_iter().all(finite::is_valid)
     }
 
     pub(crate) fn step(&mut self, def: &ThrowableDef, air: &Airspace<'_>) -> Option<Touch> {

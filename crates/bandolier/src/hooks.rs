@@ -47,6 +47,8 @@ pub trait Hooks {
     }
 
     /// Called after a projectile is made and before its first step. Changes to all but its id and item are kept.
+    ///
+    /// A flight that is not finite is put back as it was.
     fn projectile_spawned(&mut self, _thrower: &Player, _projectile: &mut Projectile, _view: &View<'_>) {}
 }
 
@@ -87,7 +89,7 @@ pub enum Attempt<'a> {
         /// Its slot; `None` if it is not really clothing.
         slot: Option<Slot>,
     },
-    /// Take off a garment.
+    /// Take off a garment: on its own, to put on another, or in a swap with a mannequin.
     #[non_exhaustive]
     TakeOff {
         /// The item.
@@ -145,7 +147,7 @@ pub enum Attempt<'a> {
         /// The charges that will fire, in order.
         charges: &'a [BodyId],
     },
-    /// Change a mannequin.
+    /// Change a mannequin. Salvaging one that wears something counts as [`MannequinAction::Remove`] too.
     #[non_exhaustive]
     Mannequin {
         /// The mannequin.

@@ -2,10 +2,14 @@
 //!
 //! [`Geometry`] is the read-only half, which is all that a predicting client needs. [`Host`] adds the effects.
 
+mod checked;
+pub(crate) mod space;
+
 use std::fmt;
 
 use glam::{Quat, Vec3};
 
+pub(crate) use self::checked::CheckedHost;
 use crate::items::BuildableDef;
 use crate::{BodyId, Damage, Placed, TargetKind};
 
@@ -35,6 +39,11 @@ pub trait Geometry {
     fn is_safe(&self, _point: Vec3) -> bool {
         false
     }
+
+    /// Whether a point is beyond the world, as under a level. Projectiles and stacks that fall there are destroyed.
+    fn is_out_of_world(&self, _point: Vec3) -> bool {
+        false
+    }
 }
 
 /// A game's world, as the rules change it.
@@ -49,6 +58,9 @@ pub trait Host: Geometry {
     fn launch(&mut self, body: BodyId, velocity: Vec3);
 
     /// Creates the body of a buildable, centred on `placed.at` and turned by its `yaw` (see [`Pose::upright`]).
+    ///
+    /// It starts with `buildable.health`. For one that was salvaged damaged, that is less than its item's own by the
+    /// [`damage`](crate::ItemState::damage) in the item's state.
     fn place(&mut self, placed: &Placed, buildable: &BuildableDef) -> BodyId;
 
     /// Removes a buildable that was picked up or fired.
@@ -56,6 +68,18 @@ pub trait Host: Geometry {
 
     /// Lets whatever listens within `radius` react to a noise.
     fn hear(&mut self, _at: Vec3, _radius: f32) {}
+
+    /// Moves a body at once: a charge that follows its vehicle, or a character who has appeared inside something.
+    ///
+    /// With the default, which does nothing, the charge still goes off in the right place but the character stays stuck.
+    fn set_pose(&mut self, _body: BodyId, _pose: Pose) {}
+
+    /// The health that a buildable has left, so that its damage stays with it when it is salvaged.
+    ///
+    /// With the default, the rules count the damage that this engine dealt, and know nothing of repairs or earlier runs.
+    fn health(&self, _body: BodyId) -> Option<u32> {
+        None
+    }
 }
 
 /// What damage did to a body.
@@ -87,6 +111,10 @@ impl Pose {
     /// The yaw that turns +X towards `direction`.
     pub fn yaw_of(direction: Vec3) -> f32 {
         libm::atan2f(-direction.z, direction.x)
+    }
+
+    pub(crate) fn yaw(self) -> f32 {
+        Self::yaw_of(self.rotation * Vec3::X)
     }
 
     pub(crate) fn local_point(self, point: Vec3) -> Vec3 {

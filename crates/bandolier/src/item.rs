@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::items::ItemId;
-use crate::{ItemState, StackId};
+use crate::{ItemState, StackId, Tick};
 
 /// One item. Two that are equal can share a stack.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -103,18 +103,21 @@ pub struct GroundStack {
     pub stack: Stack,
     /// Where they lie.
     pub at: Vec3,
+    /// When it was dropped. One that a map or the game put there has no age, and never expires.
+    #[serde(default)]
+    pub dropped_at: Option<Tick>,
 }
 
 impl GroundStack {
     /// A stack that lies at a point, for restoring a save.
     pub fn new(stack: Stack, at: Vec3) -> Self {
-        Self { stack, at }
+        Self { stack, at, dropped_at: None }
     }
 
-    /// The stack as other players may see it.
+    /// The stack as other players may see it, without its age.
     #[must_use]
     pub fn public(&self) -> Self {
-        Self { stack: Stack { item: self.stack.item.public(), ..self.stack }, at: self.at }
+        Self::new(Stack { item: self.stack.item.public(), ..self.stack }, self.at)
     }
 }
 
@@ -122,12 +125,18 @@ impl GroundStack {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StackIds {
     last: u64,
+    last_issued: u64,
 }
 
 impl StackIds {
     pub(crate) fn issue(&mut self) -> StackId {
         self.last = self.last.wrapping_add(1);
+        self.last_issued = self.last;
         StackId(self.last)
+    }
+
+    pub(crate) fn may_have_issued(&self, id: StackId) -> bool {
+        id.0 <= self.last_issued
     }
 
     /// Makes sure that an id from a save or a server is never issued.

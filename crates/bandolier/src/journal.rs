@@ -1,6 +1,6 @@
 //! What a tick leaves behind: its events, and a list of the state that it touched.
 
-use crate::{BodyId, Event, PlayerId, ProjectileId, StackId};
+use crate::{BodyId, Event, PlayerId, ProjectileId, RefusalDetail, StackId};
 
 /// A piece of state that was made, changed or removed.
 ///
@@ -26,6 +26,7 @@ pub enum Change {
 pub(crate) struct Journal {
     pub(crate) events: Vec<Event>,
     pub(crate) changes: Vec<Change>,
+    pub(crate) refusals: Vec<RefusalDetail>,
 }
 
 impl Journal {
@@ -33,16 +34,22 @@ impl Journal {
         self.events.push(event);
     }
 
+    pub(crate) fn refuse(&mut self, detail: RefusalDetail) {
+        self.emit(Event::Refused { player: detail.player, reason: detail.reason });
+        self.refusals.push(detail);
+    }
+
     pub(crate) fn touch(&mut self, change: Change) {
         self.changes.push(change);
     }
 
-    /// Hands the entries to `finished` and starts afresh, keeping both buffers' memory.
+    /// Hands the entries to `finished` and starts afresh, keeping the buffers' memory.
     pub(crate) fn close(&mut self, finished: &mut Self) {
         self.changes.sort_unstable();
         self.changes.dedup();
         std::mem::swap(self, finished);
         self.events.clear();
         self.changes.clear();
+        self.refusals.clear();
     }
 }

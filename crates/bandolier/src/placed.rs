@@ -4,13 +4,13 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::items::ItemId;
-use crate::{GroupId, Item, Player, PlayerId, Slots, Tick};
+use crate::{BodyId, GroupId, Item, Player, PlayerId, Pose, Slots, Tick, finite};
 
 /// A buildable in the world. Its shape and health are the host's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Placed {
-    /// The item that was placed, which is what salvaging gives back.
+    /// The item that was placed, which salvaging gives back with its [damage](crate::ItemState::damage) updated.
     pub item: Item,
     /// Its centre.
     pub at: Vec3,
@@ -22,12 +22,44 @@ pub struct Placed {
     pub group: GroupId,
     /// Present on every mannequin that an engine holds.
     pub mannequin: Option<Box<Mannequin>>,
+    /// The vehicle that a charge is on. `at` and `yaw` follow it.
+    #[serde(default)]
+    pub mount: Option<Mount>,
+}
+
+/// Where a charge is on a vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mount {
+    /// The vehicle.
+    pub body: BodyId,
+    /// The charge's centre, in the vehicle's own frame.
+    pub offset: Vec3,
+    /// The charge's yaw, less the vehicle's.
+    pub yaw: f32,
+}
+
+impl Mount {
+    /// A place on a vehicle, for restoring a save.
+    pub fn new(body: BodyId, offset: Vec3, yaw: f32) -> Self {
+        Self { body, offset, yaw }
+    }
+
+    /// The mount of a charge that is now `at` a point and turned by `yaw`.
+    pub(crate) fn on(body: BodyId, vehicle: Pose, at: Vec3, yaw: f32) -> Self {
+        Self { body, offset: vehicle.local_point(at), yaw: yaw - vehicle.yaw() }
+    }
+
+    /// The charge's centre and yaw, for this pose of its vehicle.
+    pub(crate) fn locate(&self, vehicle: Pose) -> (Vec3, f32) {
+        (vehicle.world_point(self.offset), vehicle.yaw() + self.yaw)
+    }
 }
 
 impl Placed {
     /// A buildable that belongs to nobody.
     pub fn new(item: impl Into<Item>, at: Vec3, yaw: f32) -> Self {
-        Self { item: item.into(), at, yaw, owner: None, group: GroupId::NONE, mannequin: None }
+        Self { item: item.into(), at, yaw, owner: None, group: GroupId::NONE, mannequin: None, mount: None }
     }
 
     /// The same buildable, stamped with an owner and a group.
@@ -39,6 +71,11 @@ impl Placed {
     /// Whether the player is its owner, or now in the group that it was stamped with.
     pub fn belongs_to(&self, player: &Player) -> bool {
         self.owner == Some(player.id()) || (self.group != GroupId::NONE && self.group == player.profile().group)
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let is_valid = |at: Vec3, yaw: f32| finite::is_valid(at) && finite::is_valid(Vec3::splat(yaw));
+        is_valid(self.at, self.yaw) && self.mount.is_none_or(|mount| is_valid(mount.offset, mount.yaw))
     }
 
     /// The buildable as other players may see it.

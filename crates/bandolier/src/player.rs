@@ -19,6 +19,14 @@ pub struct Player {
     pub(crate) inventory: Inventory,
     /// Boxed because it is large and seldom read, while every tick runs through all the players.
     pub(crate) outfit: Box<Outfit>,
+    pub(crate) linger: Option<Linger>,
+}
+
+/// A body that stays in the world after its player has left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Linger {
+    pub(crate) body: BodyId,
+    pub(crate) until: Tick,
 }
 
 /// The small part of a player that changes often.
@@ -52,7 +60,8 @@ impl Player {
             tally: Tally::default(),
             profile: Box::default(),
         };
-        let mut player = Self { id, account, status, inventory: Inventory::default(), outfit: Box::default() };
+        let mut player =
+            Self { id, account, status, inventory: Inventory::default(), outfit: Box::default(), linger: None };
         player.resize_pages(catalog, rules);
         player
     }
@@ -70,6 +79,11 @@ impl Player {
     /// Their body, while they are online.
     pub fn body(&self) -> Option<BodyId> {
         self.status.body
+    }
+
+    /// The body that they left behind on going offline, for as long as [`Rules::linger`] keeps it in the world.
+    pub fn lingering_body(&self) -> Option<BodyId> {
+        self.linger.map(|linger| linger.body)
     }
 
     /// False from their death until they respawn.
@@ -155,23 +169,32 @@ pub struct Dazzle {
     pub strength: f32,
     /// When it wears off.
     pub until: Tick,
+    /// The opacity of the white-out before it fades.
+    #[serde(default)]
+    white_out: f32,
 }
 
 impl Dazzle {
-    /// The opacity of the white-out, from 0 to 1.
+    /// The opacity of the white-out, from 0 to 1. It follows the strength, unless [`Rules::full_white_out`] is set.
     pub fn blindness(self, now: Tick) -> f32 {
-        (self.until - now).seconds().min(1.0)
+        self.white_out * self.fade(now)
     }
 
     /// The volume of the ringing, from 0 to 1.
     pub fn ringing(self, now: Tick) -> f32 {
-        self.strength * self.blindness(now)
+        self.strength * self.fade(now)
     }
 
     /// Adds a flash without ever shortening or softening an earlier one.
-    pub(crate) fn add(&mut self, strength: f32, until: Tick, now: Tick) {
+    pub(crate) fn add(&mut self, strength: f32, until: Tick, now: Tick, rules: &Rules) {
         let ringing = self.ringing(now);
         self.until = until.max(self.until);
-        self.strength = strength.max(ringing / self.blindness(now));
+        self.strength = strength.max(ringing / self.fade(now));
+        self.white_out = if rules.full_white_out { 1.0 } else { self.strength };
+    }
+
+    /// 1 until the last second, and 0 once it has worn off.
+    fn fade(self, now: Tick) -> f32 {
+        (self.until - now).seconds().min(1.0)
     }
 }

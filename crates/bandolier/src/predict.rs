@@ -219,6 +219,10 @@ impl Geometry for Untouched<'_> {
     fn is_safe(&self, point: Vec3) -> bool {
         self.0.is_safe(point)
     }
+
+    fn is_out_of_world(&self, point: Vec3) -> bool {
+        self.0.is_out_of_world(point)
+    }
 }
 
 impl Host for Untouched<'_> {

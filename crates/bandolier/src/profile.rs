@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::items::{BlastDef, Effect, ItemId};
 use crate::skins::{MythicId, SkinDefId};
-use crate::{DamageTable, GroupId, Slots};
+use crate::{DamageTable, GroupId, Slots, finite};
 
 /// Facts about a player that come from the rest of the game. Set with [`Engine::edit_profile`](crate::Engine::edit_profile).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,11 +49,18 @@ impl Default for ThrowModifiers {
 }
 
 impl ThrowModifiers {
+    pub(crate) fn make_finite(&mut self) {
+        self.damage_multiplier = finite::quantity(self.damage_multiplier);
+        if let Some(table) = &mut self.magazine_damage {
+            *table = DamageTable::from_fn(|kind| finite::quantity(table[kind]));
+        }
+    }
+
     /// The modified blast, or `None` if these modifiers change nothing.
     pub(crate) fn apply(&self, blast: &BlastDef) -> Option<BlastDef> {
         let damage = self.magazine_damage.unwrap_or(blast.damage);
         (*self != Self::default()).then(|| BlastDef {
-            damage: DamageTable::from_fn(|kind| damage[kind] * self.damage_multiplier),
+            damage: DamageTable::from_fn(|kind| finite::value(damage[kind] * self.damage_multiplier)),
             effect: self.magazine_effect.or(blast.effect),
             ..*blast
         })

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::items::{BlastDef, Catalog, ItemId, Payload};
-use crate::{BodyId, Flight, ProjectileId, RagdollEffect, Tick};
+use crate::{BodyId, DamageTable, Flight, ProjectileId, RagdollEffect, Tick, finite};
 
 /// A thrown item, from its release until its fuse ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,14 @@ impl Projectile {
     /// A projectile with its item's own blast and no thrower to ignore, for restoring a save.
     pub fn new(id: ProjectileId, item: ItemId, flight: Flight, thrown_at: Tick, ends_at: Option<Tick>) -> Self {
         Self { id, item, flight, thrown_at, ends_at, thrower_body: None, blast: None, ragdoll: None }
+    }
+
+    pub(crate) fn make_blast_finite(&mut self) {
+        if let Some(blast) = &mut self.blast {
+            blast.range = finite::quantity(blast.range);
+            blast.launch_speed = finite::quantity(blast.launch_speed);
+            blast.damage = DamageTable::from_fn(|kind| finite::value(blast.damage[kind]));
+        }
     }
 
     /// The radius of the cloud around it, which lasts until `ends_at`.

@@ -32,6 +32,10 @@ pub struct Rules {
     pub pick_up_reach: f32,
     /// The most stacks on the ground, past which the oldest are destroyed. With 0, all are kept.
     pub max_ground_stacks: u32,
+    /// The age at which a dropped stack is destroyed. With 0, none is. What a map or the game put there always stays.
+    pub ground_lifetime: Millis,
+    /// How long a player's body stays in the world, where it can be killed, after they leave. With 0, it goes at once.
+    pub linger: Millis,
     /// How far the start of a use is heard.
     pub use_noise: f32,
 
@@ -50,6 +54,8 @@ pub struct Rules {
 
     /// How player damage and launch speed fall with distance. All other damage is linear.
     pub player_falloff: Falloff,
+    /// Cover shields a character only if it hides both the feet and a point this far up. With 0, the feet decide.
+    pub chest_height: f32,
     /// The share of a blast that a high-tier buildable takes.
     pub high_tier_armor: f32,
     /// How far a blast or a flashbang is heard.
@@ -61,6 +67,8 @@ pub struct Rules {
     pub flash_full_range: f32,
     /// How long a flash of full strength lasts.
     pub flash_length: Millis,
+    /// Whether the weakest flash whites the screen out as fully as the strongest, if more briefly.
+    pub full_white_out: bool,
 
     /// How far a distraction is heard.
     pub distraction_noise: f32,
@@ -95,6 +103,8 @@ impl Rules {
             hands: GridSize { width: 5, height: 3 },
             pick_up_reach: 4.0,
             max_ground_stacks: 0,
+            ground_lifetime: Millis(0),
+            linger: Millis(0),
             use_noise: 8.0,
             release_percent: 60,
             wall_check: 1.5,
@@ -103,11 +113,13 @@ impl Rules {
             max_projectiles: 32_768,
             world_extent: 16_384.0,
             player_falloff: Falloff::Linear,
+            chest_height: 1.0,
             high_tier_armor: 0.5,
             blast_noise: 32.0,
             flash_range: 32.0,
             flash_full_range: 8.0,
             flash_length: Millis(5000),
+            full_white_out: false,
             distraction_noise: 24.0,
             distraction_period: Millis(2500),
             distraction_repeats: true,
@@ -125,6 +137,8 @@ impl Rules {
     pub fn classic() -> Self {
         Self {
             player_falloff: Falloff::Quadratic,
+            chest_height: 0.0,
+            full_white_out: true,
             max_selected: 16,
             cascade_period: Ticks(8),
             distraction_repeats: false,

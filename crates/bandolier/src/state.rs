@@ -9,7 +9,7 @@ use crate::items::Rgb;
 /// A record starts with its tag and a little-endian 16-bit length.
 const HEADER: usize = 3;
 
-/// Up to 1 KiB of tagged records: a dye, a skin proof and whatever plugins add.
+/// Up to 1 KiB of tagged records: a dye, a skin proof, a buildable's damage and whatever plugins add.
 ///
 /// The bytes survive every move unchanged, including those that don't form a record.
 ///
@@ -44,6 +44,8 @@ impl ItemState {
     pub const DYE: u8 = 1;
     /// The tag of a [skin proof](crate::skins).
     pub const SKIN_PROOF: u8 = 2;
+    /// The tag of the health that a salvaged buildable had lost: four bytes, little-endian.
+    pub const DAMAGE: u8 = 3;
     /// Tags from here up are for games and plugins. Lower ones are reserved.
     pub const FIRST_PLUGIN_TAG: u8 = 128;
 
@@ -91,6 +93,20 @@ impl ItemState {
     /// Dyes the item.
     pub fn set_dye(&mut self, color: Rgb) -> Result<(), StateTooLarge> {
         self.set_record(Self::DYE, &color.0)
+    }
+
+    /// The health that a buildable had lost when it was salvaged, and lacks when it is placed again.
+    pub fn damage(&self) -> u32 {
+        self.record(Self::DAMAGE).and_then(|bytes| bytes.try_into().ok()).map_or(0, u32::from_le_bytes)
+    }
+
+    /// Sets the [`damage`](Self::damage). With 0, the item is repaired and stacks with new ones again.
+    pub fn set_damage(&mut self, damage: u32) -> Result<(), StateTooLarge> {
+        if damage == 0 {
+            self.remove_record(Self::DAMAGE);
+            return Ok(());
+        }
+        self.set_record(Self::DAMAGE, &damage.to_le_bytes())
     }
 
     /// What other players may see: the dye alone.

@@ -1,7 +1,8 @@
-//! Containers that Bandolier's own crates share. They are not public API, and may change in any release.
+//! Containers and helpers that Bandolier's own crates share. They are not public API, and may change in any release.
 
 mod grid;
 mod id_map;
 
+pub use bandolier_dat::printable;
 pub use grid::{PointGrid, floor};
 pub use id_map::IdMap;

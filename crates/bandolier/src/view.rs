@@ -42,7 +42,7 @@ impl<'a> View<'a> {
         self.seats.get(id)
     }
 
-    /// The online player who has this body.
+    /// The player who has this body, online or lingering.
     pub fn player_of_body(&self, body: BodyId) -> Option<PlayerId> {
         self.seats.of_body(body)
     }
@@ -83,6 +83,10 @@ impl Geometry for View<'_> {
 
     fn is_safe(&self, point: Vec3) -> bool {
         self.geometry.is_safe(point)
+    }
+
+    fn is_out_of_world(&self, point: Vec3) -> bool {
+        self.geometry.is_out_of_world(point)
     }
 }
 

@@ -46,7 +46,8 @@ impl<R: Replica> Session<R> {
                 }
                 Record::Health(id, health) => self.mirror.set_health(id, health),
                 Record::Settled(sample) => self.mirror.push_pose(&sample, tick, true),
-                Record::Ground(ground) => {
+                Record::Ground(stack, at) => {
+                    let ground = GroundStack::new(stack, at);
                     pile = Some(ground.at);
                     self.mirror.ground.insert(ground.stack.id, (region, ground));
                 }

@@ -214,7 +214,10 @@ impl Regions {
 
     pub(super) fn record_ground(&mut self, index: RegionIndex, ground: GroundStack) {
         let is_piled = self.pile.replace(ground.at) == Some(ground.at);
-        self.record::<()>(index, &if is_piled { Record::Piled(ground.stack) } else { Record::Ground(ground) });
+        self.record::<()>(
+            index,
+            &if is_piled { Record::Piled(ground.stack) } else { Record::Ground(ground.stack, ground.at) },
+        );
     }
 
     /// Moves a lively thing that has not otherwise changed.

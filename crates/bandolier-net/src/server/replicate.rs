@@ -237,7 +237,9 @@ fn sendable_body<A: Authority>(game: &A, id: BodyId) -> Option<BodyState<<A::Rep
 pub(super) fn describe<A: Authority>(game: &A, thing: Thing, bytes: &mut Vec<u8>) {
     let record = match thing {
         Thing::Body(id) => sendable_body(game, id).map(|state| describe_body(game, id, state)),
-        Thing::Ground(id) => game.engine().ground_stack(id).map(|ground| Record::Ground(ground.public())),
+        Thing::Ground(id) => {
+            game.engine().ground_stack(id).map(|ground| Record::Ground(ground.public().stack, ground.at))
+        }
         Thing::Projectile(id) => game.engine().projectile(id).map(describe_projectile),
     };
     record.inspect(|record| wire::write(bytes, record));

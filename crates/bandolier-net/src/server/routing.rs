@@ -56,9 +56,13 @@ fn audience(event: &Event, engine: &Engine) -> Audience {
             let victim = engine.player_of_body(damage.target);
             Audience::Players([victim, damage.instigator.filter(|&instigator| Some(instigator) != victim)])
         }
+        Event::Flashed { player, .. } => Audience::Players([Some(player), None]),
+        Event::ProjectileLaunched { projectile, .. } => Audience::Players([Some(projectile.thrower), None]),
         Event::Launched { target, .. } => Audience::Players([engine.player_of_body(target), None]),
         // Whoever has the seat of one who left is a later login, and was not there.
-        Event::Bounced { .. } | Event::Spared { .. } | Event::Left { .. } => Audience::Nobody,
+        Event::Bounced { .. } | Event::Spared { .. } | Event::Left { .. } | Event::LingerEnded { .. } => {
+            Audience::Nobody
+        }
         _ => Audience::Players([event.actor(), None]),
     }
 }

@@ -5,8 +5,7 @@
 
 use bandolier::predict::OwnerUpdate;
 use bandolier::{
-    Account, BodyId, Event, Flight, GroundStack, Holding, Outfit, Placed, PlayerId, Projectile, ProjectileId, Stack,
-    StackId, Tick,
+    Account, BodyId, Event, Flight, Holding, Outfit, Placed, PlayerId, Projectile, ProjectileId, Stack, StackId, Tick,
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +46,7 @@ pub(crate) enum Record<Shape> {
     Health(BodyId, u32),
     /// A character has stopped here, and sends no more poses until it moves.
     Settled(PoseSample),
-    Ground(GroundStack),
+    Ground(Stack, glam::Vec3),
     /// Another stack at the place of the last, as when a player dies.
     Piled(Stack),
     Projectile(Projectile),
@@ -66,7 +65,7 @@ pub(crate) enum Record<Shape> {
 impl<Shape> Record<Shape> {
     /// Whether it means nothing without an [`In`](Self::In) before it.
     pub(crate) fn needs_region(&self) -> bool {
-        matches!(self, Self::Body(..) | Self::Ground(_) | Self::Piled(_) | Self::Projectile(_))
+        matches!(self, Self::Body(..) | Self::Ground(..) | Self::Piled(_) | Self::Projectile(_))
     }
 }
 

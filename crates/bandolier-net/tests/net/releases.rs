@@ -88,6 +88,6 @@ fn the_bytes_of_a_match_change_only_with_the_protocols_version() {
     }
     assert_eq!(
         (PROTOCOL_VERSION, u64::from_be_bytes(digest.finalize().as_chunks().0[0])),
-        (2, 4_603_154_095_025_970_858)
+        (2, 18_045_822_009_185_513_744)
     );
 }

@@ -222,6 +222,26 @@ pub(super) enum Action {
     Reconnect {},
 }
 
+impl Action {
+    /// The item, body or slot that it names.
+    pub(super) fn target(&self) -> Option<&str> {
+        match self {
+            Self::Equip { item, .. } | Self::Move { item, .. } | Self::Drop { item, .. } | Self::PickUp { item } => {
+                Some(&item.get_ref().0)
+            }
+            Self::Give { item } => Some(&item.item.get_ref().0),
+            Self::Select { charge: name }
+            | Self::Deselect { charge: name }
+            | Self::Salvage { target: name }
+            | Self::Mannequin { target: name, .. }
+            | Self::Pose { target: name, .. } => Some(text(name)),
+            Self::Primary { places } => places.as_ref().map(text),
+            Self::TakeOff { slot } => Some(slot.name()),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Mode {

@@ -3,15 +3,19 @@
 mod act;
 mod legs;
 mod litter;
+mod refusals;
 
 use std::collections::VecDeque;
 
 use bandolier::{Account, Action, Command, Event, PlayerId, Tick};
+use bandolier_dat::Lines;
 use glam::Vec3;
 
 use self::act::Act;
 use self::legs::Legs;
 use self::litter::Litter;
+use self::refusals::Tracer;
+pub use self::refusals::{RefusedStep, StepSource};
 use super::error::Fault;
 use super::format::{File, text};
 use super::items::Items;
@@ -26,6 +30,7 @@ use crate::{Game, Input};
 pub struct Script {
     actors: Vec<Actor>,
     scene: Scene,
+    tracer: Tracer,
     last_tick: Tick,
 }
 
@@ -52,20 +57,22 @@ struct Step {
     /// Its turn among everyone's steps.
     order: usize,
     act: Act,
+    source: StepSource,
 }
 
 impl Script {
     /// Also brings online everyone who doesn't join later.
-    pub(super) fn new(file: &File, items: &mut Items, map: &mut Map) -> Result<Self, Fault> {
+    pub(super) fn new(file: &File, source: &str, items: &mut Items, map: &mut Map) -> Result<Self, Fault> {
         let missing = || Fault::of_file("missing key `seconds`, which says how long the scenario runs");
         let mut last_tick = file.seconds.ok_or_else(missing)?.0;
         let mut actors: Vec<_> = file.players().map(|_| Actor::default()).collect();
+        let lines = Lines::new(source);
         for (order, step) in file.steps_in_order().into_iter().enumerate() {
             let seat = map.game.engine.enroll(Account::named(text(&step.player)));
             let (steps, act) = (&mut actors[seat.0 as usize].steps, Act::new(step.action.get_ref(), items)?);
             let tick = earliest(steps, &act, step.time.get_ref().0);
             last_tick = last_tick.max(tick);
-            steps.push_back(Step { tick, order, act });
+            steps.push_back(Step { tick, order, act, source: StepSource::new(step, source, &lines) });
         }
         for (player, actor) in file.players().zip(&actors) {
             if !actor.steps.front().is_some_and(|step| matches!(step.act, Act::Join { late: true })) {
@@ -73,7 +80,8 @@ impl Script {
             }
         }
         map.game.log_inputs();
-        Ok(Self { actors, scene: Scene { names: map.names.clone(), litter: Litter::new(&map.game.engine) }, last_tick })
+        let scene = Scene { names: map.names.clone(), litter: Litter::new(&map.game.engine) };
+        Ok(Self { actors, scene, tracer: Tracer::default(), last_tick })
     }
 
     /// The last tick to run, counting from 0.
@@ -86,6 +94,11 @@ impl Script {
         &self.scene.names
     }
 
+    /// The step behind each refusal of the last tick: first those that [`tick`](Self::tick) returned, then the game's.
+    pub fn refusals(&self) -> &[RefusedStep] {
+        &self.tracer.refused
+    }
+
     /// Applies the steps that are due, in file order, and runs one tick. Returns the `give` steps that found no room.
     pub fn tick(&mut self, game: &mut Game) -> Vec<Event> {
         let (now, mut refusals) = (game.engine.now(), Vec::new());
@@ -96,9 +109,12 @@ impl Script {
             })
             .collect();
         due.sort_unstable();
+        let mut refused_steps = Vec::new();
         for (_, player) in due {
+            let step = self.actors[player.0 as usize].steps.front().map(|step| step.source.clone());
             if let Some(Err(reason)) = self.next_step(player, feet(game, player), game).map(|it| game.apply(it)) {
                 refusals.push(Event::refused(player, reason));
+                refused_steps.push(RefusedStep { step, limit: None });
             }
         }
         for (player, actor) in (0..).map(PlayerId).zip(&mut self.actors) {
@@ -108,6 +124,7 @@ impl Script {
         }
         game.tick();
         self.observe(game);
+        self.tracer.refused.splice(..0, refused_steps);
         refusals
     }
 
@@ -125,6 +142,7 @@ impl Script {
     /// Learns from the tick that just ran what lies on the ground, and which bodies the named presses placed.
     pub fn observe(&mut self, game: &Game) {
         self.scene.litter.observe(&game.engine);
+        self.tracer.observe(game);
         // Of several presses in one tick, it is the first that starts a use.
         let pressers = game.inputs().iter().filter_map(|input| match input {
             Input::Command(player, Command::Primary) => Some(player.0 as usize),
@@ -149,11 +167,15 @@ impl Script {
 
     fn next_step(&mut self, player: PlayerId, feet: Vec3, game: &Game) -> Option<Input> {
         let actor = &mut self.actors[player.0 as usize];
-        let act = actor.steps.pop_front()?.act;
+        let Step { act, source, .. } = actor.steps.pop_front()?;
         if let Act::Primary { places } = &act {
             actor.presses.push_back(places.clone());
         }
-        act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.scene, game)
+        let input = act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.scene, game)?;
+        if let Input::Command(_, command) = input {
+            self.tracer.note_sent(player, command, source);
+        }
+        Some(input)
     }
 }
 

@@ -233,3 +233,32 @@ fn with_pvp_off_players_are_launched_but_not_hurt() {
     assert_eq!(seen!(sim, Event::Damaged(damage) => damage.target), [zombie]);
     assert_eq!(ticks!(sim, Event::Launched { .. }).len(), 2);
 }
+
+#[test]
+fn a_character_is_shielded_only_where_both_feet_and_chest_are_hidden() {
+    for (mut sim, cover, damage) in [
+        (Sim::new(), "kerb", 131),
+        (Sim::new(), "Sandbag", 0),
+        (Sim::classic(), "kerb", 0),
+        (Sim::new(), "lintel", 131),
+    ] {
+        let zombie = sim.spawn(TargetKind::Zombie, x(2.0), 1000);
+        match cover {
+            "kerb" => sim.game.world.add_block(Block::solid(vec3(1.0, 0.15, 0.0), vec3(0.3, 0.3, 4.0))),
+            "lintel" => sim.game.world.add_block(Block::solid(vec3(1.0, 1.3, 0.0), vec3(0.3, 2.0, 4.0))),
+            name => sim.wall(name, 0.7),
+        };
+        sim.set_off("Grenade", Vec3::Y * 0.05);
+        assert_eq!(sim.damage_to(zombie), damage, "{cover}");
+    }
+}
+
+#[test]
+fn a_launched_projectile_has_an_event() {
+    let mut sim = Sim::new();
+    let pebble = sim.launch("Pebble", vec3(5.0, 0.101, 0.0), Vec3::ZERO);
+    sim.set_off("Bouncer", Vec3::Y * 0.1);
+    let launched = seen!(sim, Event::ProjectileLaunched { projectile, velocity, .. } => (projectile, velocity));
+    assert_eq!(launched, [(pebble, sim.flight(pebble).velocity)]);
+    assert_near(launched[0].1, x(25.0), 0.01);
+}

@@ -37,6 +37,8 @@ pub(crate) fn yard(seed: u64) -> Game {
         *rules = if seed.is_multiple_of(3) { Rules::classic() } else { Rules::standard() };
         rules.drop_clothes_on_death = seed.is_multiple_of(2);
         rules.max_projectiles = 3;
+        (rules.linger, rules.ground_lifetime) =
+            if seed % 2 == 1 { (Millis(500), Millis(8000)) } else { Default::default() };
     });
     sim.game.spawn_points = vec![x(-2.0), x(2.0), Vec3::Z * 2.0, Vec3::Z * -2.0];
     sim.game.kit.carries = vec![(item("Detonator").into(), 1), (item("Charge").into(), 3)];

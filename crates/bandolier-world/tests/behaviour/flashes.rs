@@ -40,14 +40,23 @@ fn strength_and_duration_follow_distance_and_angle() {
 
 #[test]
 fn sight_and_hearing_hold_and_then_fade_over_the_last_second() {
-    let (mut sim, ash) = Sim::solo();
-    flash(&mut sim, ash, 20.0, 1.0);
-    let dazzle = sim.player(ash).dazzle();
-    for (ticks, blindness) in [(0, 1.0), (75, 1.0), (100, 0.5), (125, 0.0), (500, 0.0)] {
-        let now = Tick(sim.now() + ticks);
-        assert_about(dazzle.blindness(now), blindness, 1e-5);
-        assert_about(dazzle.ringing(now), blindness * 0.5, 1e-5);
+    for (mut sim, white_out) in [(Sim::new(), 0.5), (Sim::classic(), 1.0)] {
+        let ash = sim.join("ash", Vec3::ZERO);
+        flash(&mut sim, ash, 20.0, 1.0);
+        let dazzle = sim.player(ash).dazzle();
+        for (ticks, left) in [(0, 1.0), (75, 1.0), (100, 0.5), (125, 0.0), (500, 0.0)] {
+            let now = Tick(sim.now() + ticks);
+            assert_about(dazzle.blindness(now), left * white_out, 1e-5);
+            assert_about(dazzle.ringing(now), left * 0.5, 1e-5);
+        }
     }
+}
+
+#[test]
+fn the_actor_of_a_flash_is_its_thrower() {
+    let (mut sim, ash) = Sim::solo();
+    let bomber = sim.set_off("Flashbang", EYE + x(4.0));
+    assert_eq!(seen!(sim, event @ Event::Flashed { player, .. } => (player, event.actor())), [(ash, Some(bomber))]);
 }
 
 #[test]

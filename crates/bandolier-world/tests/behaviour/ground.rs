@@ -81,3 +81,21 @@ fn a_game_can_take_from_the_ground() {
     assert_eq!(seen!(sim, Event::ItemDestroyed { count, reason: DestroyReason::Taken, .. } => count), [2, 1]);
     assert_eq!(sim.game.engine.ground().len(), 0);
 }
+
+#[test]
+fn a_dropped_stack_expires_and_one_of_the_map_does_not() {
+    let mut sim = Sim::with(|rules| rules.ground_lifetime = Millis(1000));
+    let ash = sim.join("ash", Vec3::ZERO);
+    sim.game.engine.add_to_ground(item("Helmet"), 1, x(9.0));
+    sim.give(ash, "Frag", 2);
+    let dropped = sim.act(ash, Command::Drop(item("Frag").into()));
+    sim.run(200);
+    assert_eq!(ticks!(sim, Event::ItemDestroyed { reason: DestroyReason::Expired, count: 2, .. }), [dropped + 51]);
+    assert_eq!((sim.on_ground("Frag"), sim.on_ground("Helmet")), (0, 1));
+
+    // A save keeps the age.
+    let mut saved = GroundStack::new(Stack { id: StackId(90), item: item("Frag").into(), count: 1 }, x(3.0));
+    saved.dropped_at = Some(Tick(sim.now() - 40));
+    sim.game.engine.restore_ground(saved).unwrap();
+    assert_eq!(sim.now() + 11, until!(sim, Event::ItemDestroyed { .. }));
+}

@@ -165,3 +165,35 @@ fn a_wrong_kind_is_no_way_round_the_rules_for_players() {
     sim.tick();
     assert!(sim.player(ash).is_alive());
 }
+
+/// Vetoes taking off a helmet, and undressing a mannequin.
+struct Cursed;
+
+impl Hooks for Cursed {
+    fn attempt(&mut self, _: &Player, attempt: &Attempt<'_>, _: &View<'_>) -> Verdict {
+        match attempt {
+            Attempt::TakeOff { item: worn, .. } if worn.id == item("Helmet") => Verdict::Veto,
+            Attempt::Mannequin { action: MannequinAction::Remove, .. } => Verdict::Veto,
+            _ => Verdict::Allow,
+        }
+    }
+}
+
+#[test]
+fn a_veto_on_taking_off_holds_on_every_path() {
+    let (mut sim, ash) = Sim::solo();
+    sim.hooks = Box::new(Cursed);
+    let stand = sim.build("Mannequin", vec3(2.0, 1.0, 0.0), Some(ash));
+    // The game puts the helmet on while the cap is on its way.
+    sim.hold(ash, "Cap");
+    sim.act(ash, Primary);
+    sim.dress(ash, &["Helmet"]);
+    until!(sim, Event::Refused { reason: Refusal::Vetoed, .. });
+    for command in [TakeOff(Slot::Hat), Primary, Command::Mannequin(stand, MannequinAction::Swap)] {
+        assert_eq!(sim.send(ash, command), Err(Refusal::Vetoed));
+    }
+    assert_eq!((sim.worn(ash, Slot::Hat), sim.count(ash, "Cap")), (Some("Helmet"), 1));
+
+    sim.act(ash, Command::Mannequin(stand, MannequinAction::Add));
+    assert_eq!(sim.send(ash, Salvage(stand)), Err(Refusal::Vetoed));
+}

@@ -36,14 +36,16 @@ impl State {
         carried.chain(self.ground.values().map(|ground| &ground.stack))
     }
 
-    /// How many there are of each item, told apart by quality and state too.
-    fn census(&self) -> HashMap<&Item, i64> {
+    /// How many there are of each item, told apart by quality and state too, but for the damage that salvaging notes.
+    fn census(&self) -> HashMap<Item, i64> {
         let worn = self.players.iter().flat_map(|player| player.outfit().iter().map(|(_, garment)| &garment.item));
         let mannequins = self.placed.values().flat_map(|placed| &placed.mannequin);
         let shown = mannequins.flat_map(|mannequin| mannequin.garments.iter().map(|(_, item)| item));
         let single = worn.chain(shown).chain(self.placed.values().map(|placed| &placed.item)).map(|item| (item, 1));
         let mut census = HashMap::new();
         for (item, count) in single.chain(self.stacks().map(|stack| (&stack.item, stack.count))) {
+            let mut item = item.clone();
+            item.state.remove_record(ItemState::DAMAGE);
             *census.entry(item).or_default() += i64::from(count);
         }
         census
@@ -73,14 +75,14 @@ fn items_are_conserved_byte_for_byte_and_the_events_account_for_each() {
         let mut lost = before.census();
         let kits = game.events().iter().filter(|event| matches!(event, Event::Respawned { .. })).count();
         for (item, count) in &given {
-            *lost.entry(item).or_default() += i64::from(*count);
+            *lost.entry(item.clone()).or_default() += i64::from(*count);
         }
         for (item, count) in after.census() {
             *lost.entry(item).or_default() -= count;
         }
         let mut balance = BTreeMap::<_, i64>::new();
         for (item, count) in lost {
-            let from_kit = kits > 0 && game.kit.carries.iter().any(|(kit, _)| kit == item);
+            let from_kit = kits > 0 && game.kit.carries.iter().any(|(kit, _)| *kit == item);
             assert!(count >= 0 || from_kit, "{item:?} came from nowhere: {:#?}", game.events());
             *balance.entry(item.id).or_default() -= count;
         }
@@ -101,7 +103,7 @@ fn items_are_conserved_byte_for_byte_and_the_events_account_for_each() {
     // The run proves little unless it takes items down every path.
     let paths = "Worn, TookOff, Moved, PickedUp, Salvaged, Thrown, ChargeFired, Left, Died, UseCancelled, action: Add, \
         action: Remove, action: Swap, action: Cosmetics, reason: Mannequin, reason: NoRoom, reason: Death, \
-        reason: Broken, reason: Unwearable, reason: Vetoed";
+        reason: Broken, reason: Unwearable, reason: Vetoed, reason: Expired, LingerEnded";
     assert_eq!(paths.split(", ").filter(|path| !happened.contains(path)).collect::<Vec<_>>(), [""; 0]);
 }
 
@@ -142,7 +144,7 @@ fn everything_that_changes_is_listed() {
         for (a, b) in before.players.iter().zip(&after.players) {
             let status = |it: &Player| {
                 let hand = it.hand().map(|it| (it.holding(), it.stack(), it.is_committed(), it.selected().to_vec()));
-                (it.body(), it.is_alive(), it.dazzle(), it.profile().clone(), hand)
+                (it.body(), it.lingering_body(), it.is_alive(), it.dazzle(), it.profile().clone(), hand)
             };
             changed.extend((status(a) != status(b)).then_some(Change::Status(a.id())));
             changed.extend((a.inventory() != b.inventory()).then_some(Change::Inventory(a.id())));
@@ -217,5 +219,5 @@ fn the_same_inputs_give_the_same_bytes() {
     assert_eq!(fingerprint(yard(7), |_| postcard::from_bytes(recording.next().unwrap()).unwrap()), played);
 
     // A change to this hash is a change to the rules, and old recordings stop replaying. Update it only on purpose.
-    assert_eq!(played, "5684898bc517d872");
+    assert_eq!(played, "3aea67b632204f4d");
 }

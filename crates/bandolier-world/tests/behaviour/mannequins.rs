@@ -108,9 +108,9 @@ fn changes_need_more_than_half_a_second_between_them() {
 }
 
 #[test]
-fn reach_is_twenty_metres_and_passes_through_walls() {
+fn reach_is_twenty_metres() {
     let (mut sim, ash, body) = shop();
-    let wall = sim.wall("Wood_Wall", 1.0);
+    let wall = sim.wall("Wood_Wall", 9.0);
     for (feet, outcome) in [(x(-16.5), Ok(())), (x(-16.7), Err(Refusal::OutOfReach))] {
         sim.teleport(ash, feet);
         assert_eq!(change(&mut sim, ash, body, Swap), outcome);
@@ -127,7 +127,7 @@ fn a_locked_one_is_for_its_owner_and_their_group() {
     for (group, shared) in [(0, Err(Refusal::NotOwned)), (5, Ok(()))] {
         sim.set_group(ash, group);
         sim.set_group(bo, group);
-        let body = sim.build("Metal_Mannequin", vec3(4.0, 1.0, 0.0), Some(ash));
+        let body = sim.build("Metal_Mannequin", vec3(4.0, 1.0, group as f32), Some(ash));
         for action in [Swap, pose] {
             assert_eq!(change(&mut sim, ash, body, action), Ok(()));
             assert_eq!(change(&mut sim, bo, body, action), shared);
@@ -163,4 +163,17 @@ fn its_garments_drop_when_it_is_destroyed_or_salvaged() {
         let ground: Vec<_> = sim.game.engine.ground().map(|it| (it.stack.item.clone(), it.at)).collect();
         assert_eq!((ground, sim.count(ash, "Mannequin")), (vec![(marked("Vest", 8), x(3.0))], salvaged.into()));
     }
+}
+
+#[test]
+fn a_mannequin_is_changed_only_in_sight() {
+    let (mut sim, ash) = Sim::solo();
+    let stand = sim.build("Mannequin", vec3(18.0, 1.0, 0.0), None);
+    let wall = sim.thin_wall(16.0);
+    for action in [MannequinAction::Remove, MannequinAction::Swap, MannequinAction::Pose(MannequinPose::LIE)] {
+        assert_eq!(sim.send(ash, Command::Mannequin(stand, action)), Err(Refusal::Obstructed));
+    }
+    // Its head shows over this one.
+    sim.game.world.put_block(wall, Block::solid(vec3(16.0, 0.7, 0.0), vec3(0.1, 1.4, 9.0)));
+    sim.act(ash, Command::Mannequin(stand, MannequinAction::Swap));
 }

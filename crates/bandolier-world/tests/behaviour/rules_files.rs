@@ -7,11 +7,21 @@ fn table(rules: &Rules) -> toml::Table {
 }
 
 #[test]
-fn the_presets_differ_in_four_values() {
+fn the_presets_differ_in_six_values() {
     let (standard, classic) = (table(&Rules::standard()), table(&Rules::classic()));
     let mut keys: Vec<_> = standard.keys().filter(|&key| standard[key] != classic[key]).collect();
     keys.sort();
-    assert_eq!(keys, ["cascade_period_ticks", "distraction_repeats", "max_selected", "player_falloff"]);
+    assert_eq!(
+        keys,
+        [
+            "cascade_period_ticks",
+            "chest_height",
+            "distraction_repeats",
+            "full_white_out",
+            "max_selected",
+            "player_falloff"
+        ]
+    );
     assert_eq!(Rules::default(), Rules::standard());
 }
 

@@ -102,3 +102,18 @@ fn a_player_who_was_saved_dead_stays_dead_without_dying_again() {
     sim.game.respawn(ash);
     assert_eq!(sim.send(ash, PutAway), Err(Refusal::EmptyHands));
 }
+
+#[test]
+fn no_two_stacks_are_restored_under_one_id() {
+    let (mut sim, ash) = Sim::solo();
+    let bo = sim.join("bo", x(3.0));
+    sim.give(ash, "Beans", 1);
+    let stack = |id| Stack { id, item: item("Frag").into(), count: 1 };
+    let (given, engine) = (sim.carried(ash, "Beans").stack.id, &mut sim.game.engine);
+    engine.restore_carried(ash, stack(StackId(50)), cell(Page::Hands, 4, 2)).unwrap();
+    for taken in [given, StackId(50), StackId(u64::MAX)] {
+        assert!(engine.restore_carried(bo, stack(taken), cell(Page::Hands, 0, 0)).is_err());
+        let fresh = engine.restore_ground(GroundStack::new(stack(taken), x(1.0))).unwrap();
+        assert!((51..60).contains(&fresh.0));
+    }
+}

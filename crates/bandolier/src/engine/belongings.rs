@@ -7,8 +7,8 @@ use crate::items::{Pickup, Slot};
 use crate::journal::Journal;
 use crate::skins::ProofError;
 use crate::{
-    Attempt, BodyId, Cell, Change, DestroyReason, DropReason, Event, Garment, GroundStack, Item, ItemState, Player,
-    PutAwayReason, Refusal, StackId, Sweep, Which,
+    Attempt, BodyId, Cell, Change, DestroyReason, DropReason, Event, Garment, GroundStack, Item, ItemState,
+    MannequinAction, Player, PutAwayReason, Refusal, StackId, Sweep, Which,
 };
 
 /// Metres ahead of the player that a dropped stack lands.
@@ -63,7 +63,7 @@ impl Turn<'_> {
     }
 
     fn drop_items(&mut self, item: Item, count: u16, above: Vec3, reason: DropReason) {
-        self.scene.drop_items(Some(self.player.id), (item, count), above, reason, self.host);
+        self.scene.drop_items(Some(self.player.id), (item, count), above, reason, self.host, self.now);
     }
 
     /// Refuses to disturb the held stack after its commit point, and says whether this is the held stack.
@@ -72,12 +72,18 @@ impl Turn<'_> {
         if held { self.check_uncommitted().map(|()| true) } else { Ok(false) }
     }
 
+    /// Asks the hooks about the garment in a slot, if there is one. Every way of getting it off comes through here.
+    pub(crate) fn check_may_take_off(&mut self, slot: Slot) -> Result<(), Refusal> {
+        let Some(Garment { item, .. }) = self.player.outfit[slot].clone() else { return Ok(()) };
+        self.attempt(Attempt::TakeOff { item: &item, slot })
+    }
+
     pub(super) fn take_off(&mut self, slot: Slot) -> Result<(), Refusal> {
-        let item = &self.player.outfit[slot].as_ref().ok_or(Refusal::EmptySlot)?.item.clone();
+        self.player.outfit[slot].as_ref().ok_or(Refusal::EmptySlot)?;
         if self.player.held().is_some_and(|held| held.cell.page.slot() == Some(slot)) {
             self.check_uncommitted()?;
         }
-        self.attempt(Attempt::TakeOff { item, slot })?;
+        self.check_may_take_off(slot)?;
         let old = self.set_slot(slot, None);
         self.repack(old);
         Ok(())
@@ -108,7 +114,7 @@ impl Turn<'_> {
         }
         let (item, count) = self.player.inventory.take(stack.id, u16::MAX).ok_or(Refusal::NotCarried)?;
         let (from, ahead) = (self.feet + Vec3::Y * STACK_HEIGHT, self.player.aim().with_y(0.0).normalize_or(Vec3::X));
-        let wall = self.scene.bodies.cast(self.host, Sweep::ray(from, ahead, DROP_AHEAD + DROP_CLEARANCE));
+        let wall = self.scene.bodies.obstacles(self.host).cast(Sweep::ray(from, ahead, DROP_AHEAD + DROP_CLEARANCE));
         let distance = wall.map_or(DROP_AHEAD, |hit| (hit.distance - DROP_CLEARANCE).max(0.0));
         self.drop_items(item, count, from + ahead * distance, DropReason::Requested);
         self.touch(Change::Inventory);
@@ -117,11 +123,15 @@ impl Turn<'_> {
 
     /// Checks that a point, on a thing that extends `extent` from it, is near enough and in sight.
     fn check_within_reach(&self, point: Vec3, extent: f32, thing: Option<BodyId>) -> Result<(), Refusal> {
-        let eye = self.eye()?;
-        if eye.distance(point) > self.setup.rules.pick_up_reach + extent {
+        if self.eye()?.distance(point) > self.setup.rules.pick_up_reach + extent {
             return Err(Refusal::OutOfReach);
         }
-        let cover = self.scene.bodies.cover(self.host, eye, point, |body, _| Some(body) == thing);
+        self.check_in_sight(point, thing)
+    }
+
+    /// Checks that nothing but the thing itself is between the eye and a point on it.
+    pub(super) fn check_in_sight(&self, point: Vec3, thing: Option<BodyId>) -> Result<(), Refusal> {
+        let cover = self.scene.bodies.cover(self.host, self.eye()?, point, |body, _| Some(body) == thing);
         cover.map_or(Ok(()), |_| Err(Refusal::Obstructed))
     }
 
@@ -131,7 +141,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn pick_up(&mut self, id: StackId) -> Result<(), Refusal> {
-        let GroundStack { stack, at } = self.scene.ground.get(id).ok_or(Refusal::Gone)?.clone();
+        let GroundStack { stack, at, .. } = self.scene.ground.get(id).ok_or(Refusal::Gone)?.clone();
         self.check_within_reach(at + Vec3::Y * STACK_HEIGHT, 0.0, None)?;
         self.check_can_carry(&stack.item)?;
         self.attempt(Attempt::PickUp { stack: &stack })?;
@@ -149,12 +159,20 @@ impl Turn<'_> {
             Pickup::Owner | Pickup::Anyone => {}
         }
         self.check_within_reach(placed.at, def.size.length() / 2.0, Some(body))?;
-        let item = placed.item.clone();
+        let mut item = placed.item.clone();
+        let damage =
+            self.host.health(body).map_or(self.scene.bodies.damage(body), |left| def.health.saturating_sub(left));
+        // With no room in its state for the damage, it would come back whole.
+        item.state.set_damage(damage).map_err(|_| Refusal::NoRoom)?;
+        let is_dressed = placed.mannequin.as_ref().is_some_and(|it| it.garments.iter().next().is_some());
         self.check_can_carry(&item)?;
         self.attempt(Attempt::Salvage { body })?;
+        if is_dressed {
+            self.attempt(Attempt::Mannequin { body, action: MannequinAction::Remove })?;
+        }
         self.stow(item.clone(), 1);
         self.emit(Event::Salvaged { player: self.player.id, item: item.id, body });
-        self.scene.remove_placed(body, self.host);
+        self.scene.remove_placed(body, self.host, self.now);
         self.host.remove(body);
         Ok(())
     }

@@ -1,18 +1,22 @@
 //! What the rules know about the host's bodies: which are buildables, and which no longer count.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
+use crate::host::space::Obstacles;
 use crate::items::{BuildableDef, Role};
 use crate::support::{IdMap, PointGrid};
-use crate::{BodyId, Geometry, Hit, Placed, Player, Sweep, TargetKind};
+use crate::{BodyId, Geometry, Hit, Mount, Placed, Player, Sweep, TargetKind};
 
 const CHARGE_CELL_WIDTH: f32 = 64.0;
 /// Metres at the far end of a line of sight in which nothing counts as cover, so that a surface doesn't hide itself.
 const COVER_TOLERANCE: f32 = 0.01;
 
 pub(crate) struct Bodies {
-    placed: IdMap<BodyId, Placed>,
+    placed: IdMap<BodyId, Entry>,
+    mounts: BTreeMap<BodyId, Mount>,
     charges: FxHashSet<BodyId>,
     charge_grid: PointGrid<BodyId>,
     charge_revision: u64,
@@ -20,10 +24,17 @@ pub(crate) struct Bodies {
     gone: FxHashSet<BodyId>,
 }
 
+struct Entry {
+    placed: Placed,
+    /// What it came with and what the rules have dealt since, for a host that doesn't tell its health.
+    damage: u32,
+}
+
 impl Default for Bodies {
     fn default() -> Self {
         Self {
             placed: IdMap::default(),
+            mounts: BTreeMap::new(),
             charges: FxHashSet::default(),
             charge_grid: PointGrid::new(CHARGE_CELL_WIDTH),
             charge_revision: 0,
@@ -34,15 +45,25 @@ impl Default for Bodies {
 
 impl Bodies {
     pub(crate) fn placed(&self, body: BodyId) -> Option<&Placed> {
-        self.placed.get(&body)
+        Some(&self.placed.get(&body)?.placed)
     }
 
     pub(super) fn placed_mut(&mut self, body: BodyId) -> Option<&mut Placed> {
-        self.placed.get_mut(&body)
+        Some(&mut self.placed.get_mut(&body)?.placed)
     }
 
     pub(super) fn all_placed(&self) -> impl Iterator<Item = (BodyId, &Placed)> {
-        self.placed.iter().map(|(&body, placed)| (body, placed))
+        self.placed.iter().map(|(&body, entry)| (body, &entry.placed))
+    }
+
+    pub(super) fn damage(&self, body: BodyId) -> u32 {
+        self.placed.get(&body).map_or(0, |entry| entry.damage)
+    }
+
+    pub(super) fn add_damage(&mut self, body: BodyId, amount: u32) {
+        if let Some(entry) = self.placed.get_mut(&body) {
+            entry.damage = entry.damage.saturating_add(amount);
+        }
     }
 
     pub(crate) fn insert(&mut self, body: BodyId, mut placed: Placed, def: &BuildableDef) {
@@ -53,22 +74,52 @@ impl Bodies {
                 self.charges.insert(body);
                 self.charge_grid.insert(body, placed.at);
                 self.charge_revision += 1;
+                if let Some(mount) = placed.mount {
+                    self.mounts.insert(body, mount);
+                }
             }
             Role::Structure | Role::Barricade => {}
         }
-        self.placed.insert(body, placed);
+        self.placed.insert(body, Entry { damage: placed.item.state.damage(), placed });
     }
 
     pub(crate) fn remove(&mut self, body: BodyId) -> Option<Placed> {
-        let placed = self.placed.remove(&body)?;
+        let placed = self.placed.remove(&body)?.placed;
         if self.charges.remove(&body) {
             self.charge_grid.remove(body, placed.at);
+            self.mounts.remove(&body);
             self.charge_revision += 1;
         }
         Some(placed)
     }
 
-    /// Goes up whenever a charge comes or goes.
+    /// The charges that are on vehicles.
+    pub(super) fn mounted(&self) -> Vec<(BodyId, Mount)> {
+        self.mounts.iter().map(|(&charge, &mount)| (charge, mount)).collect()
+    }
+
+    pub(super) fn unmount(&mut self, charge: BodyId) {
+        self.mounts.remove(&charge);
+        if let Some(placed) = self.placed_mut(charge) {
+            placed.mount = None;
+        }
+    }
+
+    pub(super) fn move_charge(&mut self, charge: BodyId, at: Vec3, yaw: f32) {
+        let Some(Entry { placed, .. }) = self.placed.get_mut(&charge) else { return };
+        self.charge_grid.shift(charge, placed.at, at);
+        self.charge_revision += 1;
+        (placed.at, placed.yaw) = (at, yaw);
+    }
+
+    /// Whether the centre of any charge within `radius` passes a test.
+    pub(crate) fn any_charge(&self, center: Vec3, radius: f32, test: impl Fn(Vec3) -> bool) -> bool {
+        let mut found = false;
+        self.charge_grid.visit(center, radius, |body| found |= self.placed(body).is_some_and(|it| test(it.at)));
+        found
+    }
+
+    /// Goes up whenever a charge comes, goes or moves.
     pub(crate) fn charge_revision(&self) -> u64 {
         self.charge_revision
     }
@@ -101,6 +152,13 @@ impl Bodies {
     /// Whether everything passes through this body: it is gone, or a charge.
     pub(crate) fn is_intangible(&self, body: BodyId, kind: Option<TargetKind>) -> bool {
         self.is_gone(body) || (kind == Some(TargetKind::Barricade) && self.charges.contains(&body))
+    }
+
+    pub(crate) fn obstacles<'a>(
+        &'a self,
+        geometry: &'a dyn Geometry,
+    ) -> Obstacles<'a, impl Fn(BodyId, Option<TargetKind>) -> bool> {
+        Obstacles { geometry, ignores: |body, kind| self.is_intangible(body, kind) }
     }
 
     pub(crate) fn cast(&self, geometry: &dyn Geometry, sweep: Sweep<'_>) -> Option<Hit> {

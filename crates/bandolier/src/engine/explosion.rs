@@ -61,7 +61,7 @@ impl Pass<'_> {
     }
 
     fn fire_charge(&mut self, charge: BodyId, player: PlayerId, scratch: &mut Scratch) {
-        let Some(placed) = self.scene.remove_placed(charge, self.host) else {
+        let Some(placed) = self.scene.remove_placed(charge, self.host, self.now) else {
             return self.scene.journal.emit(Event::ChargeSkipped { player, charge, reason: Refusal::Gone });
         };
         self.host.remove(charge);
@@ -94,7 +94,7 @@ impl Pass<'_> {
             self.explode(&Blast { def, source }, scratch);
         } else if item_def.throwable().is_some_and(|def| def.payload == Payload::Flash) {
             self.scene.journal.emit(Event::FlashWentOff { item, at, instigator });
-            self.flash(at, scratch);
+            self.flash(at, instigator, scratch);
         }
     }
 
@@ -135,8 +135,12 @@ impl Pass<'_> {
         if self.host.is_safe(point) {
             return self.scene.journal.emit(spared(Protection::SafeZone));
         }
-        let seen_at = if kind.is_character() { point + Vec3::Y * SOLE_HEIGHT } else { point };
-        if let Some(cover) = self.cover(blast, seen_at, Some(body)) {
+        let cover = if kind.is_character() {
+            self.cover_of_character(blast, point, body)
+        } else {
+            self.cover(blast, point, Some(body))
+        };
+        if let Some(cover) = cover {
             return self.scene.journal.emit(spared(Protection::Cover(cover)));
         }
 
@@ -176,6 +180,13 @@ impl Pass<'_> {
         armor.unwrap_or(1.0)
     }
 
+    /// What hides a character's feet, if its chest is hidden too.
+    fn cover_of_character(&self, blast: &Blast<'_>, feet: Vec3, body: BodyId) -> Option<BodyId> {
+        let cover_at = |height: f32| self.cover(blast, feet + Vec3::Y * height, Some(body));
+        let chest_height = self.setup.rules.chest_height;
+        cover_at(SOLE_HEIGHT).filter(|_| chest_height <= SOLE_HEIGHT || cover_at(chest_height).is_some())
+    }
+
     fn cover(&self, blast: &Blast<'_>, point: Vec3, target: Option<BodyId>) -> Option<BodyId> {
         self.scene.bodies.cover(self.host, blast.source.at, point, |body, kind| {
             Some(body) == target || (blast.def.penetrates_buildables && kind.is_some_and(TargetKind::is_buildable))
@@ -184,20 +195,22 @@ impl Pass<'_> {
 
     fn launch_projectile(&mut self, blast: &Blast<'_>, id: ProjectileId) {
         let Some(projectile) = self.scene.projectiles.get(id) else { return };
-        let (at, contact) = (projectile.flight.position, projectile.flight.contact);
+        let (item, at, contact) = (projectile.item, projectile.flight.position, projectile.flight.contact);
         let sticky = self.setup.catalog[projectile.item].throwable().is_some_and(|def| def.sticky);
         let speed = launch_speed(&self.setup.rules, blast.def, at.distance(blast.source.at).into());
         let loose = contact == Contact::Free || !sticky;
         if speed > 0.0 && loose && !self.host.is_safe(at) && self.cover(blast, at, None).is_none() {
+            let velocity = (at - blast.source.at).normalize_or(Vec3::Y) * speed;
+            self.scene.journal.emit(Event::ProjectileLaunched { projectile: id, item, at, velocity });
             self.scene.projectiles.edit(id, |flight| {
-                flight.velocity += (at - blast.source.at).normalize_or(Vec3::Y) * speed;
+                flight.velocity += velocity;
                 flight.contact = Contact::Free;
             });
             self.scene.journal.touch(Change::Projectile(id));
         }
     }
 
-    fn flash(&mut self, at: Vec3, scratch: &mut Scratch) {
+    fn flash(&mut self, at: Vec3, instigator: Option<PlayerId>, scratch: &mut Scratch) {
         let rules = &self.setup.rules;
         // Targets are found by their feet, and a flash is measured to the eye.
         for &(_, target) in self.targets_by_distance(at, rules.flash_range + 2.0 * EYE_HEIGHT, scratch) {
@@ -216,8 +229,9 @@ impl Pass<'_> {
                 continue;
             }
             let length = Millis::from_seconds(rules.flash_length.seconds() * strength);
-            player.status.dazzle.add(strength, self.now + length.timer(), self.now);
-            self.scene.journal.emit(Event::Flashed { player: player.id, strength, until: player.dazzle().until });
+            player.status.dazzle.add(strength, self.now + length.timer(), self.now, rules);
+            let until = player.dazzle().until;
+            self.scene.journal.emit(Event::Flashed { player: player.id, strength, until, instigator });
             self.scene.journal.touch(Change::Status(player.id));
         }
         self.scene.noise(self.host, at, rules.blast_noise);

@@ -29,7 +29,7 @@ impl Engine {
         for _ in 0..=def.fuse.unwrap_or(LONGEST_TRAJECTORY).min(LONGEST_TRAJECTORY).timer().0 {
             flight.step(def, &air);
             path.push(flight.position);
-            if flight.contact != Contact::Free || flight.position.abs().max_element() > rules.world_extent {
+            if flight.contact != Contact::Free || has_left_world(flight.position, &self.setup, geometry) {
                 break;
             }
         }
@@ -56,7 +56,7 @@ impl Pass<'_> {
                     scene.detonations.push(Detonation::Projectile { id, cause: Cause::Impact });
                 }
             }
-            if !projectile.flight.position.abs().cmple(Vec3::splat(self.setup.rules.world_extent)).all() {
+            if has_left_world(projectile.flight.position, self.setup, self.host) {
                 lost.push(id);
             }
         });
@@ -88,6 +88,10 @@ fn step(projectile: &mut Projectile, setup: &Setup, bodies: &Bodies, geometry: &
     let thrower = projectile.thrower_body;
     let ignores = |body, kind| Some(body) == thrower || bodies.is_intangible(body, kind);
     projectile.flight.step(def, &Airspace { geometry, gravity: setup.rules.gravity, ignores: &ignores })
+}
+
+fn has_left_world(at: Vec3, setup: &Setup, geometry: &dyn Geometry) -> bool {
+    !at.abs().cmple(Vec3::splat(setup.rules.world_extent)).all() || geometry.is_out_of_world(at)
 }
 
 fn report(projectile: &Projectile, touch: Touch) -> Option<Event> {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::Pass;
+use crate::blast::Exposure;
 use crate::{
     BodyId, Cause, Damage, Death, DestroyReason, Event, Outcome, Protection, RagdollEffect, TargetKind, Verdict, View,
 };
@@ -64,6 +65,10 @@ impl Pass<'_> {
             return Err(Protection::Negligible);
         }
         (damage.target, damage.kind) = (target, kind);
+        damage.exposure = damage.exposure.filter(Exposure::is_valid);
+        if kind.is_buildable() {
+            self.scene.bodies.add_damage(target, damage.amount);
+        }
         // The host may forget where a body was as soon as it is destroyed.
         let at = if kind.is_character() { None } else { self.host.pose(target) }.map_or(blow.at, |pose| pose.position);
         let outcome = self.host.damage(&damage);
@@ -75,16 +80,16 @@ impl Pass<'_> {
     }
 
     fn finish_off(&mut self, damage: &Damage, Blow { at, velocity, ragdoll }: Blow) {
-        let Damage { target, kind, instigator, item, cause, .. } = *damage;
+        let Damage { target, kind, instigator, item, cause, attacker, .. } = *damage;
         let player = self.roster.of_body(target);
         let killer = instigator.filter(|&killer| Some(killer) != player);
-        let death = Death { target, kind, player, at, killer, item, cause, velocity, ragdoll };
+        let death = Death { target, kind, player, at, killer, item, cause, velocity, ragdoll, attacker };
         self.scene.journal.emit(if kind.is_character() { Event::Died(death) } else { Event::Destroyed(death) });
         self.scene.retire(target);
 
         if let Some(mut turn) = player.and_then(|id| self.turn_at(id, at)) {
             turn.die();
-        } else if let Some(placed) = self.scene.remove_placed(target, self.host) {
+        } else if let Some(placed) = self.scene.remove_placed(target, self.host, self.now) {
             let (item, reason) = (placed.item.id, DestroyReason::Broken);
             self.scene.journal.emit(Event::ItemDestroyed { player: None, item, count: 1, reason });
         }

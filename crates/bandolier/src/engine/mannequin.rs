@@ -10,6 +10,8 @@ use crate::{
 
 /// The space that must be free of characters for a mannequin to change its pose.
 const POSING_SPACE: Vec3 = Vec3::new(0.8, 2.0, 0.8);
+/// The share of a mannequin's height by which its head is above its centre.
+const HEAD_SHARE: f32 = 0.375;
 
 impl Turn<'_> {
     pub(super) fn change_mannequin(&mut self, body: BodyId, action: MannequinAction) -> Result<(), Refusal> {
@@ -48,6 +50,9 @@ impl Turn<'_> {
         if def.locked && !placed.belongs_to(self.player) {
             return Err(Refusal::NotOwned);
         }
+        // Its head may show over what hides its middle.
+        let head = placed.at + Vec3::Y * def.size.y * HEAD_SHARE;
+        self.check_in_sight(placed.at, Some(body)).or_else(|_| self.check_in_sight(head, Some(body)))?;
         if let MannequinAction::Pose(_) = action {
             let crowded = self.has_character_in(Pose::upright(placed.at, placed.yaw), POSING_SPACE);
             return if crowded { Err(Refusal::Obstructed) } else { Ok(mannequin) };
@@ -81,6 +86,7 @@ impl Turn<'_> {
 
     fn swap_garments(&mut self, garments: &mut Slots<Item>) -> Result<(), Refusal> {
         garments.iter().try_for_each(|(slot, item)| self.check_may_wear(slot, item))?;
+        Slot::ALL.into_iter().try_for_each(|slot| self.check_may_take_off(slot))?;
         for slot in Slot::ALL {
             garments[slot] = self.set_slot(slot, garments[slot].take());
         }

@@ -1,6 +1,7 @@
 //! Players coming, going and coming back to life.
 
-use super::Engine;
+use super::{Engine, Pass, Scene};
+use crate::player::Linger;
 use crate::{Account, BodyId, Change, Dazzle, Event, Player, PlayerId, Profile, PutAwayReason};
 
 impl Engine {
@@ -16,10 +17,15 @@ impl Engine {
 
     /// Brings a player online in a body that the host has made. A returning account gets its seat and belongings back.
     ///
-    /// An account that is online already leaves first, so it never has two inventories.
+    /// An account that is online already leaves first, so it never has two inventories. Give a player whose
+    /// [body lingers](Player::lingering_body) that same body, or a reconnect shakes off what is stuck to it.
     pub fn join(&mut self, account: Account, body: BodyId) -> PlayerId {
         let player = self.enroll(account);
         self.leave(player);
+        if let Some(old) = self.roster.end_linger(player).filter(|&old| old != body) {
+            self.scene.end_linger(player, old);
+        }
+        self.unstick(body);
         self.roster.set_body(player, Some(body));
         if self.roster.get(player).is_some_and(|player| !player.is_alive()) {
             self.scene.retire(body);
@@ -33,13 +39,20 @@ impl Engine {
 
     /// Takes a player offline, cancelling any use. They keep their belongings, and the credit for what they threw.
     ///
-    /// Removing their body is up to the host. The rules ignore it from here on.
+    /// Removing their body is up to the host. The rules ignore it from here on, unless it
+    /// [lingers](Player::lingering_body): then it counts until [`Event::LingerEnded`].
     pub fn leave(&mut self, id: PlayerId) {
         let Some(player) = self.roster.get_mut(id) else { return };
         let Some(body) = player.body() else { return };
         player.put_away(PutAwayReason::Disconnected, &mut self.scene.journal);
-        self.scene.retire(body);
+        let linger = self.setup.rules.linger;
+        let lingers = linger.0 > 0 && player.is_alive();
         self.roster.set_body(id, None);
+        if lingers {
+            self.roster.start_linger(id, Linger { body, until: self.now + linger.timer() });
+        } else {
+            self.scene.retire(body);
+        }
         self.scene.journal.emit(Event::Left { player: id });
         self.scene.journal.touch(Change::Status(id));
     }
@@ -51,16 +64,18 @@ impl Engine {
         player.status.dazzle = Dazzle::default();
         if let Some(body) = player.body() {
             self.scene.bodies.revive(body);
+            self.unstick(body);
         }
         self.scene.journal.emit(Event::Respawned { player: id });
         self.scene.journal.touch(Change::Status(id));
         true
     }
 
-    /// Changes a player's group, boost, cosmetics or throw modifiers. An unknown player is ignored.
+    /// Changes a player's group, boost, cosmetics or throw modifiers. An unknown player is ignored, and a NaN counts as 0.
     pub fn edit_profile(&mut self, id: PlayerId, edit: impl FnOnce(&mut Profile)) {
         if let Some(player) = self.roster.get_mut(id) {
             edit(&mut player.status.profile);
+            player.status.profile.throw.make_finite();
             self.scene.journal.touch(Change::Status(id));
         }
     }
@@ -85,8 +100,26 @@ impl Engine {
         self.roster.of_account(account)
     }
 
-    /// The online player who has this body.
+    /// The player who has this body: one who is online, or whose body [lingers](Player::lingering_body).
     pub fn player_of_body(&self, body: BodyId) -> Option<PlayerId> {
         self.roster.of_body(body)
+    }
+}
+
+impl Pass<'_> {
+    pub(super) fn end_lingering(&mut self) {
+        while let Some(player) = self.roster.expired_linger(self.now)
+            && let Some(body) = self.roster.end_linger(player)
+        {
+            self.scene.end_linger(player, body);
+        }
+    }
+}
+
+impl Scene {
+    fn end_linger(&mut self, player: PlayerId, body: BodyId) {
+        self.retire(body);
+        self.journal.emit(Event::LingerEnded { player, body });
+        self.journal.touch(Change::Status(player));
     }
 }

@@ -4,7 +4,13 @@ use std::fmt;
 
 use super::Engine;
 use crate::items::Role;
-use crate::{BodyId, Cell, Change, Event, GroundStack, Placed, PlayerId, Projectile, PutAwayReason, Stack, StackId};
+use crate::{
+    BodyId, Cell, Change, Event, GroundStack, Placed, PlayerId, Projectile, PutAwayReason, Stack, StackId, finite,
+};
+
+/// Counting on from here never passes 2⁵³, above which JSON and world files lose digits.
+const MAX_STACK_ID: StackId = StackId(1 << 52);
+const NOT_FINITE: &str = "its position or motion is not a number, or is over a million";
 
 /// Something that the engine could not take in. It prints as the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +41,8 @@ impl<T: fmt::Debug> std::error::Error for HandedBack<T> {}
 impl Engine {
     /// Creates a buildable whose body the host has already made, as for a map or a save.
     ///
-    /// It is handed back if its item is not a buildable, if the body is taken, or if it wears what it can't.
+    /// It is handed back if its item is not a buildable, if the body is taken, if it wears what it can't, or if
+    /// its place is not finite.
     pub fn add_placed(&mut self, body: BodyId, placed: Placed) -> Result<(), HandedBack<Placed>> {
         let catalog = self.setup.catalog.clone();
         let Some(def) = catalog[placed.item.id].buildable() else {
@@ -43,6 +50,12 @@ impl Engine {
         };
         if self.placed(body).is_some() {
             return Err(HandedBack::new(placed, "that body is already a buildable"));
+        }
+        if !placed.is_valid() {
+            return Err(HandedBack::new(placed, NOT_FINITE));
+        }
+        if placed.mount.is_some() && def.charge().is_none() {
+            return Err(HandedBack::new(placed, "only a charge can be on a vehicle"));
         }
         if placed.mannequin.is_some() && def.role != Role::Mannequin {
             return Err(HandedBack::new(placed, "the buildable is not a mannequin"));
@@ -64,7 +77,7 @@ impl Engine {
         let Some(player) = self.roster.get_mut(id) else { return };
         player.put_away(PutAwayReason::Died, &mut self.scene.journal);
         player.status.alive = false;
-        if let Some(body) = player.body() {
+        if let Some(body) = player.body().or(player.lingering_body()) {
             self.scene.retire(body);
         }
         self.scene.journal.touch(Change::Status(id));
@@ -72,29 +85,34 @@ impl Engine {
 
     /// Puts a saved stack back in its cell, with its id. [`dress`](Self::dress) the player first.
     ///
-    /// It is handed back if it is empty, if its id is taken, or if that cell is no longer there or free.
+    /// It is handed back if it is empty, if its id is taken or over 2⁵², or if that cell is no longer there or free.
     pub fn restore_carried(&mut self, id: PlayerId, stack: Stack, cell: Cell) -> Result<(), HandedBack<Stack>> {
-        self.scene.stack_ids.reserve(stack.id);
+        if !self.claim_stack_id(stack.id) {
+            return Err(HandedBack::new(stack, "another stack has that id, or it is over 2^52"));
+        }
         let Some(player) = self.roster.get_mut(id) else {
             return Err(HandedBack::new(stack, "there is no such player"));
         };
         let (item, count) = (stack.item.clone(), stack.count);
         let inserted = player.inventory.insert(stack, cell, &self.setup.catalog);
-        inserted.map_err(|stack| HandedBack::new(stack, "the stack is empty, or its id or its cell is not free"))?;
+        inserted.map_err(|stack| HandedBack::new(stack, "the stack is empty, or its cell is not free"))?;
         self.scene.journal.touch(Change::Inventory(id));
         self.created(Some(id), &item, count.into());
         Ok(())
     }
 
-    /// Puts a saved stack back on the ground, and returns its id: the saved one, unless that is taken.
+    /// Puts a saved stack back on the ground, and returns its id: the saved one, unless that is taken or over 2⁵².
     ///
-    /// It is handed back if it is empty. Restore every stack before creating new ones.
+    /// It is handed back if it is empty, or its place is not finite. Restore every stack before creating new ones.
     pub fn restore_ground(&mut self, mut ground: GroundStack) -> Result<StackId, HandedBack<GroundStack>> {
-        self.scene.stack_ids.reserve(ground.stack.id);
+        let is_free = self.claim_stack_id(ground.stack.id);
         if ground.stack.count == 0 {
             return Err(HandedBack::new(ground, "the stack is empty"));
         }
-        if self.scene.ground.get(ground.stack.id).is_some() {
+        if !finite::is_valid(ground.at) {
+            return Err(HandedBack::new(ground, NOT_FINITE));
+        }
+        if !is_free {
             ground.stack.id = self.scene.stack_ids.issue();
         }
         Ok(self.create_on_ground(ground))
@@ -102,14 +120,18 @@ impl Engine {
 
     /// Puts a saved projectile back. One whose fuse has ended goes off on the next tick.
     ///
-    /// It is handed back if its item is not a throwable, or its id is taken.
-    pub fn restore_projectile(&mut self, projectile: Projectile) -> Result<(), HandedBack<Projectile>> {
+    /// It is handed back if its item is not a throwable, its id is taken, or its flight is not finite.
+    pub fn restore_projectile(&mut self, mut projectile: Projectile) -> Result<(), HandedBack<Projectile>> {
         if self.setup.catalog[projectile.item].throwable().is_none() {
             return Err(HandedBack::new(projectile, "the item is not a throwable"));
         }
         if self.projectile(projectile.id).is_some() {
             return Err(HandedBack::new(projectile, "that projectile already exists"));
         }
+        if !projectile.flight.is_valid() {
+            return Err(HandedBack::new(projectile, NOT_FINITE));
+        }
+        projectile.make_blast_finite();
         if let Some(thrower) = self.roster.get_mut(projectile.id.thrower) {
             let throws = &mut thrower.status.tally.throws;
             *throws = projectile.id.serial.wrapping_add(1).max(*throws);
@@ -117,5 +139,16 @@ impl Engine {
         }
         self.scene.add_projectile(projectile, &self.setup, self.now);
         Ok(())
+    }
+
+    /// Keeps an id from ever being issued, and returns whether a stack can have it.
+    fn claim_stack_id(&mut self, id: StackId) -> bool {
+        if id > MAX_STACK_ID {
+            return false;
+        }
+        // Searching every inventory for every stack of a save would be quadratic, so only an id seen before is looked for.
+        let seen_before = !self.restored_stacks.insert(id) || self.scene.stack_ids.may_have_issued(id);
+        self.scene.stack_ids.reserve(id);
+        !seen_before || (self.ground_stack(id).is_none() && self.players().all(|it| it.inventory().get(id).is_none()))
     }
 }

@@ -1,9 +1,12 @@
 //! Every player that an engine knows, online or not.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
+use crate::player::Linger;
 use crate::support::IdMap;
-use crate::{Account, BodyId, Player, PlayerId, Refusal};
+use crate::{Account, BodyId, Player, PlayerId, Refusal, Tick};
 
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -11,7 +14,9 @@ pub(crate) struct Roster {
     /// The first seat. It is 0, except on a predicting client, which knows its own player alone.
     first: u32,
     by_account: std::collections::BTreeMap<Account, PlayerId>,
+    /// Those who are online, and those whose bodies linger.
     by_body: IdMap<BodyId, PlayerId>,
+    lingering: BTreeSet<(Tick, PlayerId)>,
     /// Sorted, so that timers run in the same order however players came and went.
     online: Vec<PlayerId>,
 }
@@ -84,6 +89,27 @@ impl Roster {
             (Ok(index), None) => drop(self.online.remove(index)),
             _ => {}
         }
+    }
+
+    /// Keeps a body in the world for a player who has just gone offline.
+    pub(crate) fn start_linger(&mut self, id: PlayerId, linger: Linger) {
+        let Some(player) = self.get_mut(id) else { return };
+        player.linger = Some(linger);
+        self.by_body.insert(linger.body, id);
+        self.lingering.insert((linger.until, id));
+    }
+
+    /// Returns the body that lingered, if any.
+    pub(crate) fn end_linger(&mut self, id: PlayerId) -> Option<BodyId> {
+        let Linger { body, until } = self.get_mut(id)?.linger.take()?;
+        self.by_body.remove(&body);
+        self.lingering.remove(&(until, id));
+        Some(body)
+    }
+
+    /// A player whose body has lingered long enough.
+    pub(crate) fn expired_linger(&self, now: Tick) -> Option<PlayerId> {
+        self.lingering.first().filter(|&&(until, _)| until <= now).map(|&(_, id)| id)
     }
 
     pub(crate) fn aim(&mut self, id: PlayerId, direction: Vec3) -> Result<(), Refusal> {

@@ -55,12 +55,12 @@ impl Scene {
     }
 
     /// Takes a buildable out of the world. What it wore falls to the ground; its own item is the caller's to account for.
-    pub(super) fn remove_placed(&mut self, body: BodyId, geometry: &dyn Geometry) -> Option<Placed> {
+    pub(super) fn remove_placed(&mut self, body: BodyId, geometry: &dyn Geometry, now: Tick) -> Option<Placed> {
         let mut placed = self.bodies.remove(body)?;
         self.journal.touch(Change::Placed(body));
         self.retire(body);
         for item in placed.mannequin.take().into_iter().flat_map(|mannequin| mannequin.garments.into_values()) {
-            self.drop_items(None, (item, 1), placed.at, DropReason::Mannequin, geometry);
+            self.drop_items(None, (item, 1), placed.at, DropReason::Mannequin, geometry, now);
         }
         Some(placed)
     }

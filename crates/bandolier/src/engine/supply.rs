@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::Engine;
 use crate::{
-    Change, DestroyReason, Event, GroundStack, Item, ItemState, PlayerId, PutAwayReason, Refusal, Stack, StackId, Which,
+    Change, DestroyReason, Event, GroundStack, Item, ItemState, PlayerId, PutAwayReason, Refusal, Stack, StackId,
+    Which, finite,
 };
 
 impl Engine {
@@ -69,9 +70,11 @@ impl Engine {
     }
 
     /// Creates a stack of at least one item on the ground. One that is put in the air stays there.
+    ///
+    /// One that is put inside something moves to the nearest free spot on the next tick. A NaN in `at` counts as 0.
     pub fn add_to_ground(&mut self, item: impl Into<Item>, count: u16, at: Vec3) -> StackId {
         let stack = Stack { id: self.scene.stack_ids.issue(), item: item.into(), count: count.max(1) };
-        self.create_on_ground(GroundStack { stack, at })
+        self.create_on_ground(GroundStack::new(stack, finite::point(at)))
     }
 
     pub(super) fn create_on_ground(&mut self, ground: GroundStack) -> StackId {

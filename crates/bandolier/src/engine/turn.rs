@@ -3,15 +3,13 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::{Scene, Seats, Setup};
+use crate::host::space::{CHARACTER_HEIGHT, CHARACTER_RADIUS};
 use crate::items::{BuildableDef, ItemId};
 use crate::{
     Attempt, BodyId, Button, Change, Command, DestroyReason, Event, Hooks, Host, Placed, Player, PlayerId, Pose,
-    PutAwayReason, Refusal, Tick, View,
+    PutAwayReason, Refusal, RefusalDetail, Tick, View,
 };
 
-/// The size of a character, for deciding whether one is in the way.
-const CHARACTER_RADIUS: f32 = 0.4;
-const CHARACTER_HEIGHT: f32 = 2.0;
 /// Metres by which a character may touch a space without being in it.
 const TOUCH_MARGIN: f32 = 0.01;
 
@@ -93,7 +91,7 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn refuse(&mut self, reason: Refusal) {
-        self.emit(Event::Refused { player: self.player.id, reason });
+        self.scene.journal.refuse(RefusalDetail { player: self.player.id, reason, command: None, limit: None });
     }
 
     pub(crate) fn destroy(&mut self, item: ItemId, count: u32, reason: DestroyReason) {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::BlastDef;
-use crate::TargetKind;
+use crate::{ItemState, TargetKind};
 
 /// The keys of a structure or barricade.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,11 @@ impl BuildableDef {
     /// Which damage value it takes.
     pub fn target_kind(&self) -> TargetKind {
         if self.role == Role::Structure { TargetKind::Structure } else { TargetKind::Barricade }
+    }
+
+    /// The health with which an item in this state is placed: at least 1, so that it stands until it is hit.
+    pub fn health_with(&self, state: &ItemState) -> u32 {
+        self.health.saturating_sub(state.damage()).max(1)
     }
 
     /// Its blast, if it is a charge.

@@ -1,5 +1,7 @@
 //! Rules as a file gives them: a preset, and the values that differ from it.
 
+use std::any::Any;
+
 use bandolier_dat::Lines;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -66,6 +68,15 @@ macro_rules! keys {
             }
         }
 
+        impl Rules {
+            /// These rules with the standard value in place of each NaN, and the limit in place of each infinity.
+            pub(crate) fn made_finite(mut self) -> Self {
+                let standard = Self::standard();
+                $(make_finite(&mut self.$field, &standard.$field);)*
+                self
+            }
+        }
+
         impl From<Rules> for File {
             fn from(rules: Rules) -> Self {
                 Self { preset: None, $($field: Some(rules.$field),)* }
@@ -74,13 +85,15 @@ macro_rules! keys {
     };
 }
 
-// Saved worlds hold these keys, so none is ever renamed, and a new one defaults to how things were without it.
+// Saved worlds hold these keys, so none is ever renamed. A world that lacks a new one gets its preset's value.
 keys! {
     pvp: bool,
     drop_clothes_on_death: bool,
     hands: GridSize,
     pick_up_reach: f32 | "number",
     max_ground_stacks: u32,
+    ground_lifetime as "ground_lifetime_ms": Millis,
+    linger as "linger_ms": Millis,
     use_noise: f32 | "number",
     release_percent: u8 | "percent",
     wall_check: f32 | "number",
@@ -89,11 +102,13 @@ keys! {
     max_projectiles: u32 | "count",
     world_extent: f32 | "number",
     player_falloff: Falloff,
+    chest_height: f32 | "number",
     high_tier_armor: f32 | "number",
     blast_noise: f32 | "number",
     flash_range: f32 | "number",
     flash_full_range: f32 | "number",
     flash_length as "flash_length_ms": Millis,
+    full_white_out: bool,
     distraction_noise: f32 | "number",
     distraction_period as "distraction_period_ms": Millis,
     distraction_repeats: bool,
@@ -104,6 +119,15 @@ keys! {
     cascade_period as "cascade_period_ticks": Ticks | "period",
     mannequin_reach: f32 | "number",
     mannequin_cooldown as "mannequin_cooldown_ms": Millis,
+}
+
+/// Does nothing to a rule that is not an `f32`.
+fn make_finite(rule: &mut dyn Any, standard: &dyn Any) {
+    if let (Some(rule), Some(&standard)) = (rule.downcast_mut::<f32>(), standard.downcast_ref())
+        && !rule.is_finite()
+    {
+        *rule = if rule.is_nan() { standard } else { rule.clamp(0.0, MAX_NUMBER as f32) };
+    }
 }
 
 fn within<'de, D, T>(from: D, least: T, most: T) -> Result<Option<T>, D::Error>

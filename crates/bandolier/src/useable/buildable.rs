@@ -1,14 +1,19 @@
 //! Placing a held charge or other buildable. The spot is chosen at the press and checked again when the use ends.
+//!
+//! A charge goes on the aimed surface, whichever way that faces. Anything else stands on the ground below it.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Turn;
+use crate::host::space::GROUND_NORMAL;
 use crate::items::BuildableDef;
-use crate::{Action, Attempt, BodyId, Button, Event, Placed, Pose, Refusal, Sweep, Tick};
+use crate::{Action, Attempt, BodyId, Button, Event, Mount, Placed, Pose, Refusal, Sweep, TargetKind, Tick};
 
 /// Metres to either side of the surface over which it is looked for again.
 const SURFACE_PROBE: f32 = 0.05;
+/// Metres by which a stack or a charge may be under a buildable's base, or in its side, and not count as covered.
+const COVER_MARGIN: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Stage {
@@ -16,6 +21,7 @@ pub(crate) enum Stage {
     Placing { spot: Spot, ends_at: Tick },
 }
 
+/// Where a buildable is to go: on the body `surface`, which it touches at `point`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Spot {
     surface: BodyId,
@@ -23,21 +29,16 @@ pub(crate) struct Spot {
     normal: Vec3,
     center: Vec3,
     yaw: f32,
+    /// For a charge on a vehicle, which may move during the use.
+    mount: Option<Mount>,
 }
 
 pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
     let def = turn.held_def().buildable().filter(|_| button == Button::Primary).ok_or(Refusal::NoSuchAction)?;
     turn.check_outside_safe_zone(turn.feet)?;
-    let (eye, aim) = (turn.eye()?, turn.player.aim());
-    let hit = turn.scene.bodies.cast(turn.host, Sweep::ray(eye, aim, def.reach)).ok_or(Refusal::NoSurface)?;
-
-    let (point, yaw) = (eye + aim * hit.distance, Pose::yaw_of(aim));
-    // A box stands on the surface; a charge is as close to it as its file says, because that decides its damage.
-    let half_depth = (Pose::upright(Vec3::ZERO, yaw).local_point(hit.normal).abs() * def.size).element_sum() / 2.0;
-    let center = point + hit.normal * if def.charge().is_some() { def.offset } else { half_depth };
-    let spot = Spot { surface: hit.body, point, normal: hit.normal, center, yaw };
+    let spot = if def.charge().is_some() { Spot::on_surface(turn, def)? } else { Spot::on_ground(turn, def)? };
     spot.check_free(turn, def)?;
-    turn.attempt(Attempt::Place { item: turn.hand().item, at: center, yaw })?;
+    turn.attempt(Attempt::Place { item: turn.hand().item, at: spot.center, yaw: spot.yaw })?;
 
     turn.start_use(super::Stage::Buildable(Stage::Placing { spot, ends_at: turn.after_use_percent(100) }));
     turn.make_use_noise();
@@ -65,29 +66,80 @@ impl Stage {
 }
 
 impl Spot {
-    fn check_free(&self, turn: &Turn<'_>, def: &BuildableDef) -> Result<(), Refusal> {
-        turn.check_outside_safe_zone(self.center)?;
-        if def.charge().is_none() && turn.has_character_in(Pose::upright(self.center, self.yaw), def.size) {
-            return Err(Refusal::Obstructed);
-        }
-        Ok(())
+    fn on_surface(turn: &Turn<'_>, def: &BuildableDef) -> Result<Self, Refusal> {
+        let (eye, aim) = (turn.eye()?, turn.player.aim());
+        let obstacles = turn.scene.bodies.obstacles(turn.host);
+        let hit = obstacles.cast(Sweep::ray(eye, aim, def.reach)).ok_or(Refusal::NoSurface)?;
+        let (point, yaw) = (eye + aim * hit.distance, Pose::yaw_of(aim));
+        // It is as close to the surface as its file says, because that decides its damage, unless the gap is narrower.
+        let opposite = obstacles.cast(Sweep::ray(point, hit.normal, def.offset)).filter(|it| it.distance > 0.0);
+        let center = point + hit.normal * opposite.map_or(def.offset, |it| it.distance / 2.0);
+        let vehicle = if hit.kind == Some(TargetKind::Vehicle) { turn.host.pose(hit.body) } else { None };
+        let mount = vehicle.map(|vehicle| Mount::on(hit.body, vehicle, center, yaw));
+        Ok(Self { surface: hit.body, point, normal: hit.normal, center, yaw, mount })
     }
 
-    fn place(&self, turn: &mut Turn<'_>) -> Result<(), Refusal> {
-        let def = turn.held_def().buildable().ok_or(Refusal::NoSuchAction)?;
-        let probe = Sweep::ray(self.point + self.normal * SURFACE_PROBE, -self.normal, 2.0 * SURFACE_PROBE);
-        let others = |body, _| body != self.surface;
-        if turn.scene.bodies.is_gone(self.surface) || turn.host.sweep(&probe.ignoring(&others)).is_none() {
-            return Err(Refusal::NoSurface);
+    fn on_ground(turn: &Turn<'_>, def: &BuildableDef) -> Result<Self, Refusal> {
+        let (eye, aim) = (turn.eye()?, turn.player.aim());
+        let cast = |from, direction| {
+            let hit = turn.scene.bodies.cast(turn.host, Sweep::ray(from, direction, def.reach));
+            hit.map(|hit| (hit, from + direction * hit.distance)).ok_or(Refusal::NoSurface)
+        };
+        let (mut hit, mut point) = cast(eye, aim)?;
+        let yaw = Pose::yaw_of(aim);
+        if hit.normal.y < GROUND_NORMAL {
+            // Aimed at a side or a ceiling, it backs off until it is clear of that, and stands on what is below.
+            let away = hit.normal.with_y(0.0).normalize_or_zero();
+            let half_depth = (Pose::upright(Vec3::ZERO, yaw).local_point(away).abs() * def.size).element_sum() / 2.0;
+            (hit, point) = cast(point + away * half_depth, Vec3::NEG_Y)?;
         }
+        let center = point + Vec3::Y * def.size.y / 2.0;
+        Ok(Self { surface: hit.body, point, normal: hit.normal, center, yaw, mount: None })
+    }
+
+    /// The spot as it is now, unless its surface has gone.
+    fn refreshed(mut self, turn: &Turn<'_>) -> Option<Self> {
+        if turn.scene.bodies.is_gone(self.surface) {
+            return None;
+        }
+        if let Some(mount) = self.mount {
+            (self.center, self.yaw) = mount.locate(turn.host.pose(mount.body)?);
+            return Some(self);
+        }
+        let probe = Sweep::ray(self.point + self.normal * SURFACE_PROBE, -self.normal, 2.0 * SURFACE_PROBE);
+        turn.host.sweep(&probe.with_mobiles(true).ignoring(&|body, _| body != self.surface)).map(|_| self)
+    }
+
+    fn check_free(&self, turn: &Turn<'_>, def: &BuildableDef) -> Result<(), Refusal> {
+        turn.check_outside_safe_zone(self.center)?;
+        let (bodies, pose) = (&turn.scene.bodies, Pose::upright(self.center, self.yaw));
+        let is_taken = if def.charge().is_some() {
+            bodies.obstacles(turn.host).contain(self.center, Some(self.surface))
+        } else {
+            let (half, radius) = (def.size / 2.0, def.size.length() / 2.0);
+            let covers =
+                |at: Vec3| pose.local_point(at + Vec3::Y * 2.0 * COVER_MARGIN).abs().cmplt(half - COVER_MARGIN).all();
+            turn.has_character_in(pose, def.size)
+                || turn.scene.ground.any_stack(self.center, radius, covers)
+                || bodies.any_charge(self.center, radius, covers)
+                || bodies.obstacles(turn.host).block(pose, def.size, self.surface)
+        };
+        if is_taken { Err(Refusal::Obstructed) } else { Ok(()) }
+    }
+
+    fn place(self, turn: &mut Turn<'_>) -> Result<(), Refusal> {
+        let def = turn.held_def().buildable().ok_or(Refusal::NoSuchAction)?;
+        let spot = self.refreshed(turn).ok_or(Refusal::NoSurface)?;
         turn.check_outside_safe_zone(turn.feet)?;
-        self.check_free(turn, def)?;
+        spot.check_free(turn, def)?;
 
         let item = turn.take_one_held().ok_or(Refusal::NotCarried)?;
+        let def = &BuildableDef { health: def.health_with(&item.state), ..def.clone() };
         let player = Some(turn.player.id);
-        let placed = Placed::new(item, self.center, self.yaw).owned_by(player, turn.player.profile().group);
+        let placed = Placed::new(item, spot.center, spot.yaw).owned_by(player, turn.player.profile().group);
+        let placed = Placed { mount: spot.mount, ..placed };
         let body = turn.host.place(&placed, def);
-        turn.emit(Event::Placed { player, item: placed.item.id, body, at: self.center });
+        turn.emit(Event::Placed { player, item: placed.item.id, body, at: spot.center });
         turn.scene.add_placed(body, placed, def);
         Ok(())
     }

@@ -3,12 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Turn;
+use crate::items::{ItemId, Slot};
 use crate::{Action, Attempt, Button, DestroyReason, PutAwayReason, Refusal, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Stage {
     Idle,
-    Wearing { ends_at: Tick },
+    /// `replaces` is the garment that the hooks have agreed may come off.
+    Wearing {
+        ends_at: Tick,
+        replaces: Option<ItemId>,
+    },
 }
 
 pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
@@ -18,9 +23,17 @@ pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> 
     let item = &turn.player.held().ok_or(Refusal::NotCarried)?.stack.item.clone();
     let slot = turn.held_def().garment().map(|garment| garment.slot);
     turn.attempt(Attempt::Wear { item, slot })?;
-    turn.start_use(super::Stage::Clothing(Stage::Wearing { ends_at: turn.after_use_percent(100) }));
+    if let Some(slot) = slot {
+        turn.check_may_take_off(slot)?;
+    }
+    let replaces = slot.and_then(|slot| worn(turn, slot));
+    turn.start_use(super::Stage::Clothing(Stage::Wearing { ends_at: turn.after_use_percent(100), replaces }));
     turn.make_use_noise();
     Ok(())
+}
+
+fn worn(turn: &Turn<'_>, slot: Slot) -> Option<ItemId> {
+    Some(turn.player.outfit[slot].as_ref()?.item.id)
 }
 
 impl Stage {
@@ -29,10 +42,18 @@ impl Stage {
     }
 
     pub(super) fn tick(self, turn: &mut Turn<'_>) {
-        if !matches!(self, Self::Wearing { ends_at } if turn.now >= ends_at) {
+        let Self::Wearing { ends_at, replaces } = self else { return };
+        if turn.now < ends_at {
             return;
         }
         let def = turn.held_def();
+        // The game may have dressed the player since the press.
+        if let Some(garment) = def.garment()
+            && worn(turn, garment.slot) != replaces
+            && let Err(reason) = turn.check_may_take_off(garment.slot)
+        {
+            return turn.abandon_use(reason);
+        }
         let Some(item) = turn.take_one_held() else { return turn.abandon_use(Refusal::NotCarried) };
         turn.end_use();
         turn.put_away(PutAwayReason::Consumed);

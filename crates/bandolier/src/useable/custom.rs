@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Detonation, Turn};
 use crate::items::{ItemDef, UseableKind};
 use crate::{
-    Action, Attempt, Button, Change, Damage, DestroyReason, Event, Item, ItemState, Player, Refusal, Tick, View,
+    Action, Attempt, Button, Change, Damage, DestroyReason, Event, Item, ItemState, Player, Refusal, Tick, View, finite,
 };
 
 /// A game's own useable, registered with [`Engine::add_useable`](crate::Engine::add_useable).
@@ -104,15 +104,15 @@ impl UseContext<'_> {
         }
     }
 
-    /// Makes a noise at the player.
+    /// Makes a noise at the player. A NaN counts as 0.
     pub fn noise(&mut self, radius: f32) {
-        self.turn.scene.noise(self.turn.host, self.turn.feet, radius);
+        self.turn.scene.noise(self.turn.host, self.turn.feet, finite::quantity(radius));
     }
 
-    /// Emits an [`Event::Signal`], for the game to act on after the tick.
+    /// Emits an [`Event::Signal`], for the game to act on after the tick. A NaN counts as 0, and the limit is ±10¹⁵.
     pub fn signal(&mut self, name: &str, value: f32) {
         let (player, item) = (self.turn.player.id, self.turn.hand().item);
-        self.turn.emit(Event::Signal { player, item, name: name.to_owned(), value });
+        self.turn.emit(Event::Signal { player, item, name: name.to_owned(), value: finite::value(value) });
     }
 }
 

@@ -89,7 +89,8 @@ fn release(turn: &mut Turn<'_>, swing: Swing) -> Result<(), Refusal> {
     };
     turn.with_hooks(|hooks, thrower, view| hooks.projectile_spawned(thrower, &mut projectile, view));
     (projectile.id, projectile.item) = (id, item);
-    if !(projectile.flight.position.is_finite() && projectile.flight.velocity.is_finite()) {
+    projectile.make_blast_finite();
+    if !projectile.flight.is_valid() {
         projectile.flight = flight;
     }
 

@@ -1,0 +1,28 @@
+//! What rides on vehicles: charges follow them, and stacks fall off.
+
+use super::Scene;
+use crate::{Change, Host, Pose};
+
+/// Metres or radians that a vehicle moves before its charges do. Less could be rounding.
+const FOLLOW_SLACK: f32 = 0.005;
+
+impl Scene {
+    /// Starts a tick. A charge whose vehicle is gone stays where it was, as one on a fallen wall does.
+    pub(super) fn follow_vehicles(&mut self, host: &mut dyn Host) {
+        for (charge, mount) in self.bodies.mounted() {
+            let Some(vehicle) = host.pose(mount.body).filter(|_| !self.bodies.is_gone(mount.body)) else {
+                self.bodies.unmount(charge);
+                self.journal.touch(Change::Placed(charge));
+                continue;
+            };
+            let (at, yaw) = mount.locate(vehicle);
+            let Some(placed) = self.bodies.placed(charge) else { continue };
+            if placed.at.distance(at) > FOLLOW_SLACK || (placed.yaw - yaw).abs() > FOLLOW_SLACK {
+                self.bodies.move_charge(charge, at, yaw);
+                self.journal.touch(Change::Placed(charge));
+                host.set_pose(charge, Pose::upright(at, yaw));
+            }
+        }
+        self.ground.release_from_moved_vehicles(host);
+    }
+}
