@@ -12,7 +12,7 @@ use bandolier::{Event, Tick};
 use bandolier_net::memory::Conditions;
 use bandolier_server::Recorder;
 use bandolier_world::Game;
-use bandolier_world::scenario::{Names, Scenario, Script};
+use bandolier_world::scenario::{Names, RefusedStep, Scenario, Script};
 
 use self::ending::Ending;
 use crate::item_args::ItemArgs;
@@ -23,6 +23,7 @@ use crate::rules_args::RulesArgs;
 use crate::scenario_file::ScenarioFile;
 use crate::story::json;
 use crate::story::labels::Labels;
+use crate::story::sentence::Sentence;
 use crate::story::timeline::Timeline;
 
 /// Play a scenario and print what happens
@@ -74,6 +75,14 @@ struct Frame<'a> {
     game: &'a Game,
     events: &'a [Event],
     names: &'a Names,
+    /// What lay behind the last so many refusals among the events.
+    refusals: &'a [RefusedStep],
+}
+
+impl<'a> Frame<'a> {
+    fn new(tick: Tick, game: &'a Game, events: &'a [Event], script: &'a Script) -> Self {
+        Self { tick, game, events, names: script.names(), refusals: script.refusals() }
+    }
 }
 
 /// Everything that follows a run, tick by tick.
@@ -119,9 +128,9 @@ fn play(mut game: Game, mut script: Script, mut audience: Audience) -> Result<()
     for tick in (0..=script.last_tick().0).map(Tick) {
         let mut events = script.tick(&mut game);
         events.extend_from_slice(game.events());
-        audience.watch(&Frame { tick, game: &game, events: &events, names: script.names() })?;
+        audience.watch(&Frame::new(tick, &game, &events, &script))?;
     }
-    audience.finish(&Frame { tick: script.last_tick(), game: &game, events: &[], names: script.names() })
+    audience.finish(&Frame::new(script.last_tick(), &game, &[], &script))
 }
 
 impl Audience {
@@ -135,10 +144,22 @@ impl Audience {
         if let Some(report) = &mut self.report {
             report.observe(frame.tick, frame.game, frame.events, &self.labels);
         }
+        let is_refusal = |event: &Event| matches!(event, Event::Refused { .. });
+        let untraced =
+            frame.events.iter().filter(|event| is_refusal(event)).count().saturating_sub(frame.refusals.len());
+        let mut steps = std::iter::repeat_n(None, untraced).chain(frame.refusals.iter().map(Some));
         for event in frame.events {
-            match &mut self.timeline {
-                Some(timeline) => timeline.write(frame.tick, event, &self.labels, &mut self.out)?,
-                None => self.out.json_line(&json::event(frame.tick, event, &self.labels))?,
+            let step = if is_refusal(event) { steps.next().flatten() } else { None };
+            if let Some(timeline) = &mut self.timeline {
+                let mut sentence = Sentence::of(frame.tick, event, &self.labels);
+                if let Some(step) = step {
+                    sentence = sentence.with_step(step);
+                }
+                timeline.write_sentence(frame.tick, sentence, &mut self.out)?;
+            } else {
+                let mut line = json::event(frame.tick, event, &self.labels);
+                line.extend(step.map(json::refused_step).unwrap_or_default());
+                self.out.json_line(&line)?;
             }
         }
         Ok(())

@@ -5,9 +5,10 @@
 
 use bandolier::items::Effect;
 use bandolier::{
-    Action, BodyId, Damage, Death, Event, Explosion, Garment, Item, MannequinAction, MannequinPose, PlayerId,
+    Action, BodyId, Damage, Death, Event, Explosion, Garment, Item, Limit, MannequinAction, MannequinPose, PlayerId,
     Protection, Tick,
 };
+use bandolier_world::scenario::RefusedStep;
 use serde_json::{Map, Value, json};
 
 use super::labels::{self, Labels};
@@ -33,6 +34,7 @@ fn name_and_fields(event: &Event, labels: &Labels) -> (&'static str, Value) {
     match *event {
         Event::Joined { player, .. } => ("joined", json!({ "player": who(player) })),
         Event::Left { player, .. } => ("left", json!({ "player": who(player) })),
+        Event::LingerEnded { player, .. } => ("linger_ended", json!({ "player": who(player) })),
         Event::Respawned { player, .. } => ("respawned", json!({ "player": who(player) })),
         Event::Refused { player, reason, .. } => {
             ("refused", json!({ "player": who(player), "reason": reason, "message": reason.to_string() }))
@@ -66,7 +68,8 @@ fn name_and_fields(event: &Event, labels: &Labels) -> (&'static str, Value) {
 
         Event::Thrown { player, item, projectile, at, velocity, .. } => {
             let fields = json!({ "projectile": labels.projectile(projectile), "at": at, "velocity": velocity });
-            ("thrown", and(holding(player, item), fields))
+            let smoke = labels.smoke(item).map(|(radius, _)| json!({ "smoke_radius": radius }));
+            ("thrown", and(and(holding(player, item), fields), smoke.unwrap_or_default()))
         }
         Event::Bounced { projectile, item, body, at, speed, .. } => {
             ("bounced", and(flying(projectile, item), json!({ "body": named(body), "at": at, "speed": speed })))
@@ -112,14 +115,19 @@ fn name_and_fields(event: &Event, labels: &Labels) -> (&'static str, Value) {
         Event::Launched { target, velocity, .. } => {
             ("launched", json!({ "target": named(target), "velocity": velocity }))
         }
+        Event::ProjectileLaunched { projectile, item, velocity, .. } => {
+            let fields = json!({ "target": labels.projectile(projectile), "velocity": velocity });
+            ("launched", and(fields, flying(projectile, item)))
+        }
         Event::Died(ref death) => ("died", ended(death, labels)),
         Event::Destroyed(ref death) => ("destroyed", ended(death, labels)),
         Event::FlashWentOff { item, at, .. } => {
             ("flash_went_off", json!({ "item": what(item), "at": at, "instigator": event.actor().map(who) }))
         }
-        Event::Flashed { player, strength, until, .. } => {
-            ("flashed", json!({ "player": who(player), "strength": strength, "until": until }))
-        }
+        Event::Flashed { player, strength, until, .. } => (
+            "flashed",
+            json!({ "player": who(player), "strength": strength, "until": until, "instigator": event.actor().map(who) }),
+        ),
         Event::Noise { at, radius, .. } => ("noise", json!({ "at": at, "radius": radius })),
 
         Event::Moved { player, item, .. } => ("moved", holding(player, item)),
@@ -182,11 +190,11 @@ fn damaged(damage: &Damage, labels: &Labels) -> Value {
     let blast = damage
         .exposure
         .map(|it| json!({ "distance": it.distance, "base": it.base, "falloff": it.falloff, "armor": it.armor }));
-    and(fields, blast.unwrap_or_default())
+    and(and(fields, blast.unwrap_or_default()), attacker(damage.attacker, labels))
 }
 
 fn ended(death: &Death, labels: &Labels) -> Value {
-    json!({
+    let fields = json!({
         "target": labels.body(death.target),
         "kind": death.kind.name(),
         "player": death.player.map(|player| labels.player(player)),
@@ -196,7 +204,23 @@ fn ended(death: &Death, labels: &Labels) -> Value {
         "cause": death.cause,
         "velocity": death.velocity,
         "ragdoll": death.ragdoll,
-    })
+    });
+    and(fields, attacker(death.attacker, labels))
+}
+
+fn attacker(body: Option<BodyId>, labels: &Labels) -> Value {
+    body.map(|body| json!({ "attacker": labels.body(body) })).unwrap_or_default()
+}
+
+/// The fields that a scenario adds to `refused`.
+pub(crate) fn refused_step(refused: &RefusedStep) -> Object {
+    let step = refused.step.as_ref().map(|step| json!({ "do": step.action, "target": step.target, "line": step.line }));
+    let limit = match refused.limit {
+        Some(Limit::Distance(key, metres)) => json!({ "limit": short(json!(metres)), "limit_key": key }),
+        Some(Limit::Time(key, time)) => json!({ "limit": short(json!(time.seconds())), "limit_key": key }),
+        _ => Value::Null,
+    };
+    object(and(step.unwrap_or_default(), limit))
 }
 
 /// `item` and `quality`, with `dye` and `state` if it has them.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bandolier::items::{Catalog, ItemId};
-use bandolier::{BodyId, Event, MannequinPose, PlayerId, ProjectileId};
+use bandolier::items::{Catalog, ItemId, Payload};
+use bandolier::{BodyId, Event, MannequinPose, Millis, PlayerId, ProjectileId};
 use bandolier_server::Replay;
 use bandolier_world::scenario::Names;
 use bandolier_world::{Game, World};
@@ -65,6 +65,15 @@ impl Labels {
 
     pub(crate) fn item(&self, item: ItemId) -> &str {
         self.catalog.get(item).map_or("an unknown item", |def| &def.name)
+    }
+
+    /// The radius of the cloud around a thrown item, and how long that lasts if it ever ends.
+    pub(crate) fn smoke(&self, item: ItemId) -> Option<(f32, Option<Millis>)> {
+        let def = self.catalog.get(item)?.throwable()?;
+        match def.payload {
+            Payload::Distraction { smoke_radius, .. } if smoke_radius > 0.0 => Some((smoke_radius, def.fuse)),
+            _ => None,
+        }
     }
 
     /// Its thrower and which of their throws it was: `raider/1`.

@@ -2,9 +2,10 @@
 
 use bandolier::blast::Exposure;
 use bandolier::{
-    Action, Cause, Damage, Death, DestroyReason, DropReason, Event, Garment, GoneReason, MannequinAction, PlayerId,
-    Protection, PutAwayReason, Swing, Tick, Vec3,
+    Action, Cause, Damage, Death, DestroyReason, DropReason, Event, Garment, GoneReason, Limit, MannequinAction,
+    PlayerId, Protection, PutAwayReason, Swing, Tick, Vec3,
 };
+use bandolier_world::scenario::RefusedStep;
 
 use super::json;
 use super::labels::{self, Labels};
@@ -44,12 +45,26 @@ impl Sentence {
         Self { tone: if minor { Tone::Minor } else { self.tone }, ..self }
     }
 
+    /// A refusal, with the step that was refused and the limit that applied: `salvage wall, line 12; pick_up_reach is 4 m`.
+    pub(crate) fn with_step(self, refused: &RefusedStep) -> Self {
+        let step = refused.step.as_ref().map(|step| match &step.target {
+            Some(target) => format!("{} {target}, line {}", step.action, step.line),
+            None => format!("{}, line {}", step.action, step.line),
+        });
+        let limit = match refused.limit {
+            Some(Limit::Distance(key, metres)) => Some(format!("{key} is {metres} m")),
+            Some(Limit::Time(key, time)) => Some(format!("{key} is {} s", time.seconds())),
+            _ => None,
+        };
+        self.with(Vec::from_iter(step.into_iter().chain(limit)).join("; "))
+    }
+
     pub(crate) fn of(tick: Tick, event: &Event, labels: &Labels) -> Self {
         let actor = event.actor().map_or("", |player| labels.player(player));
         let told = hands(event, actor, labels)
             .or_else(|| belongings(event, actor, labels))
             .or_else(|| ordnance(event, actor, labels))
-            .or_else(|| outcome(tick, event, actor, labels));
+            .or_else(|| outcome(tick, event, labels));
         told.unwrap_or_else(|| {
             say(actor, Tone::Minor, serde_json::Value::from(json::event(tick, event, labels)).to_string())
         })
@@ -62,6 +77,7 @@ fn hands(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
     Some(match *event {
         Event::Joined { .. } => plain("joins".into()),
         Event::Left { .. } => plain("disconnects".into()),
+        Event::LingerEnded { .. } => plain("is out of the world".into()),
         Event::Respawned { .. } => plain("respawns".into()),
         Event::Refused { reason, .. } => say(actor, Tone::Refusal, format!("is refused: {reason}")),
         Event::Equipped { item, .. } => plain(format!("takes out {}", labels.item(item))),
@@ -114,13 +130,17 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
         Event::ItemCreated { player: Some(_), item, count, .. } => plain(format!("gets {}", some(item, count))),
         Event::ItemCreated { item, count, .. } => say(&some(item, count), Tone::Minor, "appears"),
         Event::ItemDestroyed { item, count, reason, .. } => {
-            let told = matches!(reason, DestroyReason::Thrown | DestroyReason::Fired | DestroyReason::Broken);
-            let why = match reason {
-                DestroyReason::Unwearable => "it is not clothing",
-                DestroyReason::Despawned => "the ground is full",
-                _ => "",
+            let (tone, text, why) = match reason {
+                // Other events have told these already.
+                DestroyReason::Thrown => (Tone::Minor, "leaves the inventory", "as a projectile"),
+                DestroyReason::Fired | DestroyReason::Broken => (Tone::Minor, "is gone for good", ""),
+                DestroyReason::Unwearable => (Tone::Plain, "is gone for good", "it is not clothing"),
+                DestroyReason::Despawned => (Tone::Plain, "is gone for good", "the ground is full"),
+                DestroyReason::Expired => (Tone::Plain, "is gone for good", "it lay on the ground too long"),
+                DestroyReason::LeftWorld => (Tone::Plain, "is gone for good", "it fell out of the world"),
+                _ => (Tone::Plain, "is gone for good", ""),
             };
-            say(&some(item, count), Tone::Plain, "is gone for good").with(why).minor_if(told)
+            say(&some(item, count), tone, text).with(why)
         }
         _ => return None,
     })
@@ -130,7 +150,12 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
     let plain = |text: String| say(actor, Tone::Plain, text);
     Some(match *event {
         Event::Thrown { item, velocity, .. } => {
-            plain(format!("throws {}", labels.item(item))).with(format!("{:.0} m/s", velocity.length()))
+            let smoke = match labels.smoke(item) {
+                Some((radius, Some(length))) => format!("; its smoke reaches {radius} m for {} s", length.seconds()),
+                Some((radius, None)) => format!("; its smoke reaches {radius} m for good"),
+                None => String::new(),
+            };
+            plain(format!("throws {}", labels.item(item))).with(format!("{:.0} m/s{smoke}", velocity.length()))
         }
         Event::Bounced { item, body, speed, .. } => {
             say(labels.item(item), Tone::Minor, format!("bounces off {}", labels.body(body)))
@@ -139,9 +164,12 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
         Event::Stuck { item, body, .. } => {
             say(labels.item(item), Tone::Plain, format!("sticks to {}", labels.body(body)))
         }
-        Event::ProjectileGone { item, reason, .. } => match reason {
+        Event::ProjectileGone { item, at, reason, .. } => match reason {
             GoneReason::LeftWorld => say(labels.item(item), Tone::Plain, "leaves the world"),
             GoneReason::Evicted => say(labels.item(item), Tone::Plain, "is cleared away as the oldest of too many"),
+            _ if labels.smoke(item).is_some() => {
+                say(labels.item(item), Tone::Plain, "stops smoking").with(format!("at {}", point(at)))
+            }
             _ => say(labels.item(item), Tone::Minor, "is spent"),
         },
         Event::Placed { player, item, body, at, .. } => plain(format!("places {}", labels.body(body)))
@@ -170,7 +198,7 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
     })
 }
 
-fn outcome(tick: Tick, event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
+fn outcome(tick: Tick, event: &Event, labels: &Labels) -> Option<Sentence> {
     let credit = |killer: Option<PlayerId>| killer.map_or(String::new(), |it| format!("by {}", labels.player(it)));
     Some(match *event {
         Event::Damaged(Damage { target, amount, cause, exposure, .. }) => {
@@ -189,9 +217,8 @@ fn outcome(tick: Tick, event: &Event, actor: &str, labels: &Labels) -> Option<Se
                 .with(format!("{distance:.2} m away"))
                 .minor_if(!kind.is_character())
         }
-        Event::Launched { target, velocity, .. } => say(labels.body(target), Tone::Plain, "is thrown back")
-            .with(format!("{:.1} m/s", velocity.length()))
-            .minor_if(velocity.length() < NUDGE),
+        Event::Launched { target, velocity, .. } => launched(labels.body(target), velocity),
+        Event::ProjectileLaunched { item, velocity, .. } => launched(labels.item(item), velocity),
         Event::Died(Death { target, killer, .. }) => {
             say(labels.body(target), Tone::Loss, if killer.is_some() { "is killed" } else { "dies" })
                 .with(credit(killer))
@@ -199,12 +226,17 @@ fn outcome(tick: Tick, event: &Event, actor: &str, labels: &Labels) -> Option<Se
         Event::Destroyed(Death { target, killer, .. }) => {
             say(labels.body(target), Tone::Loss, "is destroyed").with(credit(killer))
         }
-        Event::Flashed { strength, until, .. } => {
-            say(actor, Tone::Harm, format!("is dazzled for {:.1} s", (until - tick).seconds()))
+        Event::Flashed { player, strength, until, .. } => {
+            say(labels.player(player), Tone::Harm, format!("is dazzled for {:.1} s", (until - tick).seconds()))
                 .with(format!("{:.0}% strength", strength * 100.0))
         }
         _ => return None,
     })
+}
+
+fn launched(subject: &str, velocity: Vec3) -> Sentence {
+    let speed = velocity.length();
+    say(subject, Tone::Plain, "is thrown back").with(format!("{speed:.1} m/s")).minor_if(speed < NUDGE)
 }
 
 /// `3.20 m away: 175 × 0.60 falloff × 0.85 armour`.

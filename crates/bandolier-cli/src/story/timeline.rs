@@ -43,7 +43,11 @@ impl Timeline {
     }
 
     pub(crate) fn write(&mut self, tick: Tick, event: &Event, labels: &Labels, out: &mut impl Write) -> io::Result<()> {
-        let Sentence { subject, text, detail, tone } = Sentence::of(tick, event, labels);
+        self.write_sentence(tick, Sentence::of(tick, event, labels), out)
+    }
+
+    pub(crate) fn write_sentence(&mut self, tick: Tick, sentence: Sentence, out: &mut impl Write) -> io::Result<()> {
+        let Sentence { subject, text, detail, tone } = sentence;
         if tone == Tone::Minor && !self.verbose {
             self.folded += 1;
             return Ok(());

@@ -52,11 +52,23 @@ impl Shapes {
 
 /// What the examples don't show.
 const RARE_EVENTS: &str = "
-seconds = 1
-player = [{ name = 'ash', at = [-4, 0, 0], wears = ['Daypack'] }]
+seconds = 5
+rules = { linger_ms = 100 }
+player = [
+    { name = 'ash', at = [-4, 0, 0], wears = ['Daypack'] },
+    { name = 'bo', at = [0, 0, 40], carries = ['Frag'] },
+    { name = 'cy', at = [0, 0, 41], carries = ['Smoke'] },
+]
 buildable = [{ name = 'floor', item = 'Wood_Floor', at = [0, 0.85, 0], size = [6, 0.3, 6], owner = 'ash' }]
 ground = [{ item = 'Beans', at = [0, 1, 0] }]
-step = [{ time = 0, player = 'ash', do = 'salvage', target = 'floor' }]
+step = [
+    { time = 0, player = 'ash', do = 'salvage', target = 'floor' },
+    { time = 1, player = 'ash', do = 'disconnect' },
+    { time = 0, player = 'bo', do = 'equip', item = 'Frag' },
+    { time = 0, player = 'cy', do = 'equip', item = 'Smoke' },
+    { time = 1, player = 'bo', do = 'secondary' },
+    { time = 1, player = 'cy', do = 'secondary' },
+]
 ";
 
 #[test]
@@ -67,10 +79,15 @@ fn the_fields_of_every_event() {
     lines.extend(examples::all().iter().flat_map(|path| folder.run(&["run", path.to_str().unwrap(), "--json"]).json()));
     lines.iter().for_each(|line| shapes.add(line["event"].as_str().unwrap(), "", line));
 
-    // Only a game's own useable sends a signal.
+    // Only a game's own useable sends a signal, and a launched projectile is `launched` like anything else.
+    assert!(shapes.0["launched"].contains("projectile:text"));
     let events = variants::<Event>();
     let unseen: Vec<_> = events.split(' ').filter(|event| !shapes.0.contains_key(*event)).collect();
-    assert_eq!(unseen, ["signal"], "each event needs a form in `story/json.rs`, and a scenario here");
+    assert_eq!(
+        unseen,
+        ["signal", "projectile_launched"],
+        "each event needs a form in `story/json.rs`, and a scenario here"
+    );
     insta::assert_snapshot!("event_fields", shapes.show());
 }
 

@@ -185,3 +185,42 @@ fn the_items_in_use_get_their_warnings_and_missing_ones_can_be_skipped() {
     assert!(outcome.stderr.contains("Fez.dat:3") && !outcome.stderr.contains("Kepi"), "{}", outcome.stderr);
     assert!(outcome.stderr.ends_with("missing or unfit: Vest\n"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_refusal_names_its_step_its_target_and_the_limit() {
+    let scenario = r#"seconds = 4
+        player = [{ name = "ash", at = [0, 0, 0], carries = ["Charge"] }]
+        buildable = [{ name = "shed", item = "Wood_Wall", at = [30, 2, 0], owner = "ash" }]
+        step = [
+            { time = 0, player = "ash", do = "equip", item = "Charge" },
+            { time = 0.1, player = "ash", do = "primary" },
+            { time = 1, player = "ash", do = "salvage", target = "shed" },
+            { time = 1, player = "ash", do = "pick_up", item = "Beans" },
+            { time = 2, player = "ash", do = "primary", places = "trap" },
+        ]
+    "#;
+    for args in [&[][..], &["--link", "50,10,5"]] {
+        let lines = play(scenario, args);
+        let fields = ["line", "do", "target", "limit", "limit_key"].map(|field| of(&lines, "refused", field));
+        let expected = json!([
+            [6, 7, 8, 9],
+            ["primary", "salvage", "pick_up", "primary"],
+            [null, "shed", "Beans", "trap"],
+            [0.4, 4.0, null, 4.0],
+            ["Equip_Length", "pick_up_reach", null, "Range"],
+        ]);
+        assert_eq!(json!(fields), expected);
+    }
+    let told = Folder::with(&[("a.toml", scenario)]).run(&["run", "a.toml"]).stdout;
+    assert!(told.contains("that is out of reach  salvage shed, line 7; pick_up_reach is 4 m"), "{told}");
+}
+
+#[test]
+fn smoke_is_told_of_and_a_throw_is_no_loss() {
+    let scenario = THROW.replace("\"Frag\"", "\"Smoke\"").replace("40020", "\"Smoke\"");
+    let lines = play(&scenario, &[]);
+    assert_eq!(of(&lines, "thrown", "smoke_radius"), [&of(&lines, "end", "smoke")[0][0]["radius"]]);
+    let told = Folder::with(&[("a.toml", &scenario)]).run(&["run", "a.toml", "--verbose"]).stdout;
+    assert!(told.contains("its smoke reaches 6 m") && told.contains("6 m around ("), "{told}");
+    assert!(!told.contains("gone for good"), "{told}");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bandolier::{BodyId, Event, Player, Slots, Stack, Vec3};
+use bandolier::{BodyId, Event, Player, Projectile, Slots, Stack, Vec3};
 use bandolier_world::Game;
 use bandolier_world::scenario::Names;
 use serde_json::{Value, json};
@@ -75,6 +75,9 @@ impl Ending {
             "things": Object::from_iter(things),
             "ground": Vec::from_iter(engine.ground().map(|ground| stack(&ground.stack, labels))),
             "projectiles": engine.projectiles().len(),
+            "smoke": Vec::from_iter(clouds(game).into_iter().map(|(at, radius)| {
+                json!({ "at": json::short(json!(at)), "radius": json::short(json!(radius)) })
+            })),
         })
     }
 
@@ -88,6 +91,14 @@ impl Ending {
         let first = Trace { first_health: game.world.health(body), first_seen: at, last_seen: at };
         self.things.entry(body).or_insert(first).last_seen = at;
     }
+}
+
+/// The centre and radius of each cloud of smoke, in the order of their projectiles' ids.
+pub(super) fn clouds(game: &Game) -> Vec<(Vec3, f32)> {
+    let mut projectiles: Vec<_> = game.engine.projectiles().collect();
+    projectiles.sort_by_key(|projectile| projectile.id);
+    let cloud = |it: &Projectile| Some((it.flight.position, it.smoke_radius(game.engine.catalog())?));
+    projectiles.into_iter().filter_map(cloud).collect()
 }
 
 /// `None` for a solid, and for a body that is gone.

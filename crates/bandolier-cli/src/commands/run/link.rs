@@ -47,12 +47,12 @@ pub(super) fn play(game: Game, script: Script, link: Conditions, seed: u64, mut 
     let mut run = Linked::new(game, script, link, seed);
     let last = loop {
         let (tick, events) = run.step()?;
-        audience.watch(&Frame { tick, game: &run.network.game, events: &events, names: run.script.names() })?;
+        audience.watch(&Frame::new(tick, &run.network.game, &events, &run.script))?;
         if run.start.is_some() && tick >= run.script.last_tick() && run.seats.iter().all(Seat::is_done) {
             break tick;
         }
     };
-    audience.finish(&Frame { tick: last, game: &run.network.game, events: &[], names: run.script.names() })?;
+    audience.finish(&Frame::new(last, &run.network.game, &[], &run.script))?;
     run.warn_about_lost_steps();
     run.warn_about_disagreements();
     Ok(())

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use bandolier::{Player, Stack};
 
 use super::Frame;
-use super::ending::Ending;
+use super::ending::{Ending, clouds};
 use crate::story::labels::Labels;
 use crate::story::sentence::{amount, point};
 use crate::{output, table};
@@ -46,6 +46,10 @@ pub(super) fn write(
         ("moved", list(moved)),
         ("on the ground", stacks(engine.ground().map(|ground| &ground.stack), labels)),
         ("still live", totals(projectiles)),
+        (
+            "smoke",
+            list(clouds(last.game).iter().map(|&(at, radius)| format!("{radius} m around {}", point(at))).collect()),
+        ),
     ];
     let players = engine.players().flat_map(|player| player_rows(player, last, labels));
     let others = others.into_iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| [what.to_owned(), list]);
