@@ -1,4 +1,7 @@
 //! Turning real time into ticks, and drawing between them.
+//!
+//! This is the usual fixed-timestep accumulator. It is not Bevy's own, because that one follows virtual time, which a
+//! game may pause or scale, and a client must keep pace with its server regardless.
 
 use std::time::Duration;
 
@@ -39,7 +42,7 @@ impl TickClock {
     }
 
     /// Spends one tick of the backlog, if there is that much.
-    pub(crate) fn expend(&mut self) -> bool {
+    pub(crate) fn take_tick(&mut self) -> bool {
         let Some(rest) = self.backlog.checked_sub(TICK) else { return false };
         (self.ticks, self.backlog) = (self.ticks.next(), rest);
         true

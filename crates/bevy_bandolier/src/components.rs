@@ -3,6 +3,7 @@
 mod bodies;
 mod items;
 mod players;
+mod viewpoint;
 
 pub use bodies::{Block, Body, Gone, Health, Motion, SafeZone, Target};
 pub use items::{
@@ -10,3 +11,4 @@ pub use items::{
     ThrownBy, Wears, WornBy,
 };
 pub use players::{Aim, Carrying, Dazzled, LocalPlayer, Player, Walk};
+pub use viewpoint::Viewpoint;

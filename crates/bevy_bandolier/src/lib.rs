@@ -116,6 +116,7 @@ mod hooks;
 mod messages;
 mod mirror;
 mod plugin;
+mod runner;
 mod seats;
 mod simulation;
 mod source;
@@ -136,7 +137,6 @@ pub use plugin::{AfterTick, BandolierPlugin, BandolierSystems};
 pub use simulation::Simulation;
 #[cfg(feature = "quic")]
 pub use source::remote::{Connecting, Disconnected};
-pub use viewpoint::Viewpoint;
 
 /// What most systems need. No name here clashes with Bevy's prelude or Avian's.
 pub mod prelude {
@@ -150,7 +150,7 @@ pub mod prelude {
     pub use crate::components::*;
     pub use crate::{
         AfterTick, Attempting, BandolierPlugin, BandolierSystems, Damaging, EntityMap, Give, Happened, HookAppExt,
-        Intent, Request, Simulation, Throwing, TickClock, ToBevy, ToRules, Viewpoint,
+        Intent, Request, Simulation, Throwing, TickClock, ToBevy, ToRules,
     };
     #[cfg(feature = "quic")]
     pub use crate::{Connecting, Disconnected, bandolier_net::Login};

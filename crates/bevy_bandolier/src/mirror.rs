@@ -1,4 +1,8 @@
-//! The one way from a simulation's state into the ECS. A component is written only when it differs.
+//! Copies a simulation's state into the ECS.
+//!
+//! After each tick a source tells the [`Mirror`] what exists. The mirror compares that with the ECS and queues commands
+//! for the differences only, so `Changed` means that something did change. An entity that has left the game is marked
+//! [`Gone`] and despawned later in the frame.
 
 mod players;
 #[cfg(feature = "world")]
@@ -22,7 +26,7 @@ pub(crate) struct Mirror<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) map: &'a mut EntityMap,
     pub(crate) commands: Commands<'a, 'a>,
-    /// Whether what stands still should be shown too, changed or not.
+    /// Set for a new simulation, whose whole state is needed and not only the last tick's changes.
     pub(crate) everything: bool,
 }
 
@@ -32,11 +36,15 @@ pub(crate) fn clear(ecs: &mut World) {
     let spawned: Vec<_> = ecs.query_filtered::<Entity, With<Mirrored>>().iter(ecs).collect();
     let buildables: Vec<_> = ecs.query_filtered::<Entity, (With<Buildable>, Without<Mirrored>)>().iter(ecs).collect();
     let mut commands = ecs.commands();
-    spawned.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
+    for entity in spawned {
+        commands.entity(entity).try_despawn();
+    }
     for entity in buildables {
         commands.entity(entity).try_remove::<(Buildable, Charge, Mannequin, Wears, ItemType, Block, Body)>();
     }
-    map.players.values().for_each(|&player| release(commands.entity(player), &map));
+    for &player in map.players.values() {
+        release(commands.entity(player), &map);
+    }
     ecs.flush();
 }
 
@@ -49,18 +57,24 @@ impl Mirror<'_> {
         self.projectiles(engine.projectiles().map(|projectile| (projectile, projectile.flight.position)));
         if self.everything {
             self.ground(engine.ground());
-            engine.all_placed().for_each(|(body, placed)| self.placed(body, placed));
+            for (body, placed) in engine.all_placed() {
+                self.placed(body, placed);
+            }
             return;
         }
         for &change in engine.changes() {
             match change {
                 Change::Placed(body) => match engine.placed(body) {
                     Some(placed) => self.placed(body, placed),
-                    None => self.retire_body(body),
+                    None => self.mark_body_gone(body),
                 },
                 Change::Ground(id) => match engine.ground_stack(id) {
                     Some(stack) => self.stack(stack),
-                    None => self.map.stacks.remove(&id).into_iter().for_each(|it| retire(it, &mut self.commands)),
+                    None => {
+                        if let Some(entity) = self.map.stacks.remove(&id) {
+                            mark_gone(entity, &mut self.commands);
+                        }
+                    }
                 },
                 _ => {}
             }
@@ -84,21 +98,25 @@ impl Mirror<'_> {
                 }
                 entity.id()
             });
-            if let Some(thrower) = self.map.player(id.thrower).filter(|&thrower| self.is_kept(thrower)) {
+            if let Some(thrower) = self.map.player(id.thrower).filter(|&thrower| self.exists(thrower)) {
                 self.set(entity, ThrownBy(thrower));
             }
             self.motion(entity, position, projectile.flight.velocity);
         }
-        retire_unseen(&mut self.map.projectiles, &seen, &mut self.commands);
+        mark_unseen_gone(&mut self.map.projectiles, &seen, &mut self.commands);
     }
 
     /// Shows these stacks and no others.
     pub(crate) fn ground<'g>(&mut self, stacks: impl Iterator<Item = &'g GroundStack>) {
-        let seen = stacks.inspect(|ground| self.stack(ground)).map(|ground| ground.stack.id).collect();
-        retire_unseen(&mut self.map.stacks, &seen, &mut self.commands);
+        let mut seen = HashSet::new();
+        for ground in stacks {
+            seen.insert(ground.stack.id);
+            self.stack(ground);
+        }
+        mark_unseen_gone(&mut self.map.stacks, &seen, &mut self.commands);
     }
 
-    /// Its rotation and scale are the game's.
+    /// Shows one stack. Only its translation is written, so the game may turn and scale it.
     fn stack(&mut self, GroundStack { stack, at, .. }: &GroundStack) {
         let entity = *self.map.stacks.entry(stack.id).or_insert_with(|| {
             self.commands.spawn((Mirrored, ItemType(stack.item.id), Transform::from_translation(at.to_bevy()))).id()
@@ -139,15 +157,15 @@ impl Mirror<'_> {
         })
     }
 
-    fn retire_body(&mut self, id: BodyId) {
+    fn mark_body_gone(&mut self, id: BodyId) {
         if let Some(entity) = self.map.body(id).filter(|&entity| self.ecs.get::<LocalPlayer>(entity).is_none()) {
-            retire(entity, &mut self.commands);
+            mark_gone(entity, &mut self.commands);
         }
         self.map.bodies.remove(&id);
     }
 
-    /// Whether the game has not despawned an entity. One that this pass is about to spawn counts.
-    fn is_kept(&self, entity: Entity) -> bool {
+    /// False once the game has despawned the entity. True for one whose spawn is still queued.
+    fn exists(&self, entity: Entity) -> bool {
         self.ecs.entities().contains(entity)
     }
 
@@ -166,10 +184,12 @@ impl Mirror<'_> {
     }
 }
 
-fn retire(entity: Entity, commands: &mut Commands) {
+fn mark_gone(entity: Entity, commands: &mut Commands) {
     commands.entity(entity).try_insert(Gone);
 }
 
-fn retire_unseen<Id: Eq + Hash>(known: &mut HashMap<Id, Entity>, seen: &HashSet<Id>, commands: &mut Commands) {
-    known.extract_if(|id, _| !seen.contains(id)).for_each(|(_, entity)| retire(entity, commands));
+fn mark_unseen_gone<Id: Eq + Hash>(known: &mut HashMap<Id, Entity>, seen: &HashSet<Id>, commands: &mut Commands) {
+    for (_, entity) in known.extract_if(|id, _| !seen.contains(id)) {
+        mark_gone(entity, commands);
+    }
 }

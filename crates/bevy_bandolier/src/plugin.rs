@@ -4,8 +4,8 @@ use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
 
 use crate::hooks::HookSystems;
-use crate::simulation::Shown;
-use crate::{EntityMap, Give, Happened, Request, TickClock, clock, entities, seats, simulation, viewpoint};
+use crate::simulation::Active;
+use crate::{EntityMap, Give, Happened, Request, TickClock, clock, entities, runner, seats, simulation, viewpoint};
 
 /// Runs the app's [`Simulation`](crate::Simulation), whenever it has one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,7 +42,7 @@ impl Plugin for BandolierPlugin {
         let running = simulation::is_running;
         app.init_resource::<EntityMap>()
             .init_resource::<HookSystems>()
-            .init_resource::<Shown>()
+            .init_resource::<Active>()
             .init_resource::<TickClock>()
             .init_schedule(AfterTick)
             .add_message::<Request>()
@@ -55,22 +55,20 @@ impl Plugin for BandolierPlugin {
             .add_systems(
                 RunFixedMainLoop,
                 (
-                    (simulation::start, seats::send).chain().in_set(Send),
-                    simulation::run_ticks.run_if(running).in_set(Tick),
+                    (runner::start, seats::send).chain().in_set(Send),
+                    runner::run_ticks.run_if(running).in_set(Tick),
                     (clock::interpolate, viewpoint::trace_arcs.run_if(running)).in_set(Present),
                 ),
             )
             .add_systems(
                 PostUpdate,
-                (entities::despawn_gone, simulation::stop).chain().in_set(Despawn).before(TransformSystems::Propagate),
+                (entities::despawn_gone, runner::stop).chain().in_set(Despawn).before(TransformSystems::Propagate),
             );
 
         #[cfg(feature = "avian")]
         app.add_plugins(crate::source::avian::plugin);
         #[cfg(feature = "quic")]
-        app.add_message::<crate::Disconnected>().add_systems(
-            RunFixedMainLoop,
-            crate::source::remote::finish_connecting.in_set(Send).before(simulation::start),
-        );
+        app.add_message::<crate::Disconnected>()
+            .add_systems(RunFixedMainLoop, crate::source::remote::finish_connecting.in_set(Send).before(runner::start));
     }
 }

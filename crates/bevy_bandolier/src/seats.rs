@@ -1,27 +1,19 @@
 //! Local players joining and leaving, and what they ask for on its way to the simulation.
+//!
+//! A seat is a player's place in the rules. Each [`LocalPlayer`] entity gets one, and its [`Request`]s are turned from
+//! entities into the rules' ids here.
 
-use std::collections::BTreeMap;
-
-use bandolier::{Account, Command, Event, PlayerId, Refusal};
+use bandolier::{Command, Event, Refusal};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use crate::simulation::Seat;
 use crate::{
     Aim, Body, EntityMap, Give, GroundItem, Happened, Intent, LocalPlayer, Request, Simulation, ToRules, Viewpoint,
     Walk, mirror, simulation,
 };
 
-/// The local players who have joined a simulation.
-pub(crate) type Seats = BTreeMap<Entity, Seat>;
-
-pub(crate) struct Seat {
-    id: PlayerId,
-    account: Account,
-    /// Whether any frame since the last tick asked to jump. A fast machine runs frames with no tick.
-    jumped: bool,
-}
-
-/// Runs before each frame's ticks and between them. Cached systems share one place in the messages between the two.
+/// Runs before a frame's ticks and between them. The systems are cached so that both share one message cursor.
 pub(crate) fn send(ecs: &mut World) -> Result {
     if simulation::is_running(ecs) {
         update(ecs)?;
@@ -48,7 +40,7 @@ fn leave_and_join(
         map.bodies.retain(|_, &mut known| known != entity);
         mirror::release(commands.entity(entity), &map);
     }
-    // A simulation that the game set aside comes back with its seats taken.
+    // A simulation that the game removed and inserted again still has its seats, but the map was cleared.
     map.players.extend(seats.iter().map(|(&entity, seat)| (seat.id, entity)));
 
     for (entity, player, walk) in &players {

@@ -1,19 +1,18 @@
-//! The running game, and the loop that ticks it.
+//! The resource that holds the running game.
+//!
+//! A [`Simulation`] is a [`Source`], which is the game wherever it runs, and the list of local players who have joined
+//! it. During a tick the source needs the ECS beside it, so it is taken out of the resource and put back afterwards.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bandolier::Engine;
 use bandolier::items::Catalog;
-use bevy::ecs::world::CommandQueue;
+use bandolier::{Account, Engine, PlayerId};
 use bevy::prelude::*;
 
-use crate::hooks::{EcsHooks, HookSystems};
-use crate::mirror::{self, Mirror};
-use crate::seats::{self, Seats};
 use crate::source::Source;
-use crate::{AfterTick, EntityMap, Happened, TickClock, viewpoint};
 
 const IN_A_HOOK: &str = "a hook should read the rules through its `view`: the `Simulation` is in the middle of a tick";
 
@@ -27,20 +26,30 @@ const IN_A_HOOK: &str = "a hook should read the rules through its `view`: the `S
 #[derive(Resource)]
 pub struct Simulation {
     id: SimulationId,
-    /// `None` while it is [lent](lend).
+    /// `None` while it is [taken out](with_source).
     source: Option<Box<dyn Source>>,
-    /// The source's, as of when it was lent.
+    /// A copy of the source's catalog, for hooks to read while the source is taken out.
     catalog: Arc<Catalog>,
     pub(crate) seats: Seats,
+}
+
+/// The local players who have joined a simulation.
+pub(crate) type Seats = BTreeMap<Entity, Seat>;
+
+pub(crate) struct Seat {
+    pub(crate) id: PlayerId,
+    pub(crate) account: Account,
+    /// Whether any frame since the last tick asked to jump. A fast machine runs frames with no tick.
+    pub(crate) jumped: bool,
 }
 
 /// Tells a simulation from the one that replaces it. Change detection can't, since each tick is a change.
 #[derive(Clone, Copy, PartialEq)]
 struct SimulationId(u64);
 
-/// The simulation that the ECS shows.
+/// The simulation that the ECS mirrors.
 #[derive(Resource, Default)]
-pub(crate) struct Shown(Option<SimulationId>);
+pub(crate) struct Active(Option<SimulationId>);
 
 impl Simulation {
     pub(crate) fn new(source: impl Source) -> Self {
@@ -83,84 +92,31 @@ impl fmt::Debug for Simulation {
     }
 }
 
-/// Uses the source beside the ECS. `resource_scope` would set off a game's observers of the simulation's start and end.
-pub(crate) fn lend<R>(ecs: &mut World, borrower: impl FnOnce(&mut World, &mut dyn Source) -> R) -> R {
+/// Borrows the source and the ECS at once. `resource_scope` would do, but it triggers a game's observers of the
+/// simulation being removed and added.
+pub(crate) fn with_source<R>(ecs: &mut World, f: impl FnOnce(&mut World, &mut dyn Source) -> R) -> R {
     let mut simulation = ecs.resource_mut::<Simulation>();
     simulation.catalog = simulation.catalog().clone();
     let mut source = simulation.source.take().expect(IN_A_HOOK);
-    let outcome = borrower(ecs, &mut *source);
+    let outcome = f(ecs, &mut *source);
     ecs.resource_mut::<Simulation>().source = Some(source);
     outcome
 }
 
-/// Whether the app has a simulation, and it is the one that is shown. Any observer or system of the game can end that.
+/// Whether the app has a simulation and it is the active one. Any of the game's systems or observers can remove or
+/// replace it, so check again after running them.
 pub(crate) fn is_running(ecs: &World) -> bool {
-    ecs.get_resource::<Simulation>().is_some_and(|simulation| ecs.resource::<Shown>().0 == Some(simulation.id))
+    ecs.get_resource::<Simulation>().is_some_and(|simulation| ecs.resource::<Active>().0 == Some(simulation.id))
 }
 
-/// Clears away a simulation that has ended. Its entities' ids mean nothing to the next, or to another catalog.
-pub(crate) fn stop(ecs: &mut World) {
-    if !is_running(ecs) && ecs.resource_mut::<Shown>().0.take().is_some() {
-        mirror::clear(ecs);
-    }
+/// Makes the app's simulation the active one, or none if it has none. Returns whether that is a new one.
+pub(crate) fn activate(ecs: &mut World) -> bool {
+    let id = ecs.get_resource::<Simulation>().map(|simulation| simulation.id);
+    let previous = std::mem::replace(&mut ecs.resource_mut::<Active>().0, id);
+    id.is_some() && id != previous
 }
 
-/// Mirrors the whole of a simulation that is new.
-pub(crate) fn start(ecs: &mut World) -> Result {
-    stop(ecs);
-    if let Some(id) = ecs.get_resource::<Simulation>().map(|simulation| simulation.id).filter(|_| !is_running(ecs)) {
-        ecs.resource_mut::<Shown>().0 = Some(id);
-        lend(ecs, |ecs, source| source.start(ecs));
-        // First, so that a client's own player is never shown as a stranger.
-        seats::update(ecs)?;
-        if is_running(ecs) {
-            show(ecs, true, &mut CommandQueue::default());
-        }
-    }
-    Ok(())
-}
-
-pub(crate) fn run_ticks(ecs: &mut World) -> Result {
-    let pace = bandolier::TICK.div_duration_f64(ecs.resource::<Simulation>().source().tick_interval());
-    let elapsed = ecs.resource::<Time<Real>>().delta().mul_f64(pace);
-    ecs.resource_mut::<TickClock>().accumulate(elapsed);
-    while is_running(ecs) && ecs.resource_mut::<TickClock>().expend() {
-        ecs.run_system_cached(seats::send_controls)?;
-        tick(ecs);
-        if is_running(ecs) {
-            ecs.run_system_cached(viewpoint::watch_charges)?;
-            ecs.run_schedule(AfterTick);
-        }
-        if is_running(ecs) {
-            seats::send(ecs)?;
-        }
-    }
-    // So that `Update` never sees the entities of a game that a tick has ended.
-    start(ecs)
-}
-
-fn tick(ecs: &mut World) {
-    let mut queue = CommandQueue::default();
-    let mut systems = std::mem::take(&mut *ecs.resource_mut::<HookSystems>());
-    let events = lend(ecs, |ecs, source| {
-        source.tick(ecs, &mut EcsHooks { systems: &mut systems, ecs }, &mut Commands::new(&mut queue, ecs))
-    });
-    // An event's entities are known before the mirror runs if the tick ended them, and after it if the tick made them.
-    let mut happened: Vec<_> = events.into_iter().map(|event| Happened::new(event, ecs.resource())).collect();
-    show(ecs, false, &mut queue);
-    for happened in &mut happened {
-        happened.look_up(ecs.resource());
-    }
-    ecs.write_message_batch(happened);
-    systems.apply_deferred(ecs);
-    *ecs.resource_mut() = systems;
-}
-
-/// Changes are applied once every resource is back in place, so that a game's observers can use them.
-fn show(ecs: &mut World, everything: bool, queue: &mut CommandQueue) {
-    let mut map = std::mem::take(&mut *ecs.resource_mut::<EntityMap>());
-    let (source, commands) = (ecs.resource::<Simulation>().source(), Commands::new(queue, ecs));
-    source.show(&mut Mirror { ecs, engine: source.engine(), map: &mut map, commands, everything });
-    *ecs.resource_mut() = map;
-    queue.apply(ecs);
+/// Forgets the active simulation if the app no longer has it. Returns whether it did.
+pub(crate) fn deactivate_if_ended(ecs: &mut World) -> bool {
+    !is_running(ecs) && ecs.resource_mut::<Active>().0.take().is_some()
 }

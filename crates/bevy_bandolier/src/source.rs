@@ -1,4 +1,7 @@
-//! What the plugin asks of a simulation, wherever that runs.
+//! What the plugin asks of a game, wherever that runs.
+//!
+//! The rest of the plugin knows only [`Source`], so a game's systems work alike on the ready-made world, on Avian and
+//! as a client. Each of those is a module here, behind its cargo feature.
 
 #[cfg(feature = "avian")]
 pub(crate) mod avian;
@@ -59,7 +62,7 @@ pub(crate) trait Source: Any + Send + Sync {
     fn tick(&mut self, ecs: &World, hooks: &mut dyn Hooks, commands: &mut Commands) -> Vec<Event>;
 
     /// Tells the mirror of what the last tick may have changed, or of everything if it asks for that.
-    fn show(&self, mirror: &mut Mirror);
+    fn mirror(&self, mirror: &mut Mirror);
 
     fn with_geometry(&mut self, ecs: &World, visit: &mut dyn FnMut(&Engine, &dyn Geometry));
 }

@@ -86,7 +86,9 @@ pub(super) fn animate(
         };
         let shown = meshes.get(source).ok().filter(|_| gesture.is_some_and(|it| part == Part::Arm || !it.has_let_go()));
         visibility.set_if_neq(if shown.is_some() { Visibility::Visible } else { Visibility::Hidden });
-        shown.into_iter().for_each(|source| _ = mesh.set_if_neq(source.clone()));
+        if let Some(source) = shown {
+            mesh.set_if_neq(source.clone());
+        }
         *transform = hand * place;
     }
 }

@@ -120,7 +120,9 @@ pub(super) fn animate(
             (Limb::LeftLeg, Quat::from_rotation_x(step)),
         ];
         for (limb, turn) in turns {
-            parts.get_mut(figure.limb(limb)).into_iter().for_each(|mut part| part.rotation = turn);
+            if let Ok(mut part) = parts.get_mut(figure.limb(limb)) {
+                part.rotation = turn;
+            }
         }
         let Ok([mut root, mut grip]) = parts.get_many_mut([figure.root, figure.grip]) else { continue };
         grip.scale = Vec3::splat(if gesture.is_some_and(Gesture::has_let_go) { 0.001 } else { 1.3 });
@@ -150,7 +152,9 @@ pub(super) fn pose_mannequins(
         let limbs = [(near, lead, side), (far, other, -side), (near_leg, leg, side), (far_leg, (0.0, 0.0), -side)];
         for (limb, (forward, outward), side) in limbs {
             let turn = Quat::from_euler(EulerRot::XZY, forward, outward * side, 0.0);
-            parts.get_mut(figure.limb(limb)).into_iter().for_each(|mut part| part.rotation = turn);
+            if let Ok(mut part) = parts.get_mut(figure.limb(limb)) {
+                part.rotation = turn;
+            }
         }
         // A buildable faces +X.
         let Ok(mut root) = parts.get_mut(figure.root) else { continue };

@@ -42,13 +42,15 @@ pub(crate) fn release(mut player: EntityCommands, map: &EntityMap) {
     player.try_remove::<(Player, Body, Carrying, Dazzled, Motion, Thrown)>();
     player.try_remove_if::<(Target, Health)>(|| !map.bodies_are_entities);
     player.queue_silenced(|mut player: EntityWorldMut| {
-        player.get_mut::<Viewpoint>().into_iter().for_each(|mut view| view.forget());
+        if let Some(mut view) = player.get_mut::<Viewpoint>() {
+            view.reset();
+        }
         player.despawn_related::<Holds>().despawn_related::<Wears>();
     });
 }
 
 impl Mirror<'_> {
-    /// Shows these players and no others. It comes before their bodies are shown.
+    /// Shows these players and no others. Call it before showing their bodies.
     pub(crate) fn players<'p>(&mut self, players: impl Iterator<Item = PlayerView<'p>>) {
         let mut seen = HashSet::new();
         for player in players {
@@ -59,7 +61,7 @@ impl Mirror<'_> {
         let left: Vec<_> = self.map.players.extract_if(|id, &mut it| !seen.contains(id) && !is_local(it)).collect();
         for (_, entity) in left {
             match self.ecs.get::<Body>(entity).filter(|_| self.ecs.get::<Mirrored>(entity).is_some()) {
-                Some(body) => self.retire_body(body.0),
+                Some(body) => self.mark_body_gone(body.0),
                 None => release(self.commands.entity(entity), self.map),
             }
         }
@@ -70,11 +72,11 @@ impl Mirror<'_> {
         self.map.players.insert(player.id, entity);
         if self.map.body(player.body) != Some(entity) {
             // They have a new body, or a local player has taken over one that was mirrored.
-            self.retire_body(player.body);
+            self.mark_body_gone(player.body);
             self.map.bodies.retain(|_, &mut known| known != entity);
             self.map.bodies.insert(player.body, entity);
         }
-        if !self.is_kept(entity) {
+        if !self.exists(entity) {
             return;
         }
         self.set(entity, Body(player.body));
@@ -114,7 +116,7 @@ impl Mirror<'_> {
     }
 
     pub(super) fn garments(&mut self, wearer: Entity, mut wanted: Vec<Garment>) {
-        if !self.is_kept(wearer) {
+        if !self.exists(wearer) {
             return;
         }
         for entity in self.ecs.get::<Wears>(wearer).into_iter().flat_map(|wears| wears.iter()) {

@@ -25,7 +25,9 @@ impl Mirror<'_> {
             self.set(entity, Target(character.kind));
         }
         if self.everything {
-            world.blocks().for_each(|(id, block)| self.block(id, block));
+            for (id, block) in world.blocks() {
+                self.block(id, block);
+            }
         }
         let shown = std::mem::replace(&mut self.map.safe_zones, world.safe_zones().len());
         for zone in world.safe_zones().iter().skip(shown) {
@@ -35,7 +37,7 @@ impl Mirror<'_> {
         for &id in changed {
             match world.block(id) {
                 Some(block) => self.block(id, block),
-                None if world.character(id).is_none() => self.retire_body(id),
+                None if world.character(id).is_none() => self.mark_body_gone(id),
                 None => {}
             }
         }

@@ -93,7 +93,9 @@ fn body_of(engine: &Engine, player: PlayerId) -> Option<Entity> {
 
 fn edit_health(commands: &mut Commands, entity: Entity, edit: fn(&mut Health)) {
     commands.entity(entity).queue_silenced(move |mut entity: EntityWorldMut| {
-        entity.get_mut::<Health>().into_iter().for_each(|mut health| edit(&mut health));
+        if let Some(mut health) = entity.get_mut::<Health>() {
+            edit(&mut health);
+        }
     });
 }
 
@@ -169,7 +171,7 @@ impl Source for Hosted {
         self.engine.events().to_vec()
     }
 
-    fn show(&self, mirror: &mut Mirror) {
+    fn mirror(&self, mirror: &mut Mirror) {
         mirror.authority(|_| None);
     }
 

@@ -80,7 +80,7 @@ impl Source for Game {
         self.events().to_vec()
     }
 
-    fn show(&self, mirror: &mut Mirror) {
+    fn mirror(&self, mirror: &mut Mirror) {
         mirror.authority(|player| Some(self.name(player)));
         mirror.world(&self.world, self.changed_bodies(), None);
     }

@@ -142,7 +142,7 @@ impl Source for Remote {
         self.client.session().map_or_else(Vec::new, |session| session.events().to_vec())
     }
 
-    fn show(&self, mirror: &mut Mirror) {
+    fn mirror(&self, mirror: &mut Mirror) {
         let Some(session) = self.client.session() else { return };
         let own = PlayerView::of(session.player(), session.name(session.id()), session.server_tick())
             .map(|view| PlayerView { holding: session.hand().map(|hand| hand.holding()), ..view });
@@ -161,7 +161,9 @@ impl Source for Remote {
 
         let (engine, changed) = (session.engine(), session.changed_bodies());
         if mirror.everything {
-            engine.all_placed().for_each(|(body, placed)| mirror.placed(body, placed));
+            for (body, placed) in engine.all_placed() {
+                mirror.placed(body, placed);
+            }
         }
         for (body, placed) in changed.iter().filter_map(|&body| Some((body, engine.placed(body)?))) {
             mirror.placed(body, placed);

@@ -1,0 +1,79 @@
+//! The tick loop.
+//!
+//! Each frame adds its real time to the [`TickClock`] and runs the ticks that are then due. One tick sends the local
+//! players' controls, steps the source, mirrors the outcome into the ECS, writes the events, and runs [`AfterTick`].
+
+use bevy::ecs::world::CommandQueue;
+use bevy::prelude::*;
+
+use crate::hooks::{EcsHooks, HookSystems};
+use crate::mirror::{self, Mirror};
+use crate::simulation::{self, is_running, with_source};
+use crate::{AfterTick, EntityMap, Happened, Simulation, TickClock, seats, viewpoint};
+
+/// Clears away a simulation that has ended. Its entities' ids mean nothing to the next, or to another catalog.
+pub(crate) fn stop(ecs: &mut World) {
+    if simulation::deactivate_if_ended(ecs) {
+        mirror::clear(ecs);
+    }
+}
+
+/// Mirrors the whole of a simulation that is new.
+pub(crate) fn start(ecs: &mut World) -> Result {
+    stop(ecs);
+    if simulation::activate(ecs) {
+        with_source(ecs, |ecs, source| source.start(ecs));
+        // Seat local players before mirroring, or a client's own player would get a second entity.
+        seats::update(ecs)?;
+        if is_running(ecs) {
+            update_mirror(ecs, true, &mut CommandQueue::default());
+        }
+    }
+    Ok(())
+}
+
+/// Runs every tick that real time has made due.
+pub(crate) fn run_ticks(ecs: &mut World) -> Result {
+    let pace = bandolier::TICK.div_duration_f64(ecs.resource::<Simulation>().source().tick_interval());
+    let elapsed = ecs.resource::<Time<Real>>().delta().mul_f64(pace);
+    ecs.resource_mut::<TickClock>().accumulate(elapsed);
+    while is_running(ecs) && ecs.resource_mut::<TickClock>().take_tick() {
+        ecs.run_system_cached(seats::send_controls)?;
+        tick(ecs);
+        if is_running(ecs) {
+            ecs.run_system_cached(viewpoint::update_charges)?;
+            ecs.run_schedule(AfterTick);
+        }
+        if is_running(ecs) {
+            seats::send(ecs)?;
+        }
+    }
+    // So that `Update` never sees the entities of a game that a tick has ended.
+    start(ecs)
+}
+
+fn tick(ecs: &mut World) {
+    let mut queue = CommandQueue::default();
+    let mut systems = std::mem::take(&mut *ecs.resource_mut::<HookSystems>());
+    let events = with_source(ecs, |ecs, source| {
+        source.tick(ecs, &mut EcsHooks { systems: &mut systems, ecs }, &mut Commands::new(&mut queue, ecs))
+    });
+    // Look entities up twice: mirroring forgets those that the tick removed, and spawns those that it added.
+    let mut happened: Vec<_> = events.into_iter().map(|event| Happened::new(event, ecs.resource())).collect();
+    update_mirror(ecs, false, &mut queue);
+    for happened in &mut happened {
+        happened.look_up(ecs.resource());
+    }
+    ecs.write_message_batch(happened);
+    systems.apply_deferred(ecs);
+    *ecs.resource_mut() = systems;
+}
+
+/// Changes are applied once every resource is back in place, so that a game's observers can use them.
+fn update_mirror(ecs: &mut World, everything: bool, queue: &mut CommandQueue) {
+    let mut map = std::mem::take(&mut *ecs.resource_mut::<EntityMap>());
+    let (source, commands) = (ecs.resource::<Simulation>().source(), Commands::new(queue, ecs));
+    source.mirror(&mut Mirror { ecs, engine: source.engine(), map: &mut map, commands, everything });
+    *ecs.resource_mut() = map;
+    queue.apply(ecs);
+}
