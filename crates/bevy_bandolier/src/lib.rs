@@ -108,6 +108,8 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![cfg_attr(not(any(feature = "world", feature = "avian")), expect(dead_code, reason = "each source is a feature"))]
 
+#[cfg(feature = "avian")]
+mod avian;
 mod clock;
 mod components;
 mod convert;

@@ -3,8 +3,23 @@
 use bandolier::items::Slot;
 use bandolier::{Cell, Event, Item, MannequinAction, Which};
 use bevy::prelude::*;
+use bevy::time::TimeSystems;
 
 use crate::{EntityMap, ToBevy};
+
+/// Adds a message that is still dropped after two frames while virtual time is paused.
+///
+/// Bevy drops old messages only after a fixed step, and there are none then. Our ticks go on regardless.
+pub(crate) fn plugin<M: Message>(app: &mut App) {
+    let drop_old = |time: Res<Time<Virtual>>, mut was_paused: Local<bool>, mut messages: ResMut<Messages<M>>| {
+        let is_paused = time.effective_speed() == 0.0;
+        // In the first paused frame Bevy does it, for the fixed step of the frame before.
+        if std::mem::replace(&mut *was_paused, is_paused) && is_paused {
+            messages.update();
+        }
+    };
+    app.add_message::<M>().add_systems(First, drop_old.after(TimeSystems));
+}
 
 /// A [`LocalPlayer`](crate::LocalPlayer) asks for something. It acts once, on the next tick, at any frame rate.
 ///
@@ -123,7 +138,9 @@ fn subject(event: &Event, map: &EntityMap) -> Option<Entity> {
         | Event::Launched { target: body, .. } => map.body(body),
         Event::Damaged(ref damage) => map.body(damage.target),
         Event::Died(ref death) | Event::Destroyed(ref death) => map.body(death.target),
-        Event::Dropped { stack, .. } | Event::PickedUp { stack, .. } => map.ground_stack(stack),
+        Event::Dropped { stack, .. } | Event::Fell { stack, .. } | Event::PickedUp { stack, .. } => {
+            map.ground_stack(stack)
+        }
         _ => None,
     }
 }
@@ -138,6 +155,7 @@ fn position(event: &Event) -> Option<bandolier::Vec3> {
         | Event::ChargeFired { at, .. }
         | Event::FlashWentOff { at, .. }
         | Event::Noise { at, .. }
+        | Event::Fell { at, .. }
         | Event::Dropped { at, .. } => Some(*at),
         Event::Exploded(explosion) => Some(explosion.at),
         Event::Died(death) | Event::Destroyed(death) => Some(death.at),

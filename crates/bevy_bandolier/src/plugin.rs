@@ -5,7 +5,9 @@ use bevy::prelude::*;
 
 use crate::hooks::HookSystems;
 use crate::simulation::Active;
-use crate::{EntityMap, Give, Happened, Request, TickClock, clock, entities, runner, seats, simulation, viewpoint};
+use crate::{
+    EntityMap, Give, Happened, Request, TickClock, clock, entities, messages, runner, seats, simulation, viewpoint,
+};
 
 /// Runs the app's [`Simulation`](crate::Simulation), whenever it has one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,9 +47,7 @@ impl Plugin for BandolierPlugin {
             .init_resource::<Active>()
             .init_resource::<TickClock>()
             .init_schedule(AfterTick)
-            .add_message::<Request>()
-            .add_message::<Give>()
-            .add_message::<Happened>()
+            .add_plugins((messages::plugin::<Request>, messages::plugin::<Give>, messages::plugin::<Happened>))
             .configure_sets(
                 RunFixedMainLoop,
                 (Send, Tick, Present).chain().in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
@@ -66,7 +66,7 @@ impl Plugin for BandolierPlugin {
             );
 
         #[cfg(feature = "avian")]
-        app.add_plugins(crate::source::avian::plugin);
+        app.add_plugins(crate::avian::sync::plugin);
         #[cfg(feature = "quic")]
         app.add_message::<crate::Disconnected>()
             .add_systems(RunFixedMainLoop, crate::source::remote::finish_connecting.in_set(Send).before(runner::start));

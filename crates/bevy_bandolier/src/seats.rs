@@ -117,7 +117,7 @@ fn send_requests(
     ids: Ids,
 ) {
     let Some(mut simulation) = simulation.filter(|_| is_running) else {
-        // Bevy keeps messages for as long as virtual time is paused, and they should not act on a later game.
+        // Read them all the same, so that they don't act on a game that starts in the next frame.
         if gifts.read().count() + requests.read().count() > 0 {
             warn_once!("a request was dropped: there is no `Simulation`");
         }

@@ -4,7 +4,7 @@
 //! as a client. Each of those is a module here, behind its cargo feature.
 
 #[cfg(feature = "avian")]
-pub(crate) mod avian;
+mod avian;
 #[cfg(feature = "world")]
 mod local;
 #[cfg(feature = "quic")]

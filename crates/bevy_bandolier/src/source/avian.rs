@@ -1,17 +1,13 @@
-//! The rules on the app's own Avian world.
+//! The rules on the app's own Avian world, with no network. The game moves its characters itself.
 
-mod host;
-
-use avian3d::prelude::*;
 use bandolier::{BodyId, Command, Engine, Event, Geometry, Hooks, Item, PlayerId, Refusal, TargetKind};
-use bevy::ecs::entity::EntityHashSet;
-use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 
-use self::host::{AvianHost, Bodies};
 use super::Source;
+use crate::avian::host::Bodies;
+use crate::avian::sync::ColliderSync;
 use crate::mirror::Mirror;
-use crate::{Body, EntityMap, Gone, Health, LocalPlayer, Simulation, Target, ToRules};
+use crate::{Body, EntityMap, LocalPlayer, Simulation, Target};
 
 impl Simulation {
     /// Runs the rules in this app, on its own Avian world.
@@ -22,7 +18,7 @@ impl Simulation {
     ///
     /// The game may write `Health` too. At 0 a player dies and a buildable breaks, and above 0 a body is back.
     pub fn avian(engine: Engine) -> Self {
-        Self::new(Hosted { engine, queries: None, ended: default() })
+        Self::new(OnAvian { engine, bodies: default(), sync: None })
     }
 }
 
@@ -33,73 +29,29 @@ impl Body {
     }
 }
 
-struct Hosted {
+struct OnAvian {
     engine: Engine,
-    /// `None` until the simulation starts, and in an app without Avian's plugins.
-    queries: Option<Queries>,
-    /// What the last tick counted as destroyed, apart from players.
-    ended: EntityHashSet,
+    bodies: Bodies,
+    /// `None` until the simulation starts.
+    sync: Option<ColliderSync>,
 }
 
-struct Queries {
-    bodies: SystemState<Bodies<'static, 'static>>,
-    changed_health: SystemState<Query<'static, 'static, (Entity, &'static Health), Changed<Health>>>,
+fn entity_of(body: BodyId) -> Option<Entity> {
+    Entity::try_from_bits(body.0)
 }
 
-/// What the game may have taken out of the world since the last tick, and where it was.
-#[derive(Resource, Default)]
-struct Removed(Vec<(Entity, Vec3)>);
-
-pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Removed>()
-        .add_observer(note_removed::<Remove, (Collider, Target)>)
-        .add_observer(note_removed::<Add, (ColliderDisabled, Sensor)>);
-}
-
-fn note_removed<E: EntityEvent, B: Bundle>(
-    change: On<E, B>,
-    positions: Query<&Position, Without<Gone>>,
-    map: Res<EntityMap>,
-    mut removed: ResMut<Removed>,
-) {
-    let entity = change.event_target();
-    removed.0.extend(positions.get(entity).ok().filter(|_| map.bodies_are_entities).map(|at| (entity, at.0)));
-}
-
-/// Tells the rules whom the game itself has killed, revived or removed, and returns the bodies that ended.
-fn reconcile(engine: &mut Engine, bodies: &Bodies, suspects: impl Iterator<Item = (Entity, Vec3)>) -> EntityHashSet {
-    let mut ended = EntityHashSet::default();
-    for (entity, at) in suspects {
-        if !bodies.exists(entity) && ended.insert(entity) {
-            engine.report_destroyed(Body::of(entity).0, at.to_rules());
+impl OnAvian {
+    fn read_colliders(&mut self, ecs: &World) {
+        let Some(sync) = &mut self.sync else { return };
+        let changes = sync.changes(ecs);
+        for (entity, solid) in changes.bodies {
+            self.bodies.update(Body::of(entity).0, solid);
         }
+        self.bodies.space.safe_zones = changes.safe_zones;
     }
-    for id in engine.online().to_vec() {
-        let Some((entity, was_alive)) = body_of(engine, id).zip(engine.player(id).map(|it| it.is_alive())) else {
-            continue;
-        };
-        match (was_alive, bodies.exists(entity), bodies.place(entity)) {
-            (true, false, Some((at, _))) => engine.report_destroyed(Body::of(entity).0, at.to_rules()),
-            (false, true, _) => _ = engine.respawn(id),
-            _ => {}
-        }
-    }
-    ended
 }
 
-fn body_of(engine: &Engine, player: PlayerId) -> Option<Entity> {
-    Entity::try_from_bits(engine.player(player)?.body()?.0)
-}
-
-fn edit_health(commands: &mut Commands, entity: Entity, edit: fn(&mut Health)) {
-    commands.entity(entity).queue_silenced(move |mut entity: EntityWorldMut| {
-        if let Some(mut health) = entity.get_mut::<Health>() {
-            edit(&mut health);
-        }
-    });
-}
-
-impl Source for Hosted {
+impl Source for OnAvian {
     fn engine(&self) -> &Engine {
         &self.engine
     }
@@ -110,11 +62,7 @@ impl Source for Hosted {
 
     fn start(&mut self, ecs: &mut World) {
         ecs.resource_mut::<EntityMap>().bodies_are_entities = true;
-        let mut bodies = SystemState::<Bodies>::new(ecs);
-        match bodies.get(ecs) {
-            Ok(_) => self.queries = Some(Queries { bodies, changed_health: SystemState::new(ecs) }),
-            Err(error) => error!("nothing will happen until the app has Avian's `PhysicsPlugins`: {error}"),
-        }
+        (self.bodies, self.sync) = (default(), Some(ColliderSync::new(ecs)));
     }
 
     fn join(&mut self, entity: Entity, player: &LocalPlayer, commands: &mut Commands) -> Option<PlayerId> {
@@ -132,10 +80,12 @@ impl Source for Hosted {
     }
 
     fn respawn(&mut self, player: PlayerId, commands: &mut Commands) {
-        if let Some(entity) = body_of(&self.engine, player)
+        if let Some(body) = self.engine.player(player).and_then(|player| player.body())
+            && let Some(max) = self.bodies.space.get(body).map(|solid| solid.health.max)
             && self.engine.respawn(player)
         {
-            edit_health(commands, entity, |health| health.current = health.max);
+            self.bodies.set_health(body, max);
+            self.bodies.write_effects(commands, entity_of);
         }
     }
 
@@ -144,30 +94,9 @@ impl Source for Hosted {
     }
 
     fn tick(&mut self, ecs: &World, hooks: &mut dyn Hooks, commands: &mut Commands) -> Vec<Event> {
-        // First in the queue, ahead of whatever this tick's effects lead the game to remove.
-        commands.insert_resource(Removed::default());
-        let Some(queries) = &mut self.queries else { return Vec::new() };
-        let (Ok(bodies), Ok(changed)) = (queries.bodies.get(ecs), queries.changed_health.get(ecs)) else {
-            return Vec::new();
-        };
-        let dead = changed.iter().filter(|(_, health)| !health.is_alive());
-        let dead = dead.filter_map(|(entity, _)| Some((entity, bodies.place(entity)?.0)));
-        let mut ended = reconcile(&mut self.engine, &bodies, ecs.resource::<Removed>().0.iter().copied().chain(dead));
-        self.engine.tick_with(&mut AvianHost::new(bodies, &self.ended, commands), hooks);
-
-        for event in self.engine.events() {
-            if let Event::Died(death) | Event::Destroyed(death) = event
-                && let Some(entity) = Entity::try_from_bits(death.target.0)
-            {
-                ended.insert(entity);
-                if death.player.is_some() {
-                    // `Engine::report_destroyed` kills without any damage, and health would bring them back.
-                    edit_health(commands, entity, |health| health.current = 0);
-                }
-            }
-        }
-        ended.retain(|&entity| self.engine.player_of_body(Body::of(entity).0).is_none());
-        self.ended = ended;
+        self.read_colliders(ecs);
+        self.bodies.tick(&mut self.engine, hooks, &mut || Body::of(commands.spawn_empty().id()).0);
+        self.bodies.write_effects(commands, entity_of);
         self.engine.events().to_vec()
     }
 
@@ -176,8 +105,7 @@ impl Source for Hosted {
     }
 
     fn with_geometry(&mut self, ecs: &World, visit: &mut dyn FnMut(&Engine, &dyn Geometry)) {
-        if let Some(Ok(bodies)) = self.queries.as_mut().map(|queries| queries.bodies.get(ecs)) {
-            visit(&self.engine, &bodies);
-        }
+        self.read_colliders(ecs);
+        visit(&self.engine, &self.bodies.space);
     }
 }

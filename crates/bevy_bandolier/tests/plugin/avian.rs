@@ -57,6 +57,19 @@ fn a_stack_falls_when_the_game_despawns_its_table() {
     rig.app.world_mut().despawn(table);
     rig.frames(1);
     assert_eq!(height(&rig), 0.0);
+    let fell = rig.until(|event| matches!(event, GameEvent::Fell { .. }));
+    assert_eq!((fell.subject, fell.at.map(Vec3::round)), (Some(stack), Some(Vec3::X * 5.0)));
+}
+
+#[test]
+fn a_collider_on_no_layer_is_cover() {
+    let mut rig = Rig::new(Host::Avian);
+    rig.app.world_mut().spawn((wall(), RigidBody::Static, CollisionLayers::NONE));
+    let zombie = rig.zombie(Vec3::X * 6.0);
+    let frag = rig.item("Frag");
+    rig.engine().set_off(frag, Vec3::new(4.0, 0.5, 0.0).to_rules(), None);
+    let spared = rig.until(|event| matches!(event, GameEvent::Spared { kind: TargetKind::Zombie, .. }));
+    assert_eq!((spared.subject, rig.get(zombie)), (Some(zombie), Some(&Health::full(100))));
 }
 
 #[test]

@@ -8,5 +8,6 @@ mod hooks;
 mod lifecycle;
 mod mirror;
 mod rig;
+mod terrain;
 mod time;
 mod useables;

@@ -98,6 +98,11 @@ impl Rig {
         self.app.world_mut().resource_mut::<Simulation>().into_inner().game_mut().expect("the game should be local")
     }
 
+    pub(crate) fn engine(&mut self) -> &mut Engine {
+        let simulation = self.app.world_mut().resource_mut::<Simulation>().into_inner();
+        simulation.engine_mut().expect("this app should be the authority")
+    }
+
     pub(crate) fn item(&self, name: &str) -> ItemId {
         self.app.world().resource::<Simulation>().catalog().find(name).expect("the item should be in the starter pack")
     }

@@ -105,3 +105,31 @@ fn a_frame_catches_up_on_two_seconds_at_most() {
         assert_eq!(rig.ticks() - before, ticks);
     }
 }
+
+#[derive(Resource, Default)]
+struct EarlyReads(usize);
+
+#[test]
+fn events_do_not_pile_up_while_virtual_time_stands_still() {
+    let stops: [fn(&mut Time<Virtual>); 2] = [|time| time.pause(), |time| time.set_relative_speed(0.0)];
+    for stop in stops {
+        let mut rig = Rig::new(Host::BuiltIn);
+        rig.app.init_resource::<EarlyReads>().add_systems(
+            PreUpdate,
+            |mut events: MessageReader<Happened>, mut reads: ResMut<EarlyReads>| {
+                reads.0 += events.read().filter(|it| matches!(it.event, GameEvent::Refused { .. })).count();
+            },
+        );
+        for frame in 0..100 {
+            if frame == 5 {
+                stop(&mut rig.app.world_mut().resource_mut());
+            }
+            rig.ask(Intent::Primary);
+            rig.frames(1);
+        }
+        let world = rig.app.world();
+        assert!(world.resource::<Messages<Happened>>().len() <= 2 && world.resource::<Messages<Request>>().len() <= 2);
+        rig.frames(1);
+        assert_eq!(rig.app.world().resource::<EarlyReads>().0, 100, "a reader that runs before the tick misses none");
+    }
+}
