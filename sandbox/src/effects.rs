@@ -1,5 +1,6 @@
 //! Fire, smoke, splinters and sparkles.
 
+mod explosions;
 mod particles;
 
 use bevy::prelude::*;
@@ -10,6 +11,7 @@ use self::particles::{Burst, Particles};
 use crate::Playing;
 use crate::art::palette::{self, *};
 use crate::camera::Eye;
+use crate::figures::Ragdoll;
 
 /// The mythic effects that the game can draw, by id: a name, two colours, and the pull of gravity on them.
 pub(crate) const MYTHICS: [(&str, [Srgba; 2], f32); 3] =
@@ -19,7 +21,7 @@ pub(crate) const MYTHICS: [(&str, [Srgba; 2], f32); 3] =
 const BLAST_LIGHT: f32 = 12_000.0;
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (react, billow, trail, sparkle, fade_lights, particles::drift);
+    let systems = (react, billow, trail, sparkle, shed, fade_lights, particles::drift);
     app.init_resource::<particles::Shapes>().add_systems(Update, systems.chain().in_set(Playing));
 }
 
@@ -34,7 +36,7 @@ fn react(
     for happened in events.read() {
         match (&happened.event, happened.at) {
             (GameEvent::Exploded(explosion), Some(at)) => {
-                explode(&mut particles, at, explosion.range.min(16.0));
+                explosions::explode(&mut particles, explosion.effect, at, explosion.range.min(16.0));
                 eye.1.shake = eye.1.shake.max((1.6 * explosion.range / eye.0.translation().distance(at)).min(1.0));
             }
             (GameEvent::FlashWentOff { .. }, Some(at)) => {
@@ -63,30 +65,6 @@ fn react(
             }
             _ => {}
         }
-    }
-}
-
-fn explode(particles: &mut Particles, at: Vec3, range: f32) {
-    let fire =
-        |color, size, life| Burst { count: 7, size: range * size, speed: range, drag: 5.0, life, ..Burst::glow(color) };
-    particles.burst(at, Burst { speed: range * 0.9, ..fire(PAPER, 0.16, 0.35) });
-    particles.burst(at, Burst { gravity: -7.0, speed: range * 1.3, ..fire(YELLOW, 0.15, 0.65) });
-    particles.burst(at, Burst { gravity: -14.0, speed: range * 1.9, ..fire(ORANGE, 0.11, 0.8) });
-    particles.burst(at, Burst { gravity: -18.0, speed: range * 2.4, ..fire(RED, 0.06, 0.8) });
-    let soot = Burst {
-        count: 9,
-        size: range * 0.1,
-        speed: range * 0.7,
-        gravity: -8.0,
-        life: 2.4,
-        ..Burst::puffs(shade(STONE, 0.55))
-    };
-    particles.burst(at + Vec3::Y * range * 0.1, soot);
-    particles.burst(at, Burst { count: 18, speed: range * 2.2, gravity: 10.0, life: 1.0, ..Burst::glow(YELLOW) });
-    particles.burst(at, Burst { count: 12, speed: range * 1.5, ..Burst::chips(BARK) });
-    particles.light(at + Vec3::Y, ORANGE, BLAST_LIGHT * range * range);
-    if at.y < 0.5 {
-        particles.scorch(at, range * 0.18);
     }
 }
 
@@ -136,6 +114,16 @@ fn sparkle(
         for color in colors.into_iter().filter(|_| visible.get()) {
             let motes = Burst { size: 0.045, speed: 0.3, spread: 0.6, gravity, life: 1.1, ..Burst::glow(color) };
             particles.burst(feet.translation + Vec3::Y * height, Burst { count: due(&time, 11.0), ..motes });
+        }
+    }
+}
+
+/// Ragdolls with an effect leave a trail of its colour.
+fn shed(mut particles: Particles, time: Res<Time>, ragdolls: Query<(&Ragdoll, &Transform)>) {
+    for (ragdoll, transform) in &ragdolls {
+        if let Some(style) = ragdoll.style {
+            let motes = Burst { size: 0.06, speed: 0.5, spread: 0.6, life: 1.0, ..Burst::glow(style.color) };
+            particles.burst(transform.translation, Burst { count: due(&time, 24.0), ..motes });
         }
     }
 }

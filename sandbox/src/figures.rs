@@ -6,13 +6,19 @@ mod ragdolls;
 
 use std::f32::consts::FRAC_PI_2;
 
+use bandolier::PutAwayReason;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
+use self::poses::{Gesture, Gestures};
+pub(crate) use self::ragdolls::{RAGDOLL_STYLES, Ragdoll};
 use crate::art::bodies::{self, Build};
 use crate::art::{Art, Limb, Look, palette};
 use crate::camera::{CameraMoved, Eye};
 use crate::{Me, Playing};
+
+/// Seconds that a hand takes to lower what it puts away.
+const PUT_AWAY_TIME: f32 = 0.25;
 
 pub(crate) fn plugin(app: &mut App) {
     let figures = (build, dress, fill_hands, poses::animate, poses::pose_mannequins, hide, first_person::animate);
@@ -32,6 +38,8 @@ pub(crate) struct Figure {
     /// What the meshes show, once they have been made.
     outfit: Option<Vec<Look>>,
     held: Option<Look>,
+    /// What the hand is drawn doing, which lags behind the rules while it lowers an item.
+    gesture: Option<Gesture>,
     /// Radians through the walk cycle.
     stride: f32,
 }
@@ -66,7 +74,16 @@ fn build(
         });
         let in_hand = Transform::from_xyz(0.0, -0.68, -0.06).with_rotation(Quat::from_rotation_x(-FRAC_PI_2));
         let grip = commands.spawn((in_hand, Visibility::default(), ChildOf(limbs[Limb::RightArm as usize]))).id();
-        commands.entity(entity).insert(Figure { build, root, limbs, grip, outfit: None, held: None, stride: 0.0 });
+        commands.entity(entity).insert(Figure {
+            build,
+            root,
+            limbs,
+            grip,
+            outfit: None,
+            held: None,
+            gesture: None,
+            stride: 0.0,
+        });
     }
 }
 
@@ -92,15 +109,41 @@ fn dress(
 fn fill_hands(
     mut commands: Commands,
     mut art: Art,
-    simulation: Res<Simulation>,
+    (simulation, time, gestures): (Res<Simulation>, Res<Time>, Gestures),
+    mut events: MessageReader<Happened>,
     mut figures: Query<(&mut Figure, &Player, Option<&Holds>)>,
     items: Query<&ItemType>,
 ) {
+    // What was dropped or used up is not there to be lowered.
+    for happened in events.read() {
+        if let GameEvent::PutAway { item, reason, .. } = happened.event
+            && !matches!(reason, PutAwayReason::Requested | PutAwayReason::Switched | PutAwayReason::Moved)
+            && let Some(Ok((mut figure, ..))) = happened.actor.map(|actor| figures.get_mut(actor))
+            && figure.held.is_some_and(|held| held.item == item)
+        {
+            figure.gesture = None;
+        }
+    }
+    let step = time.delta_secs() / PUT_AWAY_TIME;
     for (mut figure, player, holds) in &mut figures {
         // A server tells only the holder which stack is held, and so its dye.
         let stack = simulation.engine().player(player.0).and_then(|it| it.inventory().get(it.hand()?.stack()));
         let item = holds.and_then(|holds| items.get(**holds).ok());
         let held = item.map(|item| stack.map_or(Look::plain(item.0), |carried| Look::of(&carried.stack.item)));
+        let (wanted, height) = (gestures.of(holds), figure.gesture.map_or(Some(0.0), Gesture::height));
+        let is_other_item = figure.held.map(|look| look.item) != held.map(|look| look.item);
+        if let Some(height) = height.filter(|&height| is_other_item && height > step)
+            && wanted.is_none_or(|wanted| wanted.height().is_some())
+        {
+            figure.gesture = Some(Gesture::raised_to(height - step));
+            continue;
+        }
+        // The next item has lost some of its equip phase to that, and catches up.
+        let limit = if is_other_item { step } else { height.unwrap_or(1.0) + 2.0 * step };
+        figure.gesture = match wanted.and_then(Gesture::height) {
+            Some(height) if height > limit => Some(Gesture::raised_to(limit)),
+            _ => wanted,
+        };
         if std::mem::replace(&mut figure.held, held) != held {
             match held {
                 Some(look) => commands.entity(figure.grip).insert(art.item(look, simulation.catalog())),

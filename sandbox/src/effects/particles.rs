@@ -98,27 +98,49 @@ pub(crate) fn scatter() -> Vec3 {
     Vec3::new(fastrand::f32(), fastrand::f32(), fastrand::f32()) * 2.0 - 1.0
 }
 
+fn random_share() -> f32 {
+    0.6 + 0.4 * fastrand::f32()
+}
+
 impl Particles<'_, '_> {
     pub(super) fn burst(&mut self, at: Vec3, burst: Burst) {
+        self.emit(at, burst, |_| {
+            let direction = scatter().normalize_or(Vec3::Y);
+            (direction, direction.with_y(direction.y.abs()) * random_share() * random_share())
+        });
+    }
+
+    /// Sends the particles out level, evenly spaced and all at full speed.
+    pub(super) fn ring(&mut self, at: Vec3, burst: Burst) {
+        self.emit(at, burst, |share| {
+            let direction = Quat::from_rotation_y(share * std::f32::consts::TAU) * Vec3::X;
+            (direction, direction)
+        });
+    }
+
+    /// `aim` is told how far through the burst it is, and gives a start and a velocity for a spread and speed of 1.
+    fn emit(&mut self, at: Vec3, burst: Burst, aim: impl Fn(f32) -> (Vec3, Vec3)) {
         if self.alive.count() > MAX_PARTICLES {
             return;
         }
-        let share = || 0.6 + 0.4 * fastrand::f32();
         let mesh = if burst.stuff == Stuff::Chip { &self.shapes.chip } else { &self.shapes.ball };
-        for _ in 0..burst.count {
-            let direction = scatter().normalize_or(Vec3::Y);
-            let velocity = direction.with_y(direction.y.abs()) * burst.speed * share() * share();
-            let burst = Burst { size: burst.size * share(), life: burst.life * share(), ..burst };
+        for index in 0..burst.count {
+            let (offset, velocity) = aim(f32::from(index) / f32::from(burst.count));
+            let burst = Burst { size: burst.size * random_share(), life: burst.life * random_share(), ..burst };
             let turn = Quat::from_scaled_axis(scatter() * 3.0);
             self.commands.spawn((
-                (Particle { burst, velocity, age: 0.0 }, NotShadowCaster, NotShadowReceiver),
+                (Particle { burst, velocity: velocity * burst.speed, age: 0.0 }, NotShadowCaster, NotShadowReceiver),
                 (Mesh3d(mesh.clone()), self.art.material(burst.color, burst.stuff == Stuff::Glow)),
-                Transform { translation: at + direction * burst.spread, rotation: turn, scale: Vec3::splat(0.001) },
+                Transform { translation: at + offset * burst.spread, rotation: turn, scale: Vec3::splat(0.001) },
             ));
         }
     }
 
+    /// Marks the ground under a blast that is close to it.
     pub(super) fn scorch(&mut self, at: Vec3, radius: f32) {
+        if at.y >= 0.5 {
+            return;
+        }
         let burst = Burst { size: radius, life: 20.0, ..Burst::puffs(palette::BARK) };
         self.commands.spawn((
             (Particle { burst, velocity: Vec3::ZERO, age: 3.0 }, NotShadowCaster),

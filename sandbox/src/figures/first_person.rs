@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
 use super::Figure;
-use super::poses::{Gesture, Gestures, keyed};
+use super::poses::{Gesture, keyed};
 use crate::Me;
 use crate::art::{Art, Limb};
 use crate::camera::Eye;
@@ -58,14 +58,13 @@ fn reach(Gesture { phase, progress, climax }: Gesture) -> Vec4 {
 }
 
 pub(super) fn animate(
-    gestures: Gestures,
     camera: Single<(&Transform, &Eye), Without<Part>>,
-    me: Single<(&Figure, &Motion, Option<&Holds>), With<Me>>,
+    me: Single<(&Figure, &Motion), With<Me>>,
     meshes: Query<&Mesh3d, Without<Part>>,
     mut parts: Query<(&Part, &mut Mesh3d, &mut Transform, &mut Visibility)>,
 ) {
-    let ((camera, eye), (figure, motion, holds)) = (*camera, *me);
-    let gesture = gestures.of(holds).filter(|_| eye.in_head);
+    let ((camera, eye), (figure, motion)) = (*camera, *me);
+    let gesture = figure.gesture.filter(|_| eye.in_head);
     let reach = gesture.map_or(Vec4::ZERO, reach);
     let bob =
         Vec3::new(figure.stride.sin(), (figure.stride * 2.0).cos(), 0.0) * motion.velocity.length().min(7.0) * 0.003;

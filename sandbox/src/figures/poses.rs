@@ -27,6 +27,20 @@ pub(super) struct Gesture {
 }
 
 impl Gesture {
+    /// An item on its way up or down: out of sight at 0, and at rest at 1.
+    pub(super) fn raised_to(height: f32) -> Self {
+        Self { phase: Phase::Equipping, progress: height, climax: 1.0 }
+    }
+
+    /// How far up the item is, unless it is in use.
+    pub(super) fn height(self) -> Option<f32> {
+        match self.phase {
+            Phase::Equipping => Some(self.progress),
+            Phase::Idle => Some(1.0),
+            Phase::Using(_) => None,
+        }
+    }
+
     pub(super) fn has_let_go(self) -> bool {
         matches!(self.phase, Phase::Using(Action::Swing(_))) && self.progress > self.climax
     }
@@ -87,12 +101,11 @@ fn arms(Gesture { phase, progress, climax }: Gesture, rest: f32) -> Vec3 {
 
 pub(super) fn animate(
     time: Res<Time>,
-    gestures: Gestures,
-    mut figures: Query<(&mut Figure, &Motion, Option<&Aim>, Option<&Holds>, Has<Me>)>,
+    mut figures: Query<(&mut Figure, &Motion, Option<&Aim>, Has<Me>)>,
     camera: Single<(&Transform, &Eye)>,
     mut parts: Query<&mut Transform, Without<Eye>>,
 ) {
-    for (mut figure, motion, aim, holds, is_me) in &mut figures {
+    for (mut figure, motion, aim, is_me) in &mut figures {
         let aim = if is_me && camera.1.is_mirror {
             (camera.0.translation - motion.position).with_y(0.0).try_normalize()
         } else {
@@ -104,7 +117,7 @@ pub(super) fn animate(
         let sway = (time.elapsed_secs() * 1.7 + figure.root.index_u32() as f32).sin() * 0.05;
         // Those in the air throw their arms out.
         let flail = (motion.velocity.y.abs() / 6.0).min(1.6) + 0.06;
-        let gesture = gestures.of(holds);
+        let gesture = figure.gesture;
         let Vec3 { x: right, y: left, z: across } = match (figure.build, gesture) {
             (Build::Zombie(_), _) => Vec3::new(1.45 + sway * 2.0, 1.45 - sway * 2.0, 0.0),
             (Build::Animal(_), _) => Vec3::new(step, -step, 0.0) / 2.0,

@@ -2,7 +2,7 @@
 
 use bandolier::items::Rgb;
 use bandolier::skins::{EconomySecret, MythicId, SkinDefId, SkinGrant, SkinId};
-use bandolier::{Command, Item, ItemState};
+use bandolier::{Command, Item, ItemState, RagdollEffect};
 use bandolier_world::Character;
 use bandolier_world::scenario::Scenario;
 use bevy::prelude::*;
@@ -10,6 +10,7 @@ use bevy_bandolier::prelude::*;
 
 use crate::art::SKINS;
 use crate::effects::MYTHICS;
+use crate::figures::RAGDOLL_STYLES;
 use crate::input::Press;
 use crate::{Me, Playing};
 
@@ -65,7 +66,7 @@ pub(super) fn begin(app: &mut App, player: &LocalPlayer) -> Result<(), String> {
     let tailor = Tailor(EconomySecret::from_seed(std::array::from_fn(|_| fastrand::u8(..))));
     let game = new_game(&tailor, player).map_err(|error| format!("can't build the map: {error}"))?;
     app.insert_resource(Simulation::local(game)).insert_resource(tailor);
-    app.add_systems(Update, (start_afresh, revive_residents).in_set(Playing));
+    app.add_systems(Update, (start_afresh, change_ragdoll_effect, revive_residents).in_set(Playing));
     Ok(())
 }
 
@@ -103,6 +104,21 @@ fn start_afresh(
         commands.insert_resource(Simulation::local(new_game(&tailor, &me)?));
     }
     Ok(())
+}
+
+/// Gives the player the next ragdoll effect, or none after the last.
+fn change_ragdoll_effect(
+    mut presses: MessageReader<Press>,
+    mut simulation: ResMut<Simulation>,
+    me: Single<&Player, With<Me>>,
+) {
+    let Some(engine) = simulation.engine_mut() else { return };
+    for _ in presses.read().filter(|press| press.key() == Some(KeyCode::KeyB)) {
+        engine.edit_profile(me.0, |profile| {
+            let next = profile.ragdoll.map_or(0, |effect| effect.0 + 1);
+            profile.ragdoll = ((next as usize) < RAGDOLL_STYLES.len()).then_some(RagdollEffect(next));
+        });
+    }
 }
 
 /// A resident gets up again where they stood, a few seconds after dying.

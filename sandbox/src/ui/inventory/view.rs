@@ -158,6 +158,8 @@ pub(super) fn draw_pointer(
             }),
         };
         visibility.set_if_neq(shown(place.is_some()));
-        place.into_iter().for_each(|place| _ = node.set_if_neq(place));
+        if let Some(place) = place {
+            node.set_if_neq(place);
+        }
     }
 }
