@@ -10,7 +10,7 @@ use bevy::prelude::*;
 
 use super::space::{Solid, Space};
 use crate::entities::Mirrored;
-use crate::{Target, ToBevy, ToRules};
+use crate::{Health, Target, ToBevy, ToRules};
 
 /// Something that the rules did to a body, and that its entity has yet to show.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,7 @@ pub(crate) enum Effect {
     HealthChanged,
     /// This velocity is added to it.
     Launched(Vec3),
+    Moved,
 }
 
 /// The bodies of a game in which this app is the authority.
@@ -74,7 +75,10 @@ impl Bodies {
     fn report_to(&mut self, engine: &mut Engine) -> HashSet<BodyId> {
         let mut destroyed = HashSet::new();
         for (body, at) in self.lost.drain(..) {
-            if !self.space.exists(body) && destroyed.insert(body) {
+            // Despawning a player's entity is a way to leave, and must not kill the body that then lingers.
+            let player = engine.player_of_body(body).and_then(|player| engine.player(player));
+            let has_left = player.is_some_and(|player| player.body().is_none()) && self.space.get(body).is_none();
+            if !has_left && !self.space.exists(body) && destroyed.insert(body) {
                 engine.report_destroyed(body, at.to_rules());
             }
         }
@@ -104,11 +108,16 @@ impl Bodies {
 
 /// The entity may be gone by the time that a command runs: an observer of its health can despawn it.
 fn write_effect(mut entity: EntityCommands, solid: &Solid, effect: Effect) {
+    let origin = solid.origin;
     match effect {
         Effect::Placed => {
             entity.try_insert((Mirrored, RigidBody::Static, components_of(solid)));
             if let Some(kind) = solid.kind {
                 entity.try_insert((Target(kind), solid.health));
+            }
+            // A charge would otherwise pin the vehicle that it is on. Spatial queries still find it.
+            if !solid.blocks_walking {
+                entity.try_insert(CollisionLayers::new(LayerMask::DEFAULT, LayerMask::NONE));
             }
         }
         Effect::HealthChanged => _ = entity.try_insert(solid.health),
@@ -119,6 +128,7 @@ fn write_effect(mut entity: EntityCommands, solid: &Solid, effect: Effect) {
                 }
             });
         }
+        Effect::Moved => _ = entity.queue_silenced(move |entity: EntityWorldMut| teleport(entity, origin)),
     }
 }
 
@@ -134,12 +144,25 @@ pub(crate) fn components_of(solid: &Solid) -> impl Bundle + use<> {
     (transform, Position(translation), Rotation(rotation), Collider::from(shape))
 }
 
+fn teleport(mut entity: EntityWorldMut, to: Isometry) {
+    if entity.contains::<Position>() {
+        entity.insert((Position(to.translation), Rotation(to.rotation)));
+    }
+    // A child's transform is not in the world's frame, and Avian works it out from the position.
+    if !entity.contains::<ChildOf>()
+        && let Some(mut transform) = entity.get_mut::<Transform>()
+    {
+        (transform.translation, transform.rotation) = (to.translation, to.rotation);
+    }
+}
+
 /// The body of a buildable: a box of its size.
-pub(crate) fn buildable_solid(placed: &Placed, def: &BuildableDef) -> Solid {
+pub(crate) fn buildable_solid(placed: &Placed, def: &BuildableDef, health: Health) -> Solid {
     let half = def.size / 2.0;
     Solid {
         kind: Some(def.target_kind()),
-        health: crate::Health::full(def.health.max(1)),
+        health,
+        blocks_walking: def.charge().is_none(),
         origin: Isometry::from_parts(placed.at.to_bevy(), Pose::upright(placed.at, placed.yaw).rotation.to_bevy()),
         parts: vec![(Isometry::identity(), SharedShape::cuboid(half.x, half.y, half.z))],
     }
@@ -184,7 +207,10 @@ impl Host for TickHost<'_> {
 
     fn place(&mut self, placed: &Placed, def: &BuildableDef) -> BodyId {
         let id = (self.new_id)();
-        self.bodies.space.insert(id, buildable_solid(placed, def));
+        // The definition's health is already less by the damage that a salvaged one has kept.
+        let current = def.health.max(1);
+        let health = Health { current, max: current.saturating_add(placed.item.state.damage()) };
+        self.bodies.space.insert(id, buildable_solid(placed, def, health));
         self.bodies.effects.push((id, Effect::Placed));
         id
     }
@@ -192,5 +218,18 @@ impl Host for TickHost<'_> {
     /// Its entity is marked by the mirror, along with every other buildable that the rules have let go of.
     fn remove(&mut self, body: BodyId) {
         self.bodies.space.remove(body);
+    }
+
+    fn set_pose(&mut self, body: BodyId, pose: Pose) {
+        self.bodies.space.edit(body, |solid| {
+            // A character's origin need not be at its feet.
+            solid.origin.translation += pose.position.to_bevy() - solid.position();
+            solid.origin.rotation = pose.rotation.to_bevy();
+        });
+        self.bodies.effects.push((body, Effect::Moved));
+    }
+
+    fn health(&self, body: BodyId) -> Option<u32> {
+        Some(self.bodies.space.get(body)?.health.current)
     }
 }

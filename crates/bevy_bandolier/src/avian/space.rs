@@ -24,6 +24,8 @@ pub(crate) struct Solid {
     /// `None` for indestructible cover, whose health means nothing.
     pub(crate) kind: Option<TargetKind>,
     pub(crate) health: Health,
+    /// Whether it is in a character's way. Characters and charges are not.
+    pub(crate) blocks_walking: bool,
     /// Where its entity is.
     pub(crate) origin: Isometry,
     /// Its colliders, each placed from the origin.

@@ -77,7 +77,7 @@ impl Queries<'_, '_> {
         let mut parts = Vec::from_iter(own);
         let Ok((target, &health)) = self.targets.get(entity) else {
             let is_body = !parts.is_empty() && self.parent_of(entity).is_none();
-            return is_body.then_some(Solid { kind: None, health: default(), origin, parts });
+            return is_body.then_some(Solid { kind: None, health: default(), blocks_walking: true, origin, parts });
         };
         for child in self.attached.get(entity).into_iter().flatten() {
             if let Ok((shape, Some((_, offset)))) = self.colliders.get(child)
@@ -86,7 +86,7 @@ impl Queries<'_, '_> {
                 parts.push((Isometry::from_parts(offset.translation, offset.rotation.0), shape.shape_scaled().clone()));
             }
         }
-        Some(Solid { kind: Some(target.0), health, origin, parts })
+        Some(Solid { kind: Some(target.0), health, blocks_walking: !target.0.is_character(), origin, parts })
     }
 }
 

@@ -200,3 +200,48 @@ fn a_safe_zone_is_an_entity() {
     throw(&mut rig, "Frag", Intent::Primary);
     rig.until(|event| matches!(event, GameEvent::Refused { reason: Refusal::SafeZone, .. }));
 }
+
+#[test]
+fn a_charge_rides_a_vehicle_and_does_not_hold_it_back() {
+    let mut rig = Rig::new(Host::Avian);
+    let truck = (Target(TargetKind::Vehicle), RigidBody::Dynamic, GravityScale(0.0), Collider::cuboid(1.0, 2.0, 4.0));
+    let truck = rig.app.world_mut().spawn((truck, Transform::from_xyz(2.0, 1.5, 0.0))).id();
+    let charge = rig.place("Charge", Vec3::X);
+    let position = |rig: &Rig, entity| rig.get::<Transform>(entity).unwrap().translation;
+    let offset = position(&rig, charge) - position(&rig, truck);
+    for (velocity, frames) in [(Vec3::new(-0.5, 0.0, 5.0), 50), (Vec3::ZERO, 3)] {
+        rig.app.world_mut().entity_mut(truck).insert(LinearVelocity(velocity));
+        rig.frames(frames);
+    }
+    assert!(position(&rig, truck).distance(Vec3::new(1.5, 1.5, 5.0)) < 0.15, "{}", position(&rig, truck));
+    assert!(position(&rig, charge).distance(position(&rig, truck) + offset) < 0.01);
+}
+
+#[test]
+fn a_player_who_joins_inside_a_wall_stands_beside_it() {
+    let mut rig = Rig::idle(Host::Avian);
+    rig.app.world_mut().spawn((RigidBody::Static, Collider::cuboid(1.0, 4.0, 9.0), Transform::from_xyz(0.1, 2.0, 0.0)));
+    rig.app.insert_resource(Simulation::avian(Engine::new(Catalog::starter(), Rules::standard())));
+    rig.frames(5);
+    let center = rig.get::<Transform>(rig.player).unwrap().translation;
+    assert!((-1.0..-0.79).contains(&center.x) && (center.y - 1.0).abs() < 0.01, "{center}");
+}
+
+#[test]
+fn a_body_that_lingers_can_be_killed_but_despawning_it_kills_nobody() {
+    for despawns in [false, true] {
+        let mut rules = Rules::standard();
+        rules.linger = bandolier::Millis(200);
+        let mut rig = Rig::with_rules(Host::Avian, rules);
+        let (frag, Player(id)) = (rig.item("Frag"), *rig.get(rig.player).unwrap());
+        let mut player = rig.app.world_mut().entity_mut(rig.player);
+        match despawns {
+            true => player.despawn(),
+            false => _ = player.remove::<LocalPlayer>(),
+        }
+        rig.frames(2);
+        rig.engine().set_off(frag, Vec3::ONE.to_rules(), None);
+        rig.until(|event| matches!(event, GameEvent::LingerEnded { .. }));
+        assert_eq!(rig.engine().player(id).unwrap().is_alive(), despawns);
+    }
+}

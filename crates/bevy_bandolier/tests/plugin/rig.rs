@@ -43,10 +43,14 @@ pub(crate) struct Rig {
 
 impl Rig {
     pub(crate) fn new(host: Host) -> Self {
+        Self::with_rules(host, Rules::standard())
+    }
+
+    pub(crate) fn with_rules(host: Host, rules: Rules) -> Self {
         let mut rig = Self::idle(host);
         rig.app.insert_resource(match host {
-            Host::BuiltIn => Simulation::local(Game::new(Catalog::starter(), Rules::standard())),
-            Host::Avian => Simulation::avian(Engine::new(Catalog::starter(), Rules::standard())),
+            Host::BuiltIn => Simulation::local(Game::new(Catalog::starter(), rules)),
+            Host::Avian => Simulation::avian(Engine::new(Catalog::starter(), rules)),
         });
         rig.frames(3);
         rig

@@ -11,6 +11,8 @@ on_both_hosts!(
     a_mannequin_wears_what_it_is_given,
     a_dropped_stack_is_an_entity_until_picked_up,
     the_dead_can_respawn,
+    a_salvaged_wall_keeps_its_damage,
+    a_weak_flash_is_a_weak_white_out,
 );
 
 fn a_worn_garment_is_related_to_its_wearer(host: Host) {
@@ -109,4 +111,30 @@ fn the_dead_can_respawn(host: Host) {
     rig.until(|event| matches!(event, GameEvent::Respawned { .. }));
     assert_eq!(rig.get(rig.player), Some(&Health::full(100)));
     rig.draw("Cap");
+}
+
+fn a_salvaged_wall_keeps_its_damage(host: Host) {
+    let mut rig = Rig::new(host);
+    let wall = rig.place("Wood_Wall", Vec3::new(3.5, -1.75, 0.0));
+    let (body, whole) = (rig.get::<Body>(wall).unwrap().0, rig.get::<Health>(wall).unwrap().max);
+    rig.engine().hurt(bandolier::Damage::new(body, TargetKind::Structure, 70, bandolier::Cause::Other));
+    rig.frames(1);
+    rig.ask(Intent::Salvage(wall));
+    rig.until(|event| matches!(event, GameEvent::Salvaged { .. }));
+    rig.ask(Intent::Equip(rig.item("Wood_Wall").into()));
+    rig.until(|event| matches!(event, GameEvent::Ready { .. }));
+    rig.ask(Intent::Primary);
+    let wall = rig.until(|event| matches!(event, GameEvent::Placed { .. })).subject.unwrap();
+    let health = rig.get::<Health>(wall).unwrap();
+    assert_eq!((health.current, health.max), (whole - 70, whole));
+}
+
+fn a_weak_flash_is_a_weak_white_out(host: Host) {
+    let mut rig = Rig::new(host);
+    let flashbang = rig.item("Flashbang");
+    rig.engine().set_off(flashbang, Vec3::new(1.0, 1.75, 4.0).to_rules(), None);
+    let flashed = rig.until(|event| matches!(event, GameEvent::Flashed { .. }));
+    let GameEvent::Flashed { strength, .. } = flashed.event else { unreachable!() };
+    assert!((0.3..0.9).contains(&strength) && flashed.actor.is_none(), "{flashed:?}");
+    assert_eq!(rig.get::<Dazzled>(rig.player).unwrap().blindness, strength);
 }
