@@ -1,5 +1,7 @@
 //! Upright boxes: rocks, walls, trees, vehicles and whatever players place.
 
+pub(crate) mod index;
+
 use bandolier::items::BuildableDef;
 use bandolier::support::IdMap;
 use bandolier::{BodyId, TargetKind};
@@ -7,7 +9,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::MAX_COORDINATE;
-use crate::index::BlockIndex;
+use crate::block::index::BlockIndex;
 use crate::shape::{Bounds, Shape};
 
 /// A box in the world.

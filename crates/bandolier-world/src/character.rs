@@ -1,13 +1,16 @@
 //! Players' bodies, zombies and animals.
 
+pub(crate) mod surroundings;
+pub(crate) mod walk;
+
 use bandolier::support::{IdMap, PointGrid};
 use bandolier::{BodyId, Millis, TargetKind, Ticks};
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use crate::character::surroundings::Surroundings;
+use crate::character::walk::WALK_SPEED;
 use crate::shape::{Bounds, Shape};
-use crate::surroundings::Surroundings;
-use crate::walk::WALK_SPEED;
 use crate::{MAX_COORDINATE, Motion, Steer};
 
 const CELL_WIDTH: f32 = 32.0;

@@ -2,6 +2,9 @@
 //!
 //! [`World`] is a host for the rules, and [`Game`] runs the two together. It is deterministic.
 //!
+//! The `scenario` feature, which is on by default, adds the language of map and scenario files. Nothing else here
+//! depends on it.
+//!
 //! ```
 //! use bandolier::items::Catalog;
 //! use bandolier::{Account, Command, Event, Rules};
@@ -23,25 +26,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "scenario")]
 pub mod scenario;
 
 mod block;
 mod character;
 mod game;
-mod host;
-mod index;
+mod names;
 mod shape;
-mod surroundings;
-mod vehicle;
-mod walk;
 mod world;
 
 pub use block::Block;
+pub use character::walk::{Motion, Steer};
 pub use character::{Character, Nest, Temper};
 pub use game::{Game, Input, Kit};
 pub use glam::Vec2;
 use glam::Vec3;
-pub use walk::{Motion, Steer};
+pub use names::Names;
 pub use world::{SafeZone, World};
 
 /// Metres from the origin, on each axis, that the world extends. There a 32-bit position is still good to 2 mm.

@@ -31,7 +31,6 @@ mod error;
 mod format;
 mod items;
 mod map;
-mod names;
 mod read;
 mod script;
 mod values;
@@ -43,13 +42,13 @@ use bandolier::items::Catalog;
 use bandolier::skins::EconomyKey;
 pub use error::ScenarioError;
 pub use map::Map;
-pub use names::Names;
 pub use script::{RefusedStep, Script, StepSource};
 
 use self::error::Fault;
 use self::items::Items;
 #[cfg(doc)]
 use crate::Game;
+pub use crate::Names;
 
 /// A scenario file that has been read and checked.
 #[derive(Debug)]

@@ -1,5 +1,8 @@
 //! The world's bodies, and the step that moves them.
 
+mod host;
+mod vehicle;
+
 use std::collections::BTreeMap;
 
 use bandolier::{BodyId, TICK_SECONDS};
@@ -8,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::block::Blocks;
 use crate::character::Characters;
-use crate::surroundings::Surroundings;
+use crate::character::surroundings::Surroundings;
 use crate::{Block, Character, MAX_COORDINATE, Motion, Steer};
 
 /// Flat ground at y = 0, with blocks, characters and safe zones on it. It is a [`Host`](bandolier::Host).

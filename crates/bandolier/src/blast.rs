@@ -12,6 +12,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod damage;
+pub(crate) mod target;
+
 use serde::{Deserialize, Serialize};
 
 use crate::items::{BlastDef, BuildableDef, GarmentDef};

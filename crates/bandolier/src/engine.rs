@@ -1,18 +1,12 @@
 //! The engine: commands go in, a tick runs, events come out.
 
 mod belongings;
-mod bodies;
 mod explosion;
 mod flying;
-mod ground;
 mod harm;
 mod mannequin;
-mod mounts;
 mod players;
-mod projectiles;
 mod restore;
-mod roster;
-mod scene;
 mod supply;
 mod turn;
 
@@ -24,15 +18,16 @@ use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 pub use self::restore::HandedBack;
-pub(crate) use self::roster::{Roster, Seats};
-pub(crate) use self::scene::{Detonation, Scene};
 pub(crate) use self::turn::Turn;
+use crate::event::Journal;
 use crate::host::CheckedHost;
 use crate::items::{Catalog, ItemId, UseableKind};
-use crate::journal::Journal;
+use crate::player::Roster;
+use crate::scene::{Detonation, Scene};
+use crate::setup::Setup;
 use crate::skins::EconomyKey;
 use crate::{
-    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Item, Limit, Placed, PlayerId, Projectile,
+    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Limit, Placed, PlayerId, Projectile,
     ProjectileId, Refusal, RefusalDetail, Rules, StackId, Tick, Useable, finite,
 };
 
@@ -59,21 +54,6 @@ pub struct Engine {
     /// Every stack id that has come from a save.
     restored_stacks: FxHashSet<StackId>,
     finished: Journal,
-}
-
-/// What stays the same from tick to tick.
-pub(crate) struct Setup {
-    pub(crate) catalog: Arc<Catalog>,
-    pub(crate) rules: Rules,
-    pub(crate) economy: Option<EconomyKey>,
-    pub(crate) useables: BTreeMap<String, Arc<dyn Useable>>,
-}
-
-impl Setup {
-    /// Refuses a cosmetic, which is only ever shown.
-    fn check_real(&self, item: &Item) -> Result<(), Refusal> {
-        if self.catalog[item.id].cosmetic { Err(Refusal::Cosmetic) } else { Ok(()) }
-    }
 }
 
 enum Input {

@@ -1,9 +1,12 @@
 //! Where a game can veto or edit what the rules are about to do.
 
+mod view;
+
 use glam::Vec3;
 
+pub use self::view::View;
 use crate::items::{ItemId, Slot};
-use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Refusal, Stack, Swing, View};
+use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Refusal, Stack, Swing};
 
 /// A game's say in a tick. Every method has a default that changes nothing, and `()` is the hooks that do nothing.
 ///

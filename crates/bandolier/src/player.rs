@@ -1,13 +1,22 @@
-//! A player as the rules know one.
+//! A player as the rules know one: a seat that lasts for good, with a hand, an inventory and an outfit.
+//!
+//! A player is online while they have a body. Position and health belong to that body, and so to the host.
+
+mod dazzle;
+mod profile;
+mod roster;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub use self::dazzle::Dazzle;
+pub use self::profile::{Profile, RagdollEffect, ThrowModifiers};
+pub(crate) use self::roster::{Roster, Seats};
+use crate::event::Journal;
 use crate::items::{Catalog, GridSize};
-use crate::journal::Journal;
 use crate::{
-    Account, BodyId, Carried, Change, Event, Hand, Inventory, Outfit, Page, PlayerId, Profile, PutAwayReason, Refusal,
-    Rules, Stack, Tick, Which,
+    Account, BodyId, Carried, Change, Event, Hand, Inventory, Outfit, Page, PlayerId, PutAwayReason, Refusal, Rules,
+    Stack, Tick, Which,
 };
 
 /// A player's hands, belongings and aim. Their position and health are the host's.
@@ -158,43 +167,5 @@ impl Player {
             let garment = outfit[slot].as_ref().and_then(|garment| catalog[garment.item.id].garment());
             garment.map_or(GridSize::default(), |garment| garment.storage)
         })
-    }
-}
-
-/// The blindness and ringing that flashbangs leave. Both hold steady and then fade over their last second.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Dazzle {
-    /// The strength of the strongest flash that has not worn off, from 0 to 1.
-    pub strength: f32,
-    /// When it wears off.
-    pub until: Tick,
-    /// The opacity of the white-out before it fades.
-    #[serde(default)]
-    white_out: f32,
-}
-
-impl Dazzle {
-    /// The opacity of the white-out, from 0 to 1. It follows the strength, unless [`Rules::full_white_out`] is set.
-    pub fn blindness(self, now: Tick) -> f32 {
-        self.white_out * self.fade(now)
-    }
-
-    /// The volume of the ringing, from 0 to 1.
-    pub fn ringing(self, now: Tick) -> f32 {
-        self.strength * self.fade(now)
-    }
-
-    /// Adds a flash without ever shortening or softening an earlier one.
-    pub(crate) fn add(&mut self, strength: f32, until: Tick, now: Tick, rules: &Rules) {
-        let ringing = self.ringing(now);
-        self.until = until.max(self.until);
-        self.strength = strength.max(ringing / self.fade(now));
-        self.white_out = if rules.full_white_out { 1.0 } else { self.strength };
-    }
-
-    /// 1 until the last second, and 0 once it has worn off.
-    fn fade(self, now: Tick) -> f32 {
-        (self.until - now).seconds().min(1.0)
     }
 }

@@ -1,9 +1,22 @@
-//! A thrown item.
+//! A thrown item, from its release until its fuse ends.
+//!
+//! Flight is swept here and not solved by a physics engine: each tick a sphere moves along its velocity through the
+//! host's [`Geometry`](crate::Geometry). So a projectile can't tunnel, and a client can fly one again by itself and get
+//! the server's path.
+
+mod flight;
+mod launch;
+mod timers;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::flight::{Airspace, Touch};
+pub use self::flight::{Contact, Flight};
+pub use self::launch::Swing;
+pub(crate) use self::launch::first_flight;
+pub(crate) use self::timers::{next_alarm, next_noise};
 use crate::items::{BlastDef, Catalog, ItemId, Payload};
-use crate::{BodyId, DamageTable, Flight, ProjectileId, RagdollEffect, Tick, finite};
+use crate::{BodyId, DamageTable, ProjectileId, RagdollEffect, Tick, finite};
 
 /// A thrown item, from its release until its fuse ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Setup, Turn};
+use super::Turn;
+use crate::event::Journal;
 use crate::items::{Pickup, Slot};
-use crate::journal::Journal;
+use crate::setup::Setup;
 use crate::skins::ProofError;
 use crate::{
     Attempt, BodyId, Cell, Change, DestroyReason, DropReason, Event, Garment, GroundStack, Item, ItemState,

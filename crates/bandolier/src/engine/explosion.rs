@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
+use super::Pass;
 use super::harm::Blow;
-use super::{Detonation, Pass};
 use crate::blast::{Exposure, buildable_armor, flash_strength, launch_speed};
 use crate::items::{BlastDef, ItemId, Payload};
+use crate::scene::Detonation;
 use crate::{
     BodyId, Cause, Change, Contact, Damage, DestroyReason, EYE_HEIGHT, Event, Explosion, GoneReason, Millis, PlayerId,
     Projectile, ProjectileId, Protection, RagdollEffect, Refusal, Target, TargetKind,

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-use super::bodies::Bodies;
-use super::{Detonation, Engine, Pass, Setup};
-use crate::flight::{Airspace, Touch};
-use crate::items::{ItemId, Payload};
-use crate::useable::throwable::first_flight;
-use crate::{Cause, Change, Contact, Event, Geometry, GoneReason, Millis, PlayerId, Projectile, Swing, Tick, Ticks};
+use super::{Engine, Pass};
+use crate::items::ItemId;
+use crate::projectile::{Airspace, Touch, first_flight, next_alarm, next_noise};
+use crate::scene::{Bodies, Detonation};
+use crate::setup::Setup;
+use crate::{Cause, Change, Contact, Event, Geometry, GoneReason, Millis, PlayerId, Projectile, Swing};
 
 /// A trajectory ends here if nothing else has ended it.
 const LONGEST_TRAJECTORY: Millis = Millis(180_000);
@@ -103,19 +103,4 @@ fn report(projectile: &Projectile, touch: Touch) -> Option<Event> {
         }
         Touch::Impact { stuck_to: None } | Touch::Rested | Touch::Fell => None,
     }
-}
-
-/// The first tick, from `from` on, on which a projectile makes a noise or its fuse ends.
-pub(super) fn next_alarm(projectile: &Projectile, setup: &Setup, from: Tick) -> Option<Tick> {
-    next_noise(projectile, setup, from).into_iter().chain(projectile.ends_at).min()
-}
-
-fn next_noise(projectile: &Projectile, setup: &Setup, from: Tick) -> Option<Tick> {
-    let Payload::Distraction { .. } = setup.catalog[projectile.item].throwable()?.payload else { return None };
-    let period = u64::from(setup.rules.distraction_period.0.max(1));
-    // Noise n rings on the first tick when more than n periods have passed, so none is due before this one.
-    let elapsed = Ticks((from - projectile.thrown_at).0.saturating_sub(1));
-    let nth = (u64::from(elapsed.0) * crate::TICK.as_millis() as u64).div_ceil(period).max(1);
-    let after = Millis((nth * period).try_into().ok()?);
-    (nth == 1 || setup.rules.distraction_repeats).then(|| projectile.thrown_at + after.timer())
 }

@@ -1,7 +1,8 @@
 //! Players coming, going and coming back to life.
 
-use super::{Engine, Pass, Scene};
+use super::{Engine, Pass};
 use crate::player::Linger;
+use crate::scene::Scene;
 use crate::{Account, BodyId, Change, Dazzle, Event, Player, PlayerId, Profile, PutAwayReason};
 
 impl Engine {

@@ -2,9 +2,11 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Scene, Seats, Setup};
 use crate::host::space::{CHARACTER_HEIGHT, CHARACTER_RADIUS};
 use crate::items::{BuildableDef, ItemId};
+use crate::player::Seats;
+use crate::scene::Scene;
+use crate::setup::Setup;
 use crate::{
     Attempt, BodyId, Button, Change, Command, DestroyReason, Event, Hooks, Host, Placed, Player, PlayerId, Pose,
     PutAwayReason, Refusal, RefusalDetail, Tick, View,

@@ -5,8 +5,9 @@ use std::fmt;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Detonation, Turn};
+use crate::engine::Turn;
 use crate::items::{ItemDef, UseableKind};
+use crate::scene::Detonation;
 use crate::{
     Action, Attempt, Button, Change, Damage, DestroyReason, Event, Item, ItemState, Player, Refusal, Tick, View, finite,
 };

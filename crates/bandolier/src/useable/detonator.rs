@@ -1,11 +1,14 @@
 //! The detonator: selecting charges, the plunge, and the cascade that fires them in order.
 
+pub(crate) mod sight;
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Detonation, Turn};
-use crate::sight::best_target;
+use self::sight::best_target;
+use crate::engine::Turn;
+use crate::scene::Detonation;
 use crate::{Action, Attempt, BodyId, Button, Change, Event, Placed, PutAwayReason, Refusal, Tick};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,25 +1,10 @@
 //! Throwing: the swing, the release part-way through it, and the follow-through.
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Turn;
-use crate::flight::{Airspace, SKIN};
-use crate::items::ThrowableDef;
-use crate::{
-    Action, Attempt, Button, DestroyReason, Event, Flight, Player, Projectile, ProjectileId, Refusal, Rules, Sweep,
-    TICK_SECONDS, Tick,
-};
-
-/// How hard a throw is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Swing {
-    /// The primary button.
-    Strong,
-    /// The secondary button.
-    Weak,
-}
+use crate::projectile::{Airspace, first_flight};
+use crate::{Action, Attempt, Button, DestroyReason, Event, Projectile, ProjectileId, Refusal, Swing, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Stage {
@@ -98,26 +83,4 @@ fn release(turn: &mut Turn<'_>, swing: Swing) -> Result<(), Refusal> {
     turn.destroy(item, 1, DestroyReason::Thrown);
     turn.scene.add_projectile(projectile, turn.setup, turn.now);
     Ok(())
-}
-
-/// Where a throw starts, which is never inside or beyond a solid, and how fast.
-pub(crate) fn first_flight(
-    thrower: &Player,
-    eye: Vec3,
-    def: &ThrowableDef,
-    swing: Swing,
-    rules: &Rules,
-    air: &Airspace<'_>,
-) -> Flight {
-    let aim = thrower.aim();
-    let wall = air.geometry.sweep(&Sweep::ray(eye, aim, rules.wall_check).ignoring(air.ignores));
-    let ahead = wall.map_or(rules.wall_check, |hit| hit.distance) - rules.wall_gap;
-    // Close to a wall the start lies behind the eye, where there may be another.
-    let towards = aim * ahead.signum();
-    let clear = air.sweep(def, eye, towards, ahead.abs()).map_or(ahead.abs(), |hit| (hit.distance - SKIN).max(0.0));
-
-    let force = if swing == Swing::Strong { def.strong_force } else { def.weak_force };
-    let boost = if thrower.profile().olympic { def.boost_multiplier } else { 1.0 };
-    let speed = TICK_SECONDS * force * boost / def.mass;
-    Flight::free(eye + towards * clear, aim * speed)
 }

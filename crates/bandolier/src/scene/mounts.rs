@@ -8,7 +8,7 @@ const FOLLOW_SLACK: f32 = 0.005;
 
 impl Scene {
     /// Starts a tick. A charge whose vehicle is gone stays where it was, as one on a fallen wall does.
-    pub(super) fn follow_vehicles(&mut self, host: &mut dyn Host) {
+    pub(crate) fn follow_vehicles(&mut self, host: &mut dyn Host) {
         for (charge, mount) in self.bodies.mounted() {
             let Some(vehicle) = host.pose(mount.body).filter(|_| !self.bodies.is_gone(mount.body)) else {
                 self.bodies.unmount(charge);

@@ -46,7 +46,7 @@ impl Ground {
         Some(&self.stacks.get(&id)?.stack)
     }
 
-    pub(super) fn all(&self) -> impl ExactSizeIterator<Item = &GroundStack> {
+    pub(crate) fn all(&self) -> impl ExactSizeIterator<Item = &GroundStack> {
         self.stacks.values().map(|entry| &entry.stack)
     }
 
@@ -57,7 +57,7 @@ impl Ground {
         found
     }
 
-    pub(super) fn release_from_moved_vehicles(&mut self, geometry: &dyn Geometry) {
+    pub(crate) fn release_from_moved_vehicles(&mut self, geometry: &dyn Geometry) {
         let moved: Vec<_> = self.vehicles.extract_if(.., |&vehicle, pose| geometry.pose(vehicle) != *pose).collect();
         for (vehicle, _) in moved {
             self.release(vehicle);
@@ -65,7 +65,7 @@ impl Ground {
     }
 
     /// Lets go of whatever lies on a body.
-    pub(super) fn release(&mut self, floor: BodyId) {
+    pub(crate) fn release(&mut self, floor: BodyId) {
         let on_it = self.by_floor.extract_if((floor, StackId(0))..=(floor, StackId(u64::MAX)), |_| true);
         self.loose.extend(on_it.map(|(_, id)| id));
     }
@@ -105,7 +105,7 @@ impl Ground {
 
 impl Scene {
     /// Lets items fall from a point to the floor under it.
-    pub(super) fn drop_items(
+    pub(crate) fn drop_items(
         &mut self,
         player: Option<PlayerId>,
         (item, count): (Item, u16),
@@ -128,13 +128,13 @@ impl Scene {
     }
 
     /// Puts a stack where the game says, which may be in the air.
-    pub(super) fn put_on_ground(&mut self, stack: GroundStack) {
+    pub(crate) fn put_on_ground(&mut self, stack: GroundStack) {
         self.ground.arrived.push(stack.stack.id);
         self.insert_ground(stack);
     }
 
     /// Takes up to `count` from a stack, and removes the stack if that empties it.
-    pub(super) fn take_from_ground(&mut self, id: StackId, count: u16) -> Option<(Item, u16)> {
+    pub(crate) fn take_from_ground(&mut self, id: StackId, count: u16) -> Option<(Item, u16)> {
         let stack = &mut self.ground.stacks.get_mut(&id)?.stack.stack;
         let taken = (stack.item.clone(), count.min(stack.count));
         stack.count -= taken.1;
@@ -145,14 +145,14 @@ impl Scene {
         Some(taken)
     }
 
-    pub(super) fn destroy_on_ground(&mut self, id: StackId, count: u16, reason: DestroyReason) -> Option<(Item, u16)> {
+    pub(crate) fn destroy_on_ground(&mut self, id: StackId, count: u16, reason: DestroyReason) -> Option<(Item, u16)> {
         let (item, count) = self.take_from_ground(id, count)?;
         self.journal.emit(Event::ItemDestroyed { player: None, item: item.id, count: count.into(), reason });
         Some((item, count))
     }
 
     /// Takes the game's new stacks out of anything that they are in, and finds their floors before this tick can destroy them.
-    pub(super) fn find_floors(&mut self, geometry: &dyn Geometry) {
+    pub(crate) fn find_floors(&mut self, geometry: &dyn Geometry) {
         for id in std::mem::take(&mut self.ground.arrived) {
             let Some(at) = self.ground.get(id).map(|ground| ground.at) else { continue };
             let free_spot = self.bodies.obstacles(geometry).free_stack(at);
@@ -164,7 +164,7 @@ impl Scene {
     }
 
     /// Ends a tick: stacks whose floor has gone fall to the next, and those that are too old or too many go.
-    pub(super) fn settle_ground(&mut self, rules: &Rules, geometry: &dyn Geometry, now: Tick) {
+    pub(crate) fn settle_ground(&mut self, rules: &Rules, geometry: &dyn Geometry, now: Tick) {
         for id in std::mem::take(&mut self.ground.loose) {
             let Some(from) = self.ground.get(id).map(|ground| ground.at) else { continue };
             match self.find_floor(id, FALL_DEPTH, geometry) {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::block::Blocks;
+use crate::character::surroundings::Surroundings;
 use crate::shape::{Bounds, Shape};
-use crate::surroundings::Surroundings;
 use crate::{Character, MAX_COORDINATE};
 
 // Speeds are in metres a second, and accelerations in metres a second squared.

@@ -42,15 +42,15 @@ impl Default for Projectiles {
 }
 
 impl Projectiles {
-    pub(super) fn get(&self, id: ProjectileId) -> Option<&Projectile> {
+    pub(crate) fn get(&self, id: ProjectileId) -> Option<&Projectile> {
         Some(&self.entries[*self.index.get(&id)?].projectile)
     }
 
-    pub(super) fn all(&self) -> impl ExactSizeIterator<Item = &Projectile> {
+    pub(crate) fn all(&self) -> impl ExactSizeIterator<Item = &Projectile> {
         self.entries.iter().map(|entry| &entry.projectile)
     }
 
-    pub(super) fn awake(&self) -> impl ExactSizeIterator<Item = &Projectile> {
+    pub(crate) fn awake(&self) -> impl ExactSizeIterator<Item = &Projectile> {
         self.all().take(self.awake)
     }
 
@@ -58,18 +58,18 @@ impl Projectiles {
         self.by_age.first().map(|&(_, id)| id)
     }
 
-    pub(super) fn supported_by(&self, body: BodyId) -> Option<ProjectileId> {
+    pub(crate) fn supported_by(&self, body: BodyId) -> Option<ProjectileId> {
         self.supports.range((body, LOWEST_ID)..).next().filter(|entry| entry.0 == body).map(|&(_, id)| id)
     }
 
     /// Those that may be within `radius`, by id.
-    pub(super) fn near(&self, center: Vec3, radius: f32, found: &mut Vec<ProjectileId>) {
+    pub(crate) fn near(&self, center: Vec3, radius: f32, found: &mut Vec<ProjectileId>) {
         found.clear();
         self.grid.visit(center, radius, |id| found.push(id));
         found.sort_unstable();
     }
 
-    pub(super) fn insert(&mut self, projectile: Projectile, alarm: Option<Tick>) {
+    pub(crate) fn insert(&mut self, projectile: Projectile, alarm: Option<Tick>) {
         let (id, flight) = (projectile.id, projectile.flight);
         self.remove(id);
         self.grid.insert(id, flight.position);
@@ -94,7 +94,7 @@ impl Projectiles {
         Some(projectile)
     }
 
-    pub(super) fn set_alarm(&mut self, id: ProjectileId, alarm: Option<Tick>) {
+    pub(crate) fn set_alarm(&mut self, id: ProjectileId, alarm: Option<Tick>) {
         let Some(&index) = self.index.get(&id) else { return };
         if let Some(old) = std::mem::replace(&mut self.entries[index].alarm, alarm) {
             self.alarms.remove(&(old, id));
@@ -103,12 +103,12 @@ impl Projectiles {
     }
 
     /// The projectile whose alarm is earliest, if that is due.
-    pub(super) fn due(&self, now: Tick) -> Option<&Projectile> {
+    pub(crate) fn due(&self, now: Tick) -> Option<&Projectile> {
         self.get(self.alarms.first().filter(|entry| entry.0 <= now)?.1)
     }
 
     /// Changes one projectile's velocity or contact, waking it or putting it to sleep to match.
-    pub(super) fn edit(&mut self, id: ProjectileId, edit: impl FnOnce(&mut Flight)) {
+    pub(crate) fn edit(&mut self, id: ProjectileId, edit: impl FnOnce(&mut Flight)) {
         let Some(&index) = self.index.get(&id) else { return };
         let flight = &mut self.entries[index].projectile.flight;
         let contact = flight.contact;
@@ -117,7 +117,7 @@ impl Projectiles {
     }
 
     /// Lets `step` move each projectile that is awake.
-    pub(super) fn step_awake(&mut self, mut step: impl FnMut(&mut Projectile)) {
+    pub(crate) fn step_awake(&mut self, mut step: impl FnMut(&mut Projectile)) {
         // Backwards, because one that falls asleep changes places with the last that is awake.
         for index in (0..self.awake).rev() {
             let projectile = &mut self.entries[index].projectile;

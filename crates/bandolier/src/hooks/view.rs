@@ -4,8 +4,10 @@ use std::fmt;
 
 use glam::Vec3;
 
-use crate::engine::{Scene, Seats, Setup};
 use crate::items::Catalog;
+use crate::player::Seats;
+use crate::scene::Scene;
+use crate::setup::Setup;
 use crate::{BodyId, Geometry, GroundStack, Hit, Placed, Player, PlayerId, Pose, Rules, StackId, Sweep, Target, Tick};
 
 /// What [`Hooks`](crate::Hooks) and a [`Useable`](crate::Useable) can read while a tick has borrowed the engine and

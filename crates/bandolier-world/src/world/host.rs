@@ -4,7 +4,7 @@ use bandolier::items::BuildableDef;
 use bandolier::{BodyId, Damage, Geometry, Hit, Host, Outcome, Placed, Pose, Quat, Sweep, Target, TargetKind};
 use glam::Vec3;
 
-use crate::index::CELL_WIDTH;
+use crate::block::index::CELL_WIDTH;
 use crate::shape::{Bounds, Shape};
 use crate::{Block, Character, MAX_COORDINATE, Motion, World};
 

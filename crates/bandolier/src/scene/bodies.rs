@@ -48,19 +48,19 @@ impl Bodies {
         Some(&self.placed.get(&body)?.placed)
     }
 
-    pub(super) fn placed_mut(&mut self, body: BodyId) -> Option<&mut Placed> {
+    pub(crate) fn placed_mut(&mut self, body: BodyId) -> Option<&mut Placed> {
         Some(&mut self.placed.get_mut(&body)?.placed)
     }
 
-    pub(super) fn all_placed(&self) -> impl Iterator<Item = (BodyId, &Placed)> {
+    pub(crate) fn all_placed(&self) -> impl Iterator<Item = (BodyId, &Placed)> {
         self.placed.iter().map(|(&body, entry)| (body, &entry.placed))
     }
 
-    pub(super) fn damage(&self, body: BodyId) -> u32 {
+    pub(crate) fn damage(&self, body: BodyId) -> u32 {
         self.placed.get(&body).map_or(0, |entry| entry.damage)
     }
 
-    pub(super) fn add_damage(&mut self, body: BodyId, amount: u32) {
+    pub(crate) fn add_damage(&mut self, body: BodyId, amount: u32) {
         if let Some(entry) = self.placed.get_mut(&body) {
             entry.damage = entry.damage.saturating_add(amount);
         }
@@ -94,18 +94,18 @@ impl Bodies {
     }
 
     /// The charges that are on vehicles.
-    pub(super) fn mounted(&self) -> Vec<(BodyId, Mount)> {
+    pub(crate) fn mounted(&self) -> Vec<(BodyId, Mount)> {
         self.mounts.iter().map(|(&charge, &mount)| (charge, mount)).collect()
     }
 
-    pub(super) fn unmount(&mut self, charge: BodyId) {
+    pub(crate) fn unmount(&mut self, charge: BodyId) {
         self.mounts.remove(&charge);
         if let Some(placed) = self.placed_mut(charge) {
             placed.mount = None;
         }
     }
 
-    pub(super) fn move_charge(&mut self, charge: BodyId, at: Vec3, yaw: f32) {
+    pub(crate) fn move_charge(&mut self, charge: BodyId, at: Vec3, yaw: f32) {
         let Some(Entry { placed, .. }) = self.placed.get_mut(&charge) else { return };
         self.charge_grid.shift(charge, placed.at, at);
         self.charge_revision += 1;
@@ -133,11 +133,11 @@ impl Bodies {
         });
     }
 
-    pub(super) fn retire(&mut self, body: BodyId) {
+    pub(crate) fn retire(&mut self, body: BodyId) {
         self.gone.insert(body);
     }
 
-    pub(super) fn revive(&mut self, body: BodyId) {
+    pub(crate) fn revive(&mut self, body: BodyId) {
         self.gone.remove(&body);
     }
 
@@ -145,7 +145,7 @@ impl Bodies {
         self.gone.contains(&body)
     }
 
-    pub(super) fn forget_removed(&mut self, geometry: &dyn Geometry) {
+    pub(crate) fn forget_removed(&mut self, geometry: &dyn Geometry) {
         self.gone.retain(|&body| geometry.pose(body).is_some());
     }
 
@@ -166,7 +166,7 @@ impl Bodies {
     }
 
     /// The first solid between two points, other than those that `ignores` names.
-    pub(super) fn cover(
+    pub(crate) fn cover(
         &self,
         geometry: &dyn Geometry,
         from: Vec3,

@@ -1,9 +1,9 @@
-//! What a file calls its bodies.
+//! What bodies are called.
 
 use bandolier::BodyId;
 use rustc_hash::FxHashMap;
 
-/// The names of the bodies that a scenario named, players aside. A name outlasts its body.
+/// The names that a map or a game has given to bodies, players aside. A name outlasts its body.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     all: Vec<(BodyId, String)>,

@@ -1,17 +1,28 @@
-//! Everything that belongs to no player.
+//! Everything that belongs to no player: buildables, stacks on the ground and projectiles.
+//!
+//! Each is indexed by what could disturb it (its floor, its support, its timer, its place), so a thing at rest costs a
+//! tick nothing. Every change goes into the [`Journal`], which is how saving and replication find it.
+
+mod bodies;
+mod ground;
+mod mounts;
+mod placed;
+mod projectiles;
 
 use glam::Vec3;
 
-use super::Setup;
-use super::bodies::Bodies;
-use super::ground::Ground;
-use super::projectiles::Projectiles;
-use crate::item::StackIds;
+pub(crate) use self::bodies::Bodies;
+use self::ground::Ground;
+pub use self::placed::{Mannequin, MannequinAction, MannequinPose, Mount, Placed};
+use self::projectiles::Projectiles;
+use crate::event::Journal;
+use crate::inventory::StackIds;
 use crate::items::{BuildableDef, ItemId};
-use crate::journal::Journal;
+use crate::projectile::next_alarm;
+use crate::setup::Setup;
 use crate::{
-    BodyId, Cause, Change, Contact, Damage, DropReason, Event, Geometry, GoneReason, Host, Placed, PlayerId,
-    Projectile, ProjectileId, Tick,
+    BodyId, Cause, Change, Contact, Damage, DropReason, Event, Geometry, GoneReason, Host, PlayerId, Projectile,
+    ProjectileId, Tick,
 };
 
 #[derive(Default)]
@@ -55,7 +66,7 @@ impl Scene {
     }
 
     /// Takes a buildable out of the world. What it wore falls to the ground; its own item is the caller's to account for.
-    pub(super) fn remove_placed(&mut self, body: BodyId, geometry: &dyn Geometry, now: Tick) -> Option<Placed> {
+    pub(crate) fn remove_placed(&mut self, body: BodyId, geometry: &dyn Geometry, now: Tick) -> Option<Placed> {
         let mut placed = self.bodies.remove(body)?;
         self.journal.touch(Change::Placed(body));
         self.retire(body);
@@ -66,7 +77,7 @@ impl Scene {
     }
 
     /// Stops counting a body, whether or not the host has removed it yet, and lets go of what it held up.
-    pub(super) fn retire(&mut self, body: BodyId) {
+    pub(crate) fn retire(&mut self, body: BodyId) {
         self.bodies.retire(body);
         self.ground.release(body);
         while let Some(id) = self.projectiles.supported_by(body) {
@@ -82,11 +93,11 @@ impl Scene {
             self.remove_projectile(oldest, GoneReason::Evicted);
         }
         self.journal.touch(Change::Projectile(projectile.id));
-        let alarm = super::flying::next_alarm(&projectile, setup, now);
+        let alarm = next_alarm(&projectile, setup, now);
         self.projectiles.insert(projectile, alarm);
     }
 
-    pub(super) fn remove_projectile(&mut self, id: ProjectileId, reason: GoneReason) -> Option<Projectile> {
+    pub(crate) fn remove_projectile(&mut self, id: ProjectileId, reason: GoneReason) -> Option<Projectile> {
         let projectile = self.projectiles.remove(id)?;
         let (item, at) = (projectile.item, projectile.flight.position);
         self.journal.emit(Event::ProjectileGone { projectile: id, item, at, reason });
