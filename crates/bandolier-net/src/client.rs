@@ -1,6 +1,9 @@
 //! The client's half: logging in, and then a [`Session`].
 
+mod disconnect;
+mod download;
 mod frames;
+mod mailbox;
 mod mirror;
 mod playback;
 mod projectiles;
@@ -13,27 +16,34 @@ use std::time::Duration;
 use bandolier::items::Catalog;
 use bandolier::predict::Predictor;
 use bandolier::{Rules, TICK};
-use bandolier_dat::printable;
 use bandolier_world::World;
 
+pub use self::disconnect::Disconnect;
+use self::download::Download;
+pub(crate) use self::download::{Job, JobResult};
+pub use self::mailbox::ClientMailbox;
 pub use self::mirror::RemotePlayer;
 pub use self::projectiles::ShownProjectile;
 pub use self::session::{Session, Stats};
+use crate::asset::Loader;
+use crate::wire::joining::Joining;
 use crate::wire::messages::Welcome;
 use crate::wire::setup::Setup;
 use crate::wire::{Malformed, Reader};
-use crate::{Goodbye, Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Replica};
-
-const MAX_QUOTED_CHARS: usize = 500;
+use crate::{AssetCache, Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Protocol, Replica};
 
 /// One connection to a server, with no I/O of its own.
 ///
-/// Send its [`take_message`](Self::take_message) and hand it whatever arrives. Every
+/// Hand it whatever arrives, and send whatever [`take_message`](Self::take_message) gives. Every
 /// [`tick_interval`](Self::tick_interval), call [`tick`](Self::tick) and send the datagram that it returns.
 #[derive(Debug)]
 pub struct Client<R: Replica = World> {
-    login: Option<Login>,
+    /// Until it is sent.
+    login: Option<Vec<u8>>,
+    protocol: Protocol,
+    download: Download,
     stage: Stage<R>,
+    /// From the setup on.
     messages_read: u64,
     datagram: Vec<u8>,
 }
@@ -47,107 +57,111 @@ enum Stage<R: Replica> {
     Ended(Disconnect),
 }
 
-/// Why a client is no longer connected. It prints as a sentence for the player.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// How far a [`Client`] has got, for a loading screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Disconnect {
-    /// The server refused the login or ended the connection.
-    #[error("the server closed the connection: {reason}")]
+pub enum Progress {
+    /// Reaching the server, or waiting to be admitted.
+    Connecting,
+    /// Fetching the server's [`Asset`](crate::Asset).
     #[non_exhaustive]
-    Closed {
-        /// The server's own words, made safe to print.
-        reason: String,
+    Downloading {
+        /// Bytes so far.
+        received: usize,
+        /// Bytes in all.
+        total: usize,
     },
-    /// The transport could not make or keep the connection.
-    #[error("{cause}")]
-    #[non_exhaustive]
-    Transport {
-        /// What went wrong, as a whole sentence.
-        cause: String,
-    },
-    /// The server's items or rules don't load here, as when it runs a modified build.
-    #[error("this client can't load what the server plays with: {cause}")]
-    #[non_exhaustive]
-    Incompatible {
-        /// The first fault.
-        cause: String,
-    },
-    /// The server sent bytes that no honest one would.
-    #[error("the server sent something that this client does not understand")]
-    Malformed,
-    /// The server asks the client to connect elsewhere. Whether to follow is the game's choice.
-    #[error("the game continues on the server at {address}")]
-    #[non_exhaustive]
-    Redirected {
-        /// A host and perhaps a port, in the server's own words, made safe to print.
-        address: String,
-    },
-}
-
-impl From<&Goodbye> for Disconnect {
-    /// What a client makes of a server's reason.
-    fn from(reason: &Goodbye) -> Self {
-        match reason {
-            Goodbye::Redirected(address) => Self::redirected(address),
-            _ => Self::closed(&reason.to_string()),
-        }
-    }
-}
-
-impl Disconnect {
-    /// For a transport whose server has closed the connection in these words.
-    pub fn closed(reason: &str) -> Self {
-        Self::Closed { reason: quote(reason) }
-    }
-
-    /// For a transport whose server has closed the connection with [`Goodbye::Redirected`].
-    pub fn redirected(address: &str) -> Self {
-        Self::Redirected { address: quote(address) }
-    }
-
-    /// For a transport that has failed.
-    pub fn transport(cause: impl Into<String>) -> Self {
-        Self::Transport { cause: cause.into() }
-    }
-
-    pub(crate) fn incompatible(cause: &str) -> Self {
-        Self::Incompatible { cause: quote(cause) }
-    }
-}
-
-/// A server's text, cut short and safe to print.
-fn quote(text: &str) -> String {
-    printable(&text.chars().take(MAX_QUOTED_CHARS).collect::<String>()).into_owned()
+    /// Decoding the asset, or waiting for the player's surroundings.
+    Loading,
+    /// There is a [`session`](Client::session).
+    Playing,
+    /// The connection has [`ended`](Client::ended).
+    Ended,
 }
 
 impl<R: Replica> Client<R> {
     /// A client that is about to log in.
     pub fn new(login: Login) -> Self {
         const { crate::host::check_sizes::<R>() };
-        Self { login: Some(login), stage: Stage::AwaitingSetup, messages_read: 0, datagram: Vec::new() }
+        Self {
+            login: Some(login.to_message::<R>()),
+            protocol: login.protocol,
+            download: Download::default(),
+            stage: Stage::AwaitingSetup,
+            messages_read: 0,
+            datagram: Vec::new(),
+        }
     }
 
-    /// The next reliable message to send, if there is one.
+    /// The same client, keeping the server's [`Asset`](crate::Asset) here. With no cache it downloads one each time.
+    #[must_use]
+    pub fn with_asset_cache(mut self, cache: impl AssetCache) -> Self {
+        self.download.cache = Some(Arc::new(cache));
+        self
+    }
+
+    /// The next reliable message to send, if there is one. Ask after receiving and after each tick.
     pub fn take_message(&mut self) -> Option<Vec<u8>> {
-        Some(self.login.take()?.to_message::<R>())
+        let joining = self.login.take().or_else(|| self.download.take_message());
+        joining.or_else(|| self.session_mut()?.mailbox.take_message())
     }
 
     /// Takes a reliable message from the server.
     ///
-    /// The first one has the server's items, and loading the largest catalog takes a second or two.
+    /// Before there is a session, one call may take seconds: to load the server's asset, or the largest catalog.
     pub fn receive_message(&mut self, bytes: &[u8]) {
-        self.messages_read += 1;
-        let stage = std::mem::replace(&mut self.stage, Stage::AwaitingSetup);
-        self.stage = stage.after(bytes).unwrap_or(Stage::Ended(Disconnect::Malformed));
+        if let Some(job) = self.receive_message_deferring(bytes) {
+            self.finish_job(job.run());
+        }
     }
 
-    /// Takes the first message, which the transport has loaded on another thread.
-    #[cfg(feature = "quic")]
-    pub(crate) fn receive_setup(&mut self, setup: Result<Setup, Disconnect>) {
-        self.messages_read += 1;
-        if matches!(self.stage, Stage::AwaitingSetup) {
-            self.stage = Stage::after_setup(setup);
+    /// The same, but hands back slow work on the asset for another thread, whose result goes to `finish_job`.
+    pub(crate) fn receive_message_deferring(&mut self, bytes: &[u8]) -> Option<Job> {
+        self.handle_message(bytes).unwrap_or_else(|reason| {
+            self.end(reason);
+            None
+        })
+    }
+
+    pub(crate) fn finish_job(&mut self, result: JobResult) {
+        if let Err(reason) = self.download.finish_job(result) {
+            self.end(reason);
         }
+    }
+
+    /// Takes the setup, which a transport may have loaded on another thread.
+    pub(crate) fn receive_setup(&mut self, setup: Result<Setup, Disconnect>) {
+        if !matches!(self.stage, Stage::AwaitingSetup) {
+            return;
+        }
+        self.messages_read += 1;
+        let next = setup.and_then(|setup| {
+            let mut world = R::from_map(setup.map()?);
+            if let Some(asset) = self.download.finish()? {
+                world.set_asset(asset);
+            }
+            Ok(Stage::AwaitingWelcome(Box::new((setup.catalog.into(), setup.rules, world))))
+        });
+        self.stage = next.unwrap_or_else(Stage::Ended);
+    }
+
+    fn handle_message(&mut self, bytes: &[u8]) -> Result<Option<Job>, Disconnect> {
+        let mut reader = Reader(bytes);
+        if bytes.len() > MAX_SERVER_MESSAGE {
+            return Err(Disconnect::Malformed);
+        }
+        if matches!(self.stage, Stage::AwaitingSetup) {
+            match reader.read().map_err(|Malformed| Disconnect::Malformed)? {
+                Joining::Offer(offer) => return self.download.receive_offer(offer, Loader::of::<R>()).map(Some),
+                Joining::Chunk => return self.download.receive_chunk(reader.0, Loader::of::<R>()),
+                Joining::Setup => self.receive_setup(Setup::load(reader)),
+            }
+        } else {
+            self.messages_read += 1;
+            let stage = std::mem::replace(&mut self.stage, Stage::AwaitingSetup);
+            self.stage = stage.after(reader, &self.protocol).map_err(|Malformed| Disconnect::Malformed)?;
+        }
+        Ok(None)
     }
 
     /// Takes a datagram from the server.
@@ -162,13 +176,23 @@ impl<R: Replica> Client<R> {
     /// Notes that the connection has ended. The first reason stands.
     pub fn end(&mut self, reason: Disconnect) {
         if self.ended().is_none() {
-            self.stage = Stage::Ended(reason);
+            (self.stage, self.download) = (Stage::Ended(reason), Download::default());
         }
     }
 
     /// Why the connection ended, once it has.
     pub fn ended(&self) -> Option<&Disconnect> {
         if let Stage::Ended(reason) = &self.stage { Some(reason) } else { None }
+    }
+
+    /// How far it has got.
+    pub fn progress(&self) -> Progress {
+        match self.stage {
+            Stage::AwaitingSetup => self.download.progress(),
+            Stage::AwaitingWelcome(_) | Stage::AwaitingState(_) => Progress::Loading,
+            Stage::Playing(_) => Progress::Playing,
+            Stage::Ended(_) => Progress::Ended,
+        }
     }
 
     /// The game, from when the server has described the player's surroundings until the connection ends.
@@ -198,26 +222,16 @@ impl<R: Replica> Client<R> {
 }
 
 impl<R: Replica> Stage<R> {
-    fn after_setup(setup: Result<Setup, Disconnect>) -> Self {
-        let next = setup.and_then(|setup| {
-            let world = R::from_map(setup.map()?);
-            Ok(Self::AwaitingWelcome(Box::new((setup.catalog.into(), setup.rules, world))))
-        });
-        next.unwrap_or_else(Self::Ended)
-    }
-
-    fn after(self, message: &[u8]) -> Result<Self, Malformed> {
-        let mut reader = Reader(message);
+    /// The stage after a message that follows the setup.
+    fn after(self, mut reader: Reader<'_>, protocol: &Protocol) -> Result<Self, Malformed> {
         Ok(match self {
-            Self::Ended(_) => self,
-            _ if message.len() > MAX_SERVER_MESSAGE => return Err(Malformed),
-            Self::AwaitingSetup => Self::after_setup(Setup::load(message)),
+            Self::AwaitingSetup | Self::Ended(_) => self,
             Self::AwaitingWelcome(setup) => {
                 let Welcome { player, account } = reader.read()?;
                 reader.finish()?;
                 let (catalog, rules, world) = *setup;
                 let predictor = Predictor::new(catalog, rules, player, account);
-                Self::AwaitingState(Box::new(Session::new(predictor, world)))
+                Self::AwaitingState(Box::new(Session::new(predictor, world, protocol.clone())))
             }
             Self::AwaitingState(mut session) | Self::Playing(mut session) => {
                 session.receive_update(reader)?;

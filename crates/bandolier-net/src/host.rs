@@ -7,6 +7,8 @@ use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::{Asset, LoadedAsset};
+
 /// A value that can be sent. Every float in one that arrives is finite and at most 10¹⁵ in size.
 ///
 /// The encoding doesn't describe itself, so serde's `flatten`, `untagged`, `tag` and `skip_serializing_if` don't work.
@@ -58,13 +60,24 @@ pub trait Replica: Geometry + Debug + Sized {
     /// One of more than 512 bytes is a compile error, because it is in every datagram from the server.
     type Motion: Wire + Copy;
 
-    /// Raise it whenever the four types above or [`predict`](Self::predict) change between releases of your game.
+    /// Raise it whenever [`predict`](Self::predict) or the meaning of a value changes between releases of your game.
+    /// A change to the four types above is noticed without it.
     ///
     /// A client with another number is refused with [`Goodbye::GameVersion`](crate::Goodbye::GameVersion).
     const VERSION: u32 = 0;
 
     /// A world with no bodies.
     fn from_map(map: Self::Map) -> Self;
+
+    /// Decodes the server's [`asset`](Authority::asset), whose bytes may be anything. The error is shown to the player.
+    ///
+    /// It may take seconds: over QUIC it runs on a thread of its own, and the player joins only afterwards.
+    fn load_asset(_bytes: &[u8]) -> Result<LoadedAsset, String> {
+        Err("this game has no use for one".into())
+    }
+
+    /// Takes what [`load_asset`](Self::load_asset) returned, just after [`from_map`](Self::from_map).
+    fn set_asset(&mut self, _asset: LoadedAsset) {}
 
     /// How far a shape reaches from its position. Large ones are sent to every client, wherever it is.
     fn reach(shape: &Self::Shape) -> f32;
@@ -106,6 +119,11 @@ pub trait Authority: Sync {
 
     /// What clients are sent at join.
     fn map(&self) -> <Self::Replica as Replica>::Map;
+
+    /// What is too large for the map, such as a level. It is asked for once, when the server is made.
+    fn asset(&self) -> Option<Asset> {
+        None
+    }
 
     /// Gives a player a body and brings them online. An earlier login of the account has been made to leave.
     fn join(&mut self, account: Account, name: &str) -> PlayerId;

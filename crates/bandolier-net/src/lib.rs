@@ -41,17 +41,23 @@ pub mod memory;
 #[cfg(feature = "quic")]
 pub mod quic;
 
+mod asset;
 mod client;
 mod game;
 mod host;
+mod protocol;
 mod server;
 mod transport;
 mod wire;
 
-pub use client::{Client, Disconnect, RemotePlayer, Session, ShownProjectile, Stats};
+pub use asset::{Asset, AssetCache, AssetTooLarge, LoadedAsset, MemoryAssetCache};
+pub use client::{Client, ClientMailbox, Disconnect, Progress, RemotePlayer, Session, ShownProjectile, Stats};
 pub use game::WorldShape;
 pub use host::{Authority, BodyState, PlayerInput, Replica, Wire};
-pub use server::{Admission, ConfigError, ConnectionId, Goodbye, Notice, Outbox, PendingLogin, Server, ServerConfig};
+pub use protocol::{Message, MessageError, Protocol};
+pub use server::{
+    Admission, ConfigError, ConnectionId, Goodbye, Mailbox, Notice, Outbox, PendingLogin, Server, ServerConfig, To,
+};
 pub use transport::{ClientTransport, Traffic, Transport};
 pub use wire::login::Login;
 pub use wire::{MAX_CLIENT_MESSAGE, MAX_DATAGRAM, MAX_SERVER_MESSAGE, PROTOCOL_VERSION};

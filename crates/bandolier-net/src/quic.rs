@@ -32,6 +32,7 @@
 //! ```
 
 mod accept;
+mod asset_folder;
 mod dialer;
 mod framing;
 mod gate;
@@ -47,6 +48,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use asset_folder::AssetFolder;
 pub use dialer::{Connection, Dialer};
 pub use identity::Identity;
 pub use listener::Listener;

@@ -2,14 +2,18 @@
 
 mod admission;
 mod bins;
+mod channel;
 mod config;
 mod datagram;
 mod inputs;
+mod mailbox;
 mod packets;
 mod peer;
 mod regions;
 mod replicate;
 mod routing;
+mod token_bucket;
+mod upload;
 mod walkers;
 
 use std::fmt;
@@ -22,10 +26,11 @@ use rustc_hash::FxHashMap;
 use self::admission::PendingConnections;
 pub use self::admission::{Admission, PendingLogin};
 pub use self::config::{ConfigError, Goodbye, ServerConfig};
+pub use self::mailbox::{Mailbox, To};
 use self::peer::{Peer, Peers};
 use self::replicate::Replicator;
 use crate::wire::messages::Welcome;
-use crate::wire::{self, setup};
+use crate::wire::{self, Malformed, setup};
 use crate::{Authority, PlayerInput, Replica};
 
 /// Each join costs a description of everything in view, so a crowd is let in over several ticks.
@@ -108,6 +113,7 @@ pub struct Server<A: Authority = Game> {
     /// Joined since the last publish, and not yet greeted.
     newcomers: FxHashMap<ConnectionId, Welcome>,
     replicator: Replicator<A::Replica>,
+    mailbox: Mailbox,
 }
 
 type InputOf<A> = PlayerInput<<<A as Authority>::Replica as Replica>::Steer>;
@@ -132,9 +138,10 @@ impl<A: Authority> Server<A> {
         let engine = game.engine();
         Self {
             replicator: Replicator::new(game, config.region_width()),
+            pending: PendingConnections::new::<A::Replica>(&config, game.asset()),
+            mailbox: Mailbox::new(config.protocol.clone(), engine.catalog().len()),
             config,
             setup: setup::write(engine, &game.map()).into(),
-            pending: PendingConnections::default(),
             peers: Peers::default(),
             ending: Vec::new(),
             notices: Vec::new(),
@@ -159,9 +166,16 @@ impl<A: Authority> Server<A> {
         }
     }
 
-    /// Takes a reliable message. A client has only one to send: its login.
+    /// Takes a reliable message. A client sends its login, its replies about the asset, and then the game's own requests.
     pub fn receive_message(&mut self, connection: ConnectionId, bytes: &[u8]) {
-        if let Err(reason) = self.pending.receive::<A::Replica>(connection, bytes, &self.config) {
+        let outcome = match self.peers.get_mut(connection) {
+            Some(peer) => match self.mailbox.parse_request(bytes) {
+                Ok(request) => peer.channel.receive(request),
+                Err(Malformed) => Err(Goodbye::Malformed),
+            },
+            None => self.pending.receive::<A::Replica>(connection, bytes, &self.config),
+        };
+        if let Err(reason) = outcome {
             self.disconnect(connection, reason);
         }
     }
@@ -190,6 +204,17 @@ impl<A: Authority> Server<A> {
         for peer in self.peers.iter_mut() {
             peer.feed(feed);
         }
+        self.mailbox.collect(&mut self.peers);
+    }
+
+    /// The game's own messages: the requests that the last [`feed`](Self::feed) took.
+    pub fn mailbox(&self) -> &Mailbox {
+        &self.mailbox
+    }
+
+    /// The same, for sending notices and setting state.
+    pub fn mailbox_mut(&mut self) -> &mut Mailbox {
+        &mut self.mailbox
     }
 
     /// The logins that wait for an [`answer`](Self::answer), under [`ServerConfig::manual_admission`].
@@ -221,10 +246,8 @@ impl<A: Authority> Server<A> {
             outbox.close(connection, &reason);
         }
         for (connection, welcome) in self.newcomers.drain() {
-            let mut bytes = Vec::new();
-            wire::write(&mut bytes, &welcome);
             outbox.message(connection, self.setup.clone());
-            outbox.message(connection, bytes.into());
+            outbox.message(connection, wire::encode(&welcome).into());
         }
         let now = game.engine().now();
         let before = std::mem::replace(&mut self.published, now);
@@ -235,6 +258,8 @@ impl<A: Authority> Server<A> {
             }
             self.disconnect_removed_players(game);
             self.replicator.record_tick(game, &mut self.peers);
+            self.mailbox.dispatch(game, &mut self.peers);
+            self.pending.send_asset(outbox);
             packets::send(game, &mut self.replicator, &mut self.peers, &self.config, outbox);
         }
         outbox.flush();
@@ -258,6 +283,14 @@ impl<A: Authority> Server<A> {
     /// Every connection that has a player.
     pub fn players(&self) -> impl ExactSizeIterator<Item = (ConnectionId, PlayerId)> {
         self.peers.iter().map(|peer| (peer.connection, peer.player))
+    }
+
+    fn connection_of_account(&self, account: Account, game: &A) -> Option<ConnectionId> {
+        self.connection_of(game.engine().player_of_account(account)?)
+    }
+
+    fn is_full(&self) -> bool {
+        self.players().len() >= self.config.max_players
     }
 
     fn advance_timeouts(&mut self) {
@@ -295,22 +328,31 @@ impl<A: Authority> Server<A> {
     }
 
     fn join_accepted(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) {
+        // Nobody should download a level only to hear that there is no room.
+        if self.is_full() {
+            for (connection, account) in self.pending.unoffered() {
+                if self.connection_of_account(account, feed.game).is_none() {
+                    self.disconnect(connection, Goodbye::Full);
+                }
+            }
+        }
         let mut joins = 0;
         while joins < JOINS_PER_TICK
             && let Some((connection, account, name)) = self.pending.next_ready()
         {
-            let seat = feed.game.engine().player_of_account(account);
-            if let Some(earlier) = seat.and_then(|player| self.connection_of(player)) {
+            if let Some(earlier) = self.connection_of_account(account, feed.game) {
                 self.disconnect(earlier, Goodbye::Replaced);
                 self.remove_ended(feed);
             }
-            if self.peers.iter().len() >= self.config.max_players {
+            if self.is_full() {
                 self.disconnect(connection, Goodbye::Full);
                 continue;
             }
             self.pending.remove(connection);
             let player = feed.apply(PlayerInput::Join(account, name));
-            self.peers.insert(Peer::new(connection, player));
+            let mut peer = Peer::new(connection, player, &self.config);
+            self.mailbox.send_baseline(player, &mut peer.channel);
+            self.peers.insert(peer);
             self.newcomers.insert(connection, Welcome { player, account });
             self.notices.push(Notice::Joined { connection, player });
             joins += 1;

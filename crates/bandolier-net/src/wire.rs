@@ -1,6 +1,7 @@
 //! The bytes on the wire. `docs/protocol.md` describes them; any change to them needs a new [`PROTOCOL_VERSION`].
 
 pub(crate) mod inputs;
+pub(crate) mod joining;
 pub(crate) mod login;
 pub(crate) mod messages;
 pub(crate) mod pose;
@@ -18,7 +19,7 @@ pub const PROTOCOL_VERSION: u32 = 2;
 /// The most bytes in a datagram, which QUIC carries unfragmented on any path.
 pub const MAX_DATAGRAM: usize = 1100;
 
-/// The most bytes in the one message that a client sends.
+/// The most bytes in a message from a client.
 pub const MAX_CLIENT_MESSAGE: usize = 1024;
 
 /// The most bytes in a message from the server: twice the largest catalog.
@@ -30,6 +31,12 @@ pub(crate) struct Malformed;
 
 pub(crate) fn write(bytes: &mut Vec<u8>, value: &impl Serialize) {
     *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("writing to memory should not fail");
+}
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes, value);
+    bytes
 }
 
 /// Whether every float in a value is finite and not absurd, and every item id is below `items`.

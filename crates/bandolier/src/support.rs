@@ -8,3 +8,8 @@ mod id_map;
 pub use bandolier_dat::printable;
 pub use grid::{PointGrid, floor};
 pub use id_map::IdMap;
+
+/// What an `ItemId` is serialized through, as a plain number. The netcode finds item ids in any value by this type.
+#[derive(Debug, serde::Serialize)]
+#[serde(transparent)]
+pub struct ItemIndex(pub(crate) u32);

@@ -11,7 +11,7 @@ use std::{panic, thread};
 use anyhow::Result;
 use bandolier::{Account, TICK};
 use bandolier_net::quic::{Connection, Dialer, Identity, Pins};
-use bandolier_net::{Client, Disconnect, Login};
+use bandolier_net::{Client, Disconnect, Login, MemoryAssetCache, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use self::brain::Brain;
@@ -69,6 +69,8 @@ struct Crowd<'a> {
     stop: &'a AtomicBool,
     /// Each bot's key is made from this and its number.
     secret: String,
+    /// So that the bots share one copy of a level.
+    assets: MemoryAssetCache,
     start: Instant,
     /// How many bots have joined or failed to.
     settled: AtomicUsize,
@@ -113,7 +115,8 @@ fn play(args: &Args, dialers: &[Dialer], stop: &AtomicBool) -> Result<Vec<Bot>> 
     let secret = args
         .seed
         .map_or_else(|| Identity::generate().map(|it| format!("{:?}", it.seed())), |seed| Ok(seed.to_string()))?;
-    let crowd = Crowd { args, dialers, stop, secret, start: Instant::now(), settled: AtomicUsize::new(0) };
+    let assets = MemoryAssetCache::default();
+    let crowd = Crowd { args, dialers, stop, secret, assets, start: Instant::now(), settled: AtomicUsize::new(0) };
 
     thread::scope(|scope| {
         let crowd = &crowd;
@@ -143,7 +146,12 @@ impl Crowd<'_> {
         let (mut waiting, mut bots, mut settled) = (indices.peekable(), Vec::new(), 0);
         while !self.stop.load(Ordering::Relaxed) {
             let round = Instant::now();
-            while let Some(index) = waiting.next_if(|&index| round >= self.start + STAGGER * index as u32) {
+            // Those who start later find the level in the cache.
+            let is_downloading =
+                bots.iter().any(|bot: &Bot| matches!(bot.client.progress(), Progress::Downloading { .. }));
+            while !is_downloading
+                && let Some(index) = waiting.next_if(|&index| round >= self.start + STAGGER * index as u32)
+            {
                 bots.push(Bot::start(index + 1, self));
             }
             bots.iter_mut().for_each(Bot::advance);
@@ -163,7 +171,8 @@ impl Crowd<'_> {
 impl Bot {
     fn start(number: usize, crowd: &Crowd<'_>) -> Self {
         let identity = Identity::from_seed(Account::named(&format!("bot {} {number}", crowd.secret)).0);
-        let client = Client::new(Login::new(format!("bot-{number}")).with_password(&crowd.args.password));
+        let login = Login::new(format!("bot-{number}")).with_password(&crowd.args.password);
+        let client = Client::new(login).with_asset_cache(crowd.assets.clone());
         let (brain, now) = (Brain::new(identity.account(), crowd.args.count), Instant::now());
         Self {
             client,

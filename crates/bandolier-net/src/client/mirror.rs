@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use bandolier::items::Catalog;
+use bandolier::support::printable;
 use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, StackId, Tick};
-use bandolier_dat::printable;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 

@@ -70,6 +70,13 @@ impl<R: Replica> Session<R> {
                     }
                 }
                 Record::Owner(update) => owner = Some(update),
+                Record::Notice(kind, bytes) => {
+                    self.stats.skipped += u64::from(self.mailbox.receive_notice(kind, &bytes).is_none());
+                }
+                Record::State(kind, bytes) => {
+                    self.stats.skipped += u64::from(self.mailbox.receive_state(kind, bytes.as_deref()).is_none());
+                }
+                Record::RequestsTaken(count) => self.mailbox.acknowledge(count),
             }
         }
         events.sort_by_key(|&(tick, order, _)| (tick, order));

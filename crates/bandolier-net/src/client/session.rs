@@ -17,7 +17,7 @@ use super::playback::{ServerClock, fade};
 use super::projectiles::Projectiles;
 use crate::wire::inputs::{Request, Sequence};
 use crate::wire::region::Region;
-use crate::{RemotePlayer, Replica, ShownProjectile};
+use crate::{ClientMailbox, Message, MessageError, Protocol, RemotePlayer, Replica, ShownProjectile};
 
 /// The share by which a client's ticks are shortened or stretched to fill or drain its queue on the server.
 const DILATION: f32 = 0.04;
@@ -36,6 +36,7 @@ pub struct Session<R: Replica = World> {
     pub(super) own: OwnBody<R>,
     pub(super) link: LinkState,
     pub(super) stats: Stats,
+    pub(super) mailbox: ClientMailbox,
     /// Events since the last tick, and those of the last tick.
     pub(super) arriving: Vec<Event>,
     events: Vec<Event>,
@@ -73,13 +74,14 @@ pub struct Stats {
     pub corrections: u64,
     /// Ticks of the server for which no input frame had arrived, because the link or this machine stalled.
     pub late_ticks: u64,
-    /// Things and events that were left out, because the server's game gave them a value such as NaN.
+    /// Things, events and messages that were left out, because the server's game gave them a value such as NaN.
     pub skipped: u64,
 }
 
 impl<R: Replica> Session<R> {
-    pub(super) fn new(predictor: Predictor, world: R) -> Self {
+    pub(super) fn new(predictor: Predictor, world: R, protocol: Protocol) -> Self {
         Self {
+            mailbox: ClientMailbox::new(protocol, predictor.engine().catalog().len()),
             predictor,
             mirror: Mirror::new(world),
             projectiles: Projectiles::default(),
@@ -110,9 +112,42 @@ impl<R: Replica> Session<R> {
         self.frames.request(Request::Respawn);
     }
 
-    /// Whether the server has applied everything that was submitted.
+    /// Sends one of the game's own requests, as [`ClientMailbox::request`] does.
+    pub fn request<T: Message>(&mut self, request: &T) -> Result<(), MessageError> {
+        self.mailbox.request(request)
+    }
+
+    /// The game's own notices of the last tick, as [`ClientMailbox::notices`] gives them.
+    #[track_caller]
+    pub fn notices<T: Message>(&self) -> impl Iterator<Item = &T> {
+        self.mailbox.notices()
+    }
+
+    /// The game's own state, as [`ClientMailbox::state`] gives it.
+    #[track_caller]
+    pub fn state<T: Message>(&self) -> Option<&T> {
+        self.mailbox.state()
+    }
+
+    /// Whether the last tick set, changed or removed that state.
+    #[track_caller]
+    pub fn state_changed<T: Message>(&self) -> bool {
+        self.mailbox.state_changed::<T>()
+    }
+
+    /// The game's own messages, as one value that doesn't depend on the type of the world.
+    pub fn mailbox(&self) -> &ClientMailbox {
+        &self.mailbox
+    }
+
+    /// The same, for sending.
+    pub fn mailbox_mut(&mut self) -> &mut ClientMailbox {
+        &mut self.mailbox
+    }
+
+    /// Whether the server has applied everything that was submitted or requested.
     pub fn is_caught_up(&self) -> bool {
-        self.frames.is_drained(self.link.applied)
+        self.frames.is_drained(self.link.applied) && self.mailbox.is_drained()
     }
 
     /// What happened in the last tick, and what the server told of just before it. Each event comes once.
@@ -221,6 +256,7 @@ impl<R: Replica> Session<R> {
         self.settle_prediction();
         self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.arriving);
 
+        self.mailbox.tick();
         self.events.clear();
         std::mem::swap(&mut self.events, &mut self.arriving);
         self.changed_bodies.clear();

@@ -6,16 +6,19 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use bandolier_dat::printable;
+use bandolier::support::printable;
 use bytes::Bytes;
 use quinn::VarInt;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio_stream::StreamExt;
 
 use super::framing::{self, write_message};
 use super::io_thread::IoThread;
 use super::route::Route;
 use super::{Error, Identity, Pins, Traffic, goodbye, socket};
+use crate::client::JobResult;
+use crate::wire::Reader;
+use crate::wire::joining::Joining;
 use crate::wire::setup::Setup;
 use crate::{Client, ClientTransport, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
 
@@ -42,6 +45,8 @@ struct Shared {
 pub struct Connection {
     outgoing: mpsc::UnboundedSender<Vec<u8>>,
     incoming: mpsc::Receiver<Incoming>,
+    /// The result of work on the asset, while that is under way.
+    job: Option<oneshot::Receiver<JobResult>>,
     quic: Arc<OnceLock<quinn::Connection>>,
     shared: Arc<Shared>,
 }
@@ -107,7 +112,7 @@ impl Dialer {
                 _ = deliver.send(Incoming::Ended(reason)).await;
             }
         });
-        Connection { outgoing, incoming, quic, shared: self.0.clone() }
+        Connection { outgoing, incoming, job: None, quic, shared: self.0.clone() }
     }
 }
 
@@ -152,6 +157,8 @@ async fn exchange(
         while let Some(message) = to_send.recv().await
             && write_message(&mut send, &message).await.is_ok()
         {}
+        // Returning would end the stream ahead of the close, which the server takes for a breach of the protocol.
+        connection.closed().await;
     };
     let datagrams = async {
         while let Ok(datagram) = connection.read_datagram().await {
@@ -174,12 +181,17 @@ async fn read_messages(stream: quinn::RecvStream, deliver: &mpsc::Sender<Incomin
             Some(Err(error)) if error.kind() != io::ErrorKind::InvalidData => return None,
             Some(Err(_)) | None => return Some(Disconnect::Malformed),
         };
-        let incoming = if has_setup {
+        let incoming = if has_setup || Reader(&message).read() != Ok(Joining::Setup) {
             Incoming::Message(message)
         } else {
             has_setup = true;
             // A large catalog takes seconds to load, which neither the game's thread nor the socket's can spare.
-            Incoming::Setup(tokio::task::spawn_blocking(move || Setup::load(&message)).await.ok()?.into())
+            let load = move || {
+                let mut reader = Reader(&message);
+                _ = reader.read::<Joining>();
+                Setup::load(reader)
+            };
+            Incoming::Setup(tokio::task::spawn_blocking(load).await.ok()?.into())
         };
         deliver.send(incoming).await.ok()?;
     }
@@ -188,10 +200,29 @@ async fn read_messages(stream: quinn::RecvStream, deliver: &mpsc::Sender<Incomin
 impl Connection {
     /// Hands the client everything that has arrived, or the reason why nothing more will.
     pub fn receive<R: Replica>(&mut self, client: &mut Client<R>) {
+        if let Some(job) = &mut self.job {
+            let result = match job.try_recv() {
+                Ok(result) => Some(result),
+                Err(oneshot::error::TryRecvError::Empty) => None,
+                Err(_) => {
+                    Some(JobResult::Failed(Disconnect::incompatible("the game panicked while loading its asset")))
+                }
+            };
+            if let Some(result) = result {
+                self.job = None;
+                client.finish_job(result);
+            }
+        }
         for incoming in std::iter::from_fn(|| self.incoming.try_recv().ok()).take(MAX_WAITING) {
             match incoming {
                 Incoming::Setup(setup) => client.receive_setup(*setup),
-                Incoming::Message(bytes) => client.receive_message(&bytes),
+                Incoming::Message(bytes) => {
+                    if let Some(job) = client.receive_message_deferring(&bytes) {
+                        let (done, result) = oneshot::channel();
+                        self.shared.thread.runtime.spawn_blocking(move || done.send(job.run()));
+                        self.job = Some(result);
+                    }
+                }
                 Incoming::Datagram(bytes) => client.receive_datagram(&bytes),
                 Incoming::Ended(reason) => client.end(reason),
             }

@@ -1,16 +1,26 @@
 //! A connection's way from the transport to a seat in the game.
 //!
 //! A pending connection first sends its login, which the server checks. If the game has asked to, it then answers the
-//! login itself, on any later tick. Accepted connections join in order, a few on each tick.
+//! login itself, on any later tick. An accepted client fetches the game's asset, if there is one, and then joins. A crowd
+//! joins in order, a few on each tick.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use bandolier::{Account, Ticks};
+use bandolier::{Account, TICK_SECONDS, Ticks};
 
-use crate::{ConnectionId, Goodbye, Login, Replica, ServerConfig};
+use super::token_bucket::TokenBucket;
+use super::upload::{CHUNK_BYTES, Upload};
+use crate::protocol::ProtocolHash;
+use crate::wire::joining::AssetReply;
+use crate::wire::{Malformed, Reader};
+use crate::{Asset, ConnectionId, Goodbye, Login, Outbox, Replica, ServerConfig};
 
 /// How long a connection may wait before it logs in.
 const LOGIN_TIMEOUT: Ticks = Ticks(500);
+/// How long a client may take to acknowledge any more of the asset, or to load it: a minute.
+const ASSET_STALL_TIMEOUT: Ticks = Ticks(3000);
+/// How long a connection may be pending in all: an hour.
+const MAX_AGE: Ticks = Ticks(180_000);
 
 /// A login that has the right password and versions, and waits for [`Server::answer`](crate::Server::answer).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,27 +53,47 @@ struct Pending {
     /// Empty until the stage is past `AwaitingLogin`.
     login: Login,
     stage: Stage,
-    /// In this stage.
+    /// Since it last made progress.
     waited: Ticks,
+    age: Ticks,
 }
 
 enum Stage {
     AwaitingLogin,
     AwaitingAnswer,
+    FetchingAsset(Upload),
     Queued,
 }
 
 /// Every connection that has no player yet.
-#[derive(Default)]
 pub(super) struct PendingConnections {
     all: BTreeMap<ConnectionId, Pending>,
     /// Those that are ready to join, in order. One that has ended since is skipped.
     queue: VecDeque<ConnectionId>,
+    protocol_hash: ProtocolHash,
+    asset: Option<Asset>,
+    /// In bytes, for all uploads together.
+    upload_limit: TokenBucket,
+    /// The upload that had the last chunk. They take turns.
+    last_served: ConnectionId,
 }
 
 impl PendingConnections {
+    pub(super) fn new<R: Replica>(config: &ServerConfig, asset: Option<Asset>) -> Self {
+        let per_tick = ((config.asset_bytes_per_second as f32 * TICK_SECONDS) as u32).max(1);
+        Self {
+            all: BTreeMap::new(),
+            queue: VecDeque::new(),
+            protocol_hash: config.protocol.hash::<R>(),
+            asset,
+            upload_limit: TokenBucket::full(per_tick.saturating_add(CHUNK_BYTES as u32), per_tick),
+            last_served: ConnectionId(0),
+        }
+    }
+
     pub(super) fn insert(&mut self, connection: ConnectionId, account: Account) {
-        let pending = Pending { account, login: Login::default(), stage: Stage::AwaitingLogin, waited: Ticks(0) };
+        let pending =
+            Pending { account, login: Login::default(), stage: Stage::AwaitingLogin, waited: Ticks(0), age: Ticks(0) };
         self.all.insert(connection, pending);
     }
 
@@ -79,13 +109,22 @@ impl PendingConnections {
         config: &ServerConfig,
     ) -> Result<(), Goodbye> {
         let pending = self.all.get_mut(&connection).ok_or(Goodbye::Malformed)?;
-        match pending.stage {
+        match &mut pending.stage {
             Stage::AwaitingLogin => {
-                pending.login = Login::from_message::<R>(message)?;
+                pending.login = Login::from_message::<R>(message, &config.protocol, self.protocol_hash)?;
                 config.check(&pending.login)?;
                 (pending.stage, pending.waited) = (Stage::AwaitingAnswer, Ticks(0));
                 if !config.manual_admission {
                     self.accept(connection);
+                }
+                Ok(())
+            }
+            Stage::FetchingAsset(upload) => {
+                let reply = Reader(message).read().and_then(|reply| upload.receive(reply).map(|()| reply));
+                pending.waited = Ticks(0);
+                if let AssetReply::Loaded = reply.map_err(|Malformed| Goodbye::Malformed)? {
+                    pending.stage = Stage::Queued;
+                    self.queue.push_back(connection);
                 }
                 Ok(())
             }
@@ -111,8 +150,41 @@ impl PendingConnections {
 
     pub(super) fn accept(&mut self, connection: ConnectionId) {
         let Some(pending) = self.all.get_mut(&connection) else { return };
-        pending.stage = Stage::Queued;
-        self.queue.push_back(connection);
+        if self.asset.is_some() {
+            (pending.stage, pending.waited) = (Stage::FetchingAsset(Upload::default()), Ticks(0));
+        } else {
+            pending.stage = Stage::Queued;
+            self.queue.push_back(connection);
+        }
+    }
+
+    /// Those that are about to be offered the asset.
+    pub(super) fn unoffered(&self) -> Vec<(ConnectionId, Account)> {
+        let is_due = |pending: &Pending| matches!(&pending.stage, Stage::FetchingAsset(upload) if !upload.is_offered);
+        self.all.iter().filter(|(_, pending)| is_due(pending)).map(|(&id, pending)| (id, pending.account)).collect()
+    }
+
+    /// Sends this tick's share of the asset.
+    pub(super) fn send_asset(&mut self, outbox: &mut dyn Outbox) {
+        let Some(asset) = &self.asset else { return };
+        let mut turns = VecDeque::new();
+        for (&connection, pending) in &mut self.all {
+            if let Stage::FetchingAsset(upload) = &mut pending.stage {
+                if let Some(offer) = upload.offer(asset) {
+                    outbox.message(connection, offer.into());
+                }
+                turns.push_back((connection, upload));
+            }
+        }
+        turns.rotate_left(turns.partition_point(|turn| turn.0 <= self.last_served));
+        self.upload_limit.refill();
+        while let Some((connection, upload)) = turns.pop_front() {
+            if upload.wants_chunk(asset) && self.upload_limit.try_take(CHUNK_BYTES as u32) {
+                outbox.message(connection, upload.next_chunk(asset).into());
+                self.last_served = connection;
+                turns.push_back((connection, upload));
+            }
+        }
     }
 
     /// The next connection to join. It stays pending until it is removed.
@@ -130,12 +202,14 @@ impl PendingConnections {
         let mut late = Vec::new();
         for (&connection, pending) in &mut self.all {
             pending.waited.0 = pending.waited.0.saturating_add(1);
+            pending.age.0 += 1;
             let (limit, reason) = match pending.stage {
                 Stage::AwaitingLogin => (LOGIN_TIMEOUT, Goodbye::TimedOut),
                 Stage::AwaitingAnswer => (config.admission_timeout, Goodbye::Unanswered),
+                Stage::FetchingAsset(_) => (ASSET_STALL_TIMEOUT, Goodbye::TimedOut),
                 Stage::Queued => continue,
             };
-            if pending.waited > limit {
+            if pending.waited > limit || pending.age > MAX_AGE {
                 late.push((connection, reason));
             }
         }

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use bandolier::Ticks;
-use bandolier_dat::printable;
+use bandolier::support::printable;
 use sha2::{Digest, Sha256};
 
 use crate::wire::region::VIEW_RADIUS;
-use crate::{Login, MAX_CLIENT_MESSAGE};
+use crate::{Login, MAX_CLIENT_MESSAGE, Protocol};
 
 const MAX_NAME_CHARS: usize = 32;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -34,6 +34,15 @@ pub struct ServerConfig {
     pub manual_admission: bool,
     /// How long a login waits for that answer before it is turned away; 30 seconds by default.
     pub admission_timeout: Ticks,
+    /// The game's name and its own message types, which every login must match.
+    pub protocol: Protocol,
+    /// How many of one client's own requests the game is given in a second; 20 by default. The rest wait their turn.
+    ///
+    /// A request counts once for every 125 bytes that it starts.
+    pub requests_per_second: u32,
+    /// The bytes a second in which the game's [`Asset`](crate::Asset) is sent, to all joining clients together; 10 MB
+    /// by default. Keep it below the server's uplink, or those who are playing will feel a download.
+    pub asset_bytes_per_second: usize,
 }
 
 impl Default for ServerConfig {
@@ -46,6 +55,9 @@ impl Default for ServerConfig {
             threads: 1,
             manual_admission: false,
             admission_timeout: Ticks(1500),
+            protocol: Protocol::default(),
+            requests_per_second: 20,
+            asset_bytes_per_second: 10_000_000,
         }
     }
 }
@@ -165,6 +177,19 @@ pub enum Goodbye {
     /// The game did not answer the login within [`admission_timeout`](ServerConfig::admission_timeout).
     #[error("the server took too long to decide on the login; try again")]
     Unanswered,
+    /// The client's [`Protocol`] has another name.
+    #[error("the server runs the game \"{server}\", and this client is for another")]
+    #[non_exhaustive]
+    OtherGame {
+        /// The name of the server's game.
+        server: String,
+    },
+    /// The two have different types in their [`Protocol`] or their [`Replica`](crate::Replica).
+    #[error("the client and the server are builds of the game with different message types: update the older one")]
+    OtherTypes,
+    /// The client sent more requests than it had credit for, which no honest one would.
+    #[error("the client sent too many requests")]
+    Flooded,
 }
 
 fn older(server: u32, client: u32) -> &'static str {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bandolier::Command;
 
+use super::token_bucket::TokenBucket;
 use crate::Wire;
 use crate::wire::inputs::{MAX_REQUESTS, Request, Sequence};
 use crate::wire::{Malformed, Reader};
@@ -103,26 +104,15 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
     }
 }
 
-/// What a request costs out of an [`Allowance`], in which a tick earns 4: 20 actions a second, or 200 selections.
-fn cost(request: &Request) -> u16 {
+/// A client's rate limit: 20 actions a second or 200 selections, and 100 actions or a full selection of charges at once.
+pub(super) fn action_limit() -> TokenBucket {
+    TokenBucket::full(1000, 4)
+}
+
+/// What a request costs out of the [`action_limit`].
+pub(super) fn cost(request: &Request) -> u32 {
     match request {
         Request::Command(Command::Aim(_) | Command::Select(_) | Command::Deselect(_)) => 1,
         _ => 10,
-    }
-}
-
-/// A client's rate limit. It holds enough for 100 actions at once, or for a full selection of charges.
-#[derive(Debug)]
-pub(super) struct Allowance(u16);
-
-impl Allowance {
-    pub(super) const FULL: Self = Self(1000);
-
-    pub(super) fn earn(&mut self) {
-        self.0 = Self::FULL.0.min(self.0 + 4);
-    }
-
-    pub(super) fn spend(&mut self, request: &Request) -> bool {
-        self.0.checked_sub(cost(request)).map(|left| self.0 = left).is_some()
     }
 }

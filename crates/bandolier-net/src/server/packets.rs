@@ -131,6 +131,7 @@ impl<A: Authority> Builder<'_, A> {
             (peer.view, peer.regions) = (Some(center), regions);
         }
         peer.flush_events(&mut self.bytes);
+        peer.channel.flush(&mut self.bytes);
         match std::mem::replace(&mut peer.owes, Owed::Nothing) {
             Owed::Nothing => {}
             owed => {

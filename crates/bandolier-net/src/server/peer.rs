@@ -3,14 +3,16 @@
 use bandolier::support::IdMap;
 use bandolier::{Command, Event, Phase, PlayerId, Refusal, Tick, Ticks};
 
-use super::inputs::{Allowance, InputQueue};
+use super::channel::MessageChannel;
+use super::inputs::{InputQueue, action_limit, cost};
 use super::regions::View;
+use super::token_bucket::TokenBucket;
 use super::{Feed, InputOf};
 use crate::wire::inputs::{InputHeader, Request};
 use crate::wire::messages::{EventOrder, Record};
 use crate::wire::region::Region;
 use crate::wire::{self, Malformed, Reader};
-use crate::{Authority, ConnectionId, Goodbye, MAX_DATAGRAM, PlayerInput, Replica};
+use crate::{Authority, ConnectionId, Goodbye, MAX_DATAGRAM, PlayerInput, Replica, ServerConfig};
 
 /// How long a client may send nothing, or read nothing of what it is sent.
 const TIMEOUT: Ticks = Ticks(750);
@@ -29,6 +31,7 @@ pub(super) struct Peer<R: Replica> {
     pub(super) connection: ConnectionId,
     pub(super) player: PlayerId,
     pub(super) inputs: InputQueue<R::Steer>,
+    pub(super) channel: MessageChannel,
     /// The centre of what it has been told of, and those regions.
     pub(super) view: Option<Region>,
     pub(super) regions: View,
@@ -45,7 +48,7 @@ pub(super) struct Peer<R: Replica> {
     pub(super) overdraft: usize,
     pub(super) messages_sent: u64,
     messages_read: u64,
-    allowance: Allowance,
+    action_limit: TokenBucket,
     datagrams: u8,
     /// `None` until its first datagram.
     silent_for: Option<Ticks>,
@@ -62,11 +65,12 @@ pub(super) enum Owed {
 }
 
 impl<R: Replica> Peer<R> {
-    pub(super) fn new(connection: ConnectionId, player: PlayerId) -> Self {
+    pub(super) fn new(connection: ConnectionId, player: PlayerId, config: &ServerConfig) -> Self {
         Self {
             connection,
             player,
             inputs: InputQueue::new(),
+            channel: MessageChannel::new(config.requests_per_second),
             view: None,
             regions: View::new(),
             private: Vec::new(),
@@ -77,7 +81,7 @@ impl<R: Replica> Peer<R> {
             overdraft: 0,
             messages_sent: GREETING_MESSAGES,
             messages_read: 0,
-            allowance: Allowance::FULL,
+            action_limit: action_limit(),
             datagrams: 0,
             silent_for: None,
             unread_for: Ticks(0),
@@ -108,6 +112,9 @@ impl<R: Replica> Peer<R> {
     /// Counts a tick against its time limits, and says if one has run out.
     pub(super) fn advance_timeouts(&mut self) -> Option<Goodbye> {
         self.datagrams = 0;
+        if self.channel.is_overflowing() {
+            return Some(Goodbye::TooSlow);
+        }
         self.unread_for.0 += u32::from(self.messages_read < self.messages_sent);
         let Some(silent_for) = &mut self.silent_for else {
             return (self.unread_for > LOADING_TIMEOUT).then_some(Goodbye::TimedOut);
@@ -146,7 +153,7 @@ impl<R: Replica> Peer<R> {
 
     /// Applies one frame. A late one delays all that follow, so the gaps between a player's presses never shrink.
     pub(super) fn feed<A: Authority<Replica = R>>(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) {
-        self.allowance.earn();
+        self.action_limit.refill();
         self.inputs.measure();
         if self.inputs.is_backed_up()
             && !self.has_timer(feed.game)
@@ -180,7 +187,7 @@ impl<R: Replica> Peer<R> {
             if !request.is_aim() {
                 self.owes = self.owes.max(Owed::Status);
             }
-            if !is_free && !self.allowance.spend(&request) {
+            if !is_free && !self.action_limit.try_take(cost(&request)) {
                 refusals.push(Refusal::TooSoon);
                 continue;
             }

@@ -1,9 +1,10 @@
-//! A client's one message: [`GREETING`], the protocol's version, the game's version, a name and a password.
+//! A client's first message: [`GREETING`], the protocol's version, the game's version and hash, a name and a password.
 
 use std::fmt;
 
 use super::Reader;
-use crate::{Goodbye, MAX_CLIENT_MESSAGE, PROTOCOL_VERSION, Replica};
+use crate::protocol::ProtocolHash;
+use crate::{Goodbye, MAX_CLIENT_MESSAGE, PROTOCOL_VERSION, Protocol, Replica};
 
 /// This and the version after it stay the same in every release, so that a mismatch can be refused in words.
 const GREETING: [u8; 9] = *b"bandolier";
@@ -16,6 +17,8 @@ pub struct Login {
     pub name: String,
     /// The server's password, if it has one.
     pub password: String,
+    /// The game and its own message types, which must be those of the server.
+    pub protocol: Protocol,
 }
 
 impl Login {
@@ -24,7 +27,7 @@ impl Login {
 
     /// A login with no password.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), password: String::new() }
+        Self { name: name.into(), ..Self::default() }
     }
 
     /// The same login with a password.
@@ -33,18 +36,33 @@ impl Login {
         Self { password: password.into(), ..self }
     }
 
-    pub(crate) fn to_message<R: Replica>(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        super::write(&mut bytes, &(GREETING, PROTOCOL_VERSION, R::VERSION, &self.name, &self.password));
-        bytes
+    /// The same login, for a game with a name and messages of its own.
+    #[must_use]
+    pub fn with_protocol(self, protocol: Protocol) -> Self {
+        Self { protocol, ..self }
     }
 
-    pub(crate) fn from_message<R: Replica>(bytes: &[u8]) -> Result<Self, Goodbye> {
+    pub(crate) fn to_message<R: Replica>(&self) -> Vec<u8> {
+        super::encode(&(GREETING, PROTOCOL_VERSION, R::VERSION, self.protocol.hash::<R>(), &self.name, &self.password))
+    }
+
+    /// Reads a login to a server that has this protocol, whose hash is `expected`.
+    pub(crate) fn from_message<R: Replica>(
+        bytes: &[u8],
+        protocol: &Protocol,
+        expected: ProtocolHash,
+    ) -> Result<Self, Goodbye> {
         let mut reader = read_greeting(bytes)?;
-        match reader.read().and_then(|fields| reader.finish().map(|()| fields)) {
-            Ok((client, _, _)) if client != R::VERSION => Err(Goodbye::GameVersion { server: R::VERSION, client }),
-            Ok((_, name, password)) => Ok(Self { name, password }),
-            Err(_) => Err(Goodbye::Malformed),
+        let fields = reader.read().and_then(|fields| reader.finish().map(|()| fields));
+        let (version, hash, name, password): (u32, ProtocolHash, _, _) = fields.map_err(|_| Goodbye::Malformed)?;
+        if hash.game != expected.game {
+            Err(Goodbye::OtherGame { server: protocol.name().to_owned() })
+        } else if version != R::VERSION {
+            Err(Goodbye::GameVersion { server: R::VERSION, client: version })
+        } else if hash.types != expected.types {
+            Err(Goodbye::OtherTypes)
+        } else {
+            Ok(Self { name, password, protocol: protocol.clone() })
         }
     }
 }

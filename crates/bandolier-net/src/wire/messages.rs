@@ -13,6 +13,7 @@ use super::inputs::Sequence;
 use super::pose::{Look, PoseSample};
 use super::region::Region;
 use crate::BodyState;
+use crate::protocol::Kind;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Welcome {
@@ -60,6 +61,12 @@ pub(crate) enum Record<Shape> {
     Owner(OwnerUpdate),
     /// Every thing is forgotten. A view follows.
     Reset,
+    /// One of the game's own notices.
+    Notice(Kind, Vec<u8>),
+    /// The new value of one of the game's own types of state.
+    State(Kind, Option<Vec<u8>>),
+    /// The game has been given this many more of the client's own requests.
+    RequestsTaken(u32),
 }
 
 impl<Shape> Record<Shape> {

@@ -1,7 +1,9 @@
 //! Walks any decoded value for floats and item ids that would be unsafe to use, so that no field can be forgotten.
 
+use std::any::TypeId;
 use std::fmt;
 
+use bandolier::support::ItemIndex;
 use serde::ser::{self, Serialize};
 
 use super::Malformed;
@@ -44,6 +46,7 @@ impl ser::Serializer for Checker {
 
     accept!(|_| () => ():
         serialize_bool(bool) serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_u8(u8)
+        serialize_i128(i128) serialize_u128(u128)
         serialize_u16(u16) serialize_u64(u64) serialize_char(char) serialize_str(&str) serialize_bytes(&[u8])
         serialize_none() serialize_unit() serialize_unit_struct(&'static str)
         serialize_unit_variant(&'static str, u32, &'static str));
@@ -70,8 +73,8 @@ impl ser::Serializer for Checker {
         value.serialize(self)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Checked {
-        value.serialize(Self { in_item_id: name == "ItemId", ..self })
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Checked {
+        value.serialize(Self { in_item_id: typeid::of::<T>() == TypeId::of::<ItemIndex>(), ..self })
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, _: u32, _: &str, value: &T) -> Checked {

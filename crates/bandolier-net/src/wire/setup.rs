@@ -1,9 +1,10 @@
-//! The server's first message, which is the same for every client: a count of item files, each one, the rules and the
+//! The message that starts a session, which is the same for every client: a count of item files, each one, the rules and the
 //! map.
 
 use bandolier::items::{Catalog, ItemSource, Severity};
 use bandolier::{Engine, Rules};
 
+use super::joining::Joining;
 use super::{Malformed, Reader};
 use crate::{Disconnect, Wire};
 
@@ -12,9 +13,7 @@ const MAX_RULES_BYTES: usize = 64 << 10;
 
 pub(crate) fn write(engine: &Engine, map: &impl Wire) -> Vec<u8> {
     let items: Vec<_> = engine.catalog().sources().iter().map(without_folders).collect();
-    let mut bytes = Vec::new();
-    super::write(&mut bytes, &(items, engine.rules().to_toml(), map));
-    bytes
+    super::encode(&(Joining::Setup, items, engine.rules().to_toml(), map))
 }
 
 /// Where a server keeps its mods is its owner's business. An item's own folder can be its name, so that stays.
@@ -32,8 +31,8 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    pub(crate) fn load(message: &[u8]) -> Result<Self, Disconnect> {
-        let mut reader = Reader(message);
+    /// Reads what follows [`Joining::Setup`].
+    pub(crate) fn load(mut reader: Reader<'_>) -> Result<Self, Disconnect> {
         let (items, rules) = read_texts(&mut reader).map_err(|Malformed| Disconnect::Malformed)?;
         let rules =
             Rules::from_toml(&rules).map_err(|error| Disconnect::incompatible(&format!("its rules: {error}")))?;

@@ -216,7 +216,7 @@ fn an_enormous_aim_from_the_server_is_not_swept_along() {
 fn a_setup_with_too_many_files_or_too_long_rules_is_refused_unread() {
     let ended = |files: usize, rules: String| {
         let mut client: Client = Client::new(Login::new("Ash"));
-        client.receive_message(&postcard::to_stdvec(&(vec![ItemSource::new("", ""); files], rules, 0u8)).unwrap());
+        client.receive_message(&postcard::to_stdvec(&(0u8, vec![ItemSource::new("", ""); files], rules, 0u8)).unwrap());
         client.ended().cloned()
     };
     assert!(matches!(ended(Catalog::MAX_ITEMS, String::new()), Some(Disconnect::Incompatible { .. })));

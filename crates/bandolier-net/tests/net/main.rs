@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod admission;
+mod assets;
 mod bad_values;
 mod bandwidth;
 mod clocks;
@@ -14,6 +15,7 @@ mod interest;
 mod interpolation;
 mod late_joiners;
 mod logins;
+mod messages;
 mod movement;
 mod other_world;
 mod own_events;

@@ -1,6 +1,7 @@
 //! The netcode serves a world that is not the ready-made one: beads that slide along a wire, in empty space.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bandolier::items::{BuildableDef, Catalog};
 use bandolier::{
@@ -8,7 +9,7 @@ use bandolier::{
     Rules, Sweep, Target, Vec3,
 };
 use bandolier_net::memory::Network;
-use bandolier_net::{Authority, BodyState, Client, Login, Replica, ServerConfig};
+use bandolier_net::{Asset, Authority, BodyState, Client, LoadedAsset, Login, Replica, ServerConfig};
 
 use crate::party::{at, bad, count, game, item};
 use crate::wired::Wired;
@@ -17,6 +18,7 @@ use crate::wired::Wired;
 pub(crate) struct Beads {
     /// Metres a tick.
     speed: f32,
+    pub(crate) level: Option<Arc<Vec<u8>>>,
     pub(crate) places: BTreeMap<BodyId, f32>,
 }
 
@@ -55,7 +57,15 @@ impl Replica for Beads {
     const VERSION: u32 = 3;
 
     fn from_map(speed: f32) -> Self {
-        Self { speed, places: BTreeMap::new() }
+        Self { speed, ..Self::default() }
+    }
+
+    fn load_asset(bytes: &[u8]) -> Result<LoadedAsset, String> {
+        if bytes.starts_with(b"junk") { Err("this is not a level".into()) } else { Ok(Arc::new(bytes.to_vec())) }
+    }
+
+    fn set_asset(&mut self, asset: LoadedAsset) {
+        self.level = asset.downcast().ok();
     }
 
     fn reach((): &()) -> f32 {
@@ -88,7 +98,7 @@ impl Replica for Beads {
 }
 
 pub(crate) struct Abacus {
-    engine: Engine,
+    pub(crate) engine: Engine,
     pub(crate) beads: Beads,
     players: BTreeMap<PlayerId, (String, bool)>,
     joins: u64,
@@ -125,6 +135,10 @@ impl Authority for Abacus {
 
     fn map(&self) -> f32 {
         self.beads.speed
+    }
+
+    fn asset(&self) -> Option<Asset> {
+        self.beads.level.as_ref().map(|level| Asset::new(level.as_slice()).unwrap())
     }
 
     fn join(&mut self, account: Account, name: &str) -> PlayerId {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bandolier::items::{Catalog, ItemId};
 use bandolier::{Account, BodyId, Command, Event, Hooks, Phase, Placed, Player, PlayerId, Rules, TargetKind, Vec3};
 use bandolier_net::memory::{Conditions, Network};
-use bandolier_net::{ConnectionId, Login, ServerConfig, Session};
+use bandolier_net::{ConnectionId, Login, Protocol, ServerConfig, Session};
 use bandolier_world::{Character, Game, Motion, Steer};
 
 static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::starter().into());
@@ -63,6 +63,7 @@ pub(crate) struct Party {
     pub(crate) hooks: Box<dyn Hooks>,
     /// Every event on the server.
     pub(crate) happened: Vec<Event>,
+    protocol: Protocol,
     heard: BTreeMap<ConnectionId, Vec<Event>>,
 }
 
@@ -73,7 +74,13 @@ impl Party {
 
     pub(crate) fn with(game: Game, config: ServerConfig, link: Conditions, seed: u64) -> Self {
         let (happened, heard) = Default::default();
-        Self { net: Network::new(game, config, link, seed), hooks: Box::new(()), happened, heard }
+        Self {
+            protocol: config.protocol.clone(),
+            net: Network::new(game, config, link, seed),
+            hooks: Box::new(()),
+            happened,
+            heard,
+        }
     }
 
     /// Logs a new player in at a place, and waits until they can move.
@@ -83,7 +90,7 @@ impl Party {
     }
 
     pub(crate) fn log_in(&mut self, name: &str) -> Guest {
-        let link = self.net.connect(Account::named(name), Login::new(name));
+        let link = self.net.connect(Account::named(name), Login::new(name).with_protocol(self.protocol.clone()));
         self.until(|party| party.net.session(link).is_some_and(|session| session.motion().is_some()));
         Guest { link, id: self.net.session(link).unwrap().id() }
     }

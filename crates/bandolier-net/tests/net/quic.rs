@@ -1,6 +1,7 @@
 //! The real transport, on loopback.
 
 mod addresses;
+mod assets;
 mod congestion;
 mod files;
 mod impostors;
@@ -206,7 +207,8 @@ fn a_player_who_drops_or_closes_the_connection_has_left_and_not_timed_out() {
         let mut host = Host::new(&identity(0));
         leave(host.visit(&identity(1), Pins::in_memory()).connection);
         wait(|| (host.tick(), !host.server.notices().is_empty()).1);
-        assert!(matches!(host.server.notices(), [Notice::Left { reason: Goodbye::Left, .. }]));
+        let notices = host.server.notices();
+        assert!(matches!(notices, [Notice::Left { reason: Goodbye::Left, .. }]), "{notices:?}");
     }
 }
 
@@ -216,4 +218,28 @@ fn a_dropped_listener_frees_its_port() {
     let (address, _ash) = (host.listener.local_addr(), host.visit(&identity(1), Pins::in_memory()));
     drop(host);
     assert_eq!(Listener::bind(address, &identity(0)).unwrap().local_addr(), address);
+}
+
+#[test]
+fn a_games_own_messages_go_both_ways() {
+    use crate::messages::{Said, Say, config, login};
+    let mut host = Host::new(&identity(0));
+    host.server = Server::new(&host.game, config());
+    let mut ash = host.dial(&identity(1), login("Ash"), Pins::in_memory());
+    host.until(&mut ash, |_, client| client.session().is_some());
+    let sent: Vec<_> = (0..10).map(|n| "x".repeat(n * 100)).collect();
+    for text in &sent {
+        ash.client.session_mut().unwrap().request(&Say(text.clone())).unwrap();
+    }
+    let mut heard = Vec::new();
+    wait(|| {
+        host.tick();
+        for (player, Say(text)) in host.server.mailbox().requests() {
+            host.server.mailbox_mut().notify(bandolier_net::To::Player(player), &Said(text)).unwrap();
+        }
+        ash.tick();
+        heard.extend(ash.client.session().unwrap().notices::<Said>().map(|said| said.0.clone()));
+        heard.len() >= sent.len()
+    });
+    assert_eq!(heard, sent);
 }

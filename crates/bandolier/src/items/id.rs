@@ -6,8 +6,14 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// An item's place in one [`Catalog`](super::Catalog). Use its [`Guid`] for anything that outlives the catalog.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct ItemId(pub(crate) u32);
+
+impl Serialize for ItemId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct("ItemId", &crate::support::ItemIndex(self.0))
+    }
+}
 
 /// The lasting identity of an item or an effect. It prints as 32 hex digits.
 ///

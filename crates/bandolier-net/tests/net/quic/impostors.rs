@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use bandolier_net::quic::Pins;
+use bandolier_net::{Client, Login};
 use ed25519_dalek::{Signer, SigningKey};
 use quinn::crypto::rustls::QuicClientConfig;
 
 use super::{Host, identity, wait};
 
 const LABEL: &[u8] = b"EXPORTER-bandolier-identity";
-const LOGIN: &[u8] = b"bandolier\x02\x00\x03Eve\x00";
+
+fn login() -> Vec<u8> {
+    <Client>::new(Login::new("Eve")).take_message().unwrap()
+}
 
 /// Trusts the one server whose seed is all zeros.
 #[allow(deprecated, reason = "the transport is built on ring")]
@@ -68,11 +72,11 @@ fn nobody_can_claim_anothers_account() {
         |_| vec![0; 96],
     ];
     for forgery in forgeries {
-        assert!(knock(&mut host, forgery, LOGIN, &[]).unwrap().contains("the server does not understand"));
+        assert!(knock(&mut host, forgery, &login(), &[]).unwrap().contains("the server does not understand"));
     }
     assert_eq!((host.server.connection_of(id), host.game.engine.players().count()), (link, 1));
 
-    assert_eq!(knock(&mut host, |secret| proof(2, 2, secret), LOGIN, &[]), None);
+    assert_eq!(knock(&mut host, |secret| proof(2, 2, secret), &login(), &[]), None);
     assert!(host.game.engine.player_of_account(identity(2).account()).is_some());
 }
 
@@ -80,7 +84,7 @@ fn nobody_can_claim_anothers_account() {
 fn anything_but_a_message_on_the_stream_ends_the_connection() {
     let mut host = Host::new(&identity(0));
     assert!(
-        knock(&mut host, |secret| proof(2, 2, secret), LOGIN, b"more")
+        knock(&mut host, |secret| proof(2, 2, secret), &login(), b"more")
             .unwrap()
             .contains("the server does not understand")
     );
