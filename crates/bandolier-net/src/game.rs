@@ -1,6 +1,6 @@
 //! The ready-made world, on both ends of a connection.
 
-use bandolier::{Account, BodyId, Command, Engine, PlayerId, TargetKind};
+use bandolier::{Account, BodyId, Command, Engine, PlayerId, Pose, TargetKind};
 use bandolier_world::{Block, Character, Game, Motion, SafeZone, Steer, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -13,8 +13,20 @@ pub struct WorldShape(Shape);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Shape {
-    Block { kind: Option<TargetKind>, size: Vec3, yaw: f32, blocks_walking: bool },
+    Block { kind: Option<TargetKind>, size: Vec3, yaw: ExactYaw, blocks_walking: bool },
     Character { kind: TargetKind, max_health: u32 },
+}
+
+/// A block's yaw to the last bit, which its rotation doesn't give back and which prediction needs.
+///
+/// All are equal, because turning a block changes its pose and not its shape.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct ExactYaw(f32);
+
+impl PartialEq for ExactYaw {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Replica for World {
@@ -25,7 +37,9 @@ impl Replica for World {
 
     fn from_map(zones: Vec<SafeZone>) -> Self {
         let mut world = Self::new();
-        zones.into_iter().for_each(|zone| world.add_safe_zone(zone));
+        for zone in zones {
+            world.add_safe_zone(zone);
+        }
         world
     }
 
@@ -39,7 +53,9 @@ impl Replica for World {
     fn put(&mut self, id: BodyId, body: &BodyState<WorldShape>) {
         self.forget(id);
         match body.shape.0 {
-            Shape::Block { kind, size, yaw, blocks_walking } => {
+            Shape::Block { kind, size, yaw: ExactYaw(yaw), blocks_walking } => {
+                let is_exact = Pose::upright(body.position, yaw).rotation == body.rotation;
+                let yaw = if is_exact { yaw } else { Pose::yaw_of(body.rotation * Vec3::X) };
                 let mut block = Block::solid(body.position, size).turned(yaw);
                 (block.kind, block.health, block.blocks_walking) = (kind, body.health, blocks_walking);
                 self.put_block(id, block);
@@ -126,7 +142,8 @@ impl Authority for Game {
             ));
         }
         let &Block { kind, center, size, yaw, health, blocks_walking, .. } = self.world.block(id)?;
-        Some(BodyState::still(WorldShape(Shape::Block { kind, size, yaw, blocks_walking }), center, health))
+        let shape = WorldShape(Shape::Block { kind, size, yaw: ExactYaw(yaw), blocks_walking });
+        Some(BodyState::rigid(shape, Pose::upright(center, yaw), health))
     }
 
     fn bodies(&self) -> impl Iterator<Item = BodyId> {

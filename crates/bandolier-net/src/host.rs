@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use bandolier::{Account, BodyId, Command, Engine, Geometry, PlayerId};
-use glam::Vec3;
+use bandolier::{Account, BodyId, Command, Engine, Geometry, PlayerId, Pose};
+use glam::{Quat, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,10 @@ pub trait Wire: Clone + Debug + PartialEq + Send + Sync + Serialize + Deserializ
 impl<T: Clone + Debug + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static> Wire for T {}
 
 /// What a client needs to know of one body.
+///
+/// A body that doesn't walk can still move, as a vehicle, a door or a lift does. List it among the
+/// [`changed_bodies`](Authority::changed_bodies) on each tick that it moves. While only its position and rotation
+/// change, they are streamed and interpolated, and when it comes to rest they are sent exactly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BodyState<Shape> {
@@ -28,17 +32,30 @@ pub struct BodyState<Shape> {
     pub health: u32,
     /// Whether it is among the [`walkers`](Authority::walkers).
     pub walks: bool,
+    /// How it is turned. That of a walker is not streamed: a player's aim is sent instead.
+    #[serde(default, with = "crate::wire::pose::compact_rotation")]
+    pub rotation: Quat,
 }
 
 impl<Shape> BodyState<Shape> {
-    /// A body that stays where it is.
+    /// A body that doesn't walk and is not turned.
     pub fn still(shape: Shape, position: Vec3, health: u32) -> Self {
-        Self { shape, position, health, walks: false }
+        Self { shape, position, health, walks: false, rotation: Quat::IDENTITY }
     }
 
-    /// A body whose position is streamed and interpolated.
+    /// A body that doesn't walk, at any pose.
+    pub fn rigid(shape: Shape, pose: Pose, health: u32) -> Self {
+        Self { rotation: pose.rotation, ..Self::still(shape, pose.position, health) }
+    }
+
+    /// A character, whose position is streamed and interpolated.
     pub fn walking(shape: Shape, position: Vec3, health: u32) -> Self {
-        Self { shape, position, health, walks: true }
+        Self { shape, position, health, walks: true, rotation: Quat::IDENTITY }
+    }
+
+    /// Its position and rotation.
+    pub fn pose(&self) -> Pose {
+        Pose { position: self.position, rotation: self.rotation }
     }
 }
 
@@ -49,7 +66,7 @@ impl<Shape> BodyState<Shape> {
 pub trait Replica: Geometry + Debug + Sized {
     /// What never changes, sent once at join.
     type Map: Wire;
-    /// What a body is, apart from its position and health.
+    /// What a body is, apart from its pose and health.
     type Shape: Wire;
     /// One tick of movement input. The server takes any value that decodes, so none may be an advantage.
     ///
@@ -84,6 +101,12 @@ pub trait Replica: Geometry + Debug + Sized {
 
     /// Adds or replaces a body.
     fn put(&mut self, id: BodyId, body: &BodyState<Self::Shape>);
+
+    /// Moves a body that doesn't walk to its interpolated pose, on each tick that it is in motion. Nothing else of it has
+    /// changed. The default replaces it; override that if moving is cheaper than building.
+    fn move_body(&mut self, id: BodyId, body: &BodyState<Self::Shape>) {
+        self.put(id, body);
+    }
 
     /// Removes a body.
     fn forget(&mut self, id: BodyId);
@@ -152,7 +175,7 @@ pub trait Authority: Sync {
     /// Every body. It is asked for when the server is made, and again only if a tick goes unpublished.
     fn bodies(&self) -> impl Iterator<Item = BodyId>;
 
-    /// The bodies that the last tick added, removed or changed, other than by walking: sorted, once each.
+    /// The bodies that the last tick added, removed, moved or changed, other than by walking: sorted, once each.
     fn changed_bodies(&self) -> &[BodyId];
 
     /// Every character and its position. Players' bodies must be among them.

@@ -2,6 +2,7 @@
 
 mod admission;
 mod bins;
+mod bodies;
 mod channel;
 mod config;
 mod datagram;
@@ -196,7 +197,7 @@ impl<A: Authority> Server<A> {
     pub fn feed_with(&mut self, game: &mut A, observe: impl FnMut(&InputOf<A>)) {
         let feed = &mut Feed { game, observe };
         self.notices.clear();
-        self.notices.extend(self.replicator.newly_withheld.drain(..).map(|body| Notice::BodyWithheld { body }));
+        self.notices.extend(self.replicator.bodies.newly_withheld.drain(..).map(|body| Notice::BodyWithheld { body }));
         self.advance_timeouts();
         self.remove_ended(feed);
         self.join_accepted(feed);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bandolier::items::Catalog;
 use bandolier::support::printable;
-use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, StackId, Tick};
-use glam::Vec3;
+use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, Pose, StackId, Tick};
+use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::playback::{Playback, ServerClock};
@@ -38,32 +38,50 @@ pub(super) struct Mirror<R: Replica> {
     pub(super) players: BTreeMap<PlayerId, RemotePlayer>,
     pub(super) ground: BTreeMap<StackId, (Region, GroundStack)>,
     pub(super) changed: Vec<BodyId>,
-    bodies: FxHashMap<BodyId, (Region, BodyState<R::Shape>)>,
+    bodies: FxHashMap<BodyId, Body<R::Shape>>,
     walkers: FxHashMap<BodyId, Walker>,
+    movers: BTreeMap<BodyId, Mover>,
+}
+
+#[derive(Debug)]
+struct Body<Shape> {
+    region: Region,
+    /// With the pose that is on show.
+    state: BodyState<Shape>,
+    /// The tick of its last description, which an older pose must not undo.
+    described_at: Tick,
+}
+
+/// A body that doesn't walk, while it is in motion.
+#[derive(Debug)]
+struct Mover {
+    playback: Playback<Quat>,
+    /// The exact pose of its last description, where it ends up if that was of its coming to rest.
+    described: Pose,
 }
 
 #[derive(Debug)]
 struct Walker {
     player: Option<PlayerId>,
-    playback: Playback,
+    playback: Playback<Vec3>,
     shown: Vec3,
 }
 
 impl<R: Replica> Mirror<R> {
     pub(super) fn new(world: R) -> Self {
-        let (players, ground, changed, bodies, walkers) = Default::default();
-        Self { world, players, ground, changed, bodies, walkers }
+        let (players, ground, changed, bodies, walkers, movers) = Default::default();
+        Self { world, players, ground, changed, bodies, walkers, movers }
     }
 
     pub(super) fn put_body(
         &mut self,
         id: BodyId,
-        state: BodyState<R::Shape>,
+        mut state: BodyState<R::Shape>,
         appearance: Option<Appearance>,
         (region, tick): (Region, Tick),
     ) {
         let aim = appearance.as_ref().map_or(Vec3::X, |it| it.look.aim());
-        if !state.walks || self.bodies.get(&id).is_some_and(|(_, known)| known.health == 0 && state.health > 0) {
+        if !state.walks || self.bodies.get(&id).is_some_and(|known| known.state.health == 0 && state.health > 0) {
             // One that has come back to life doesn't slide there from where it died.
             self.walkers.remove(&id);
         }
@@ -81,23 +99,33 @@ impl<R: Replica> Mirror<R> {
             let name = printable(&name).into_owned();
             self.players.insert(player, RemotePlayer { id: player, body: id, name, outfit, holding, aim });
         }
-        self.bodies.insert(id, (region, state));
+        if state.walks {
+            self.movers.remove(&id);
+        } else if let Some((mover, known)) = self.movers.get_mut(&id).zip(self.bodies.get(&id)) {
+            // It is still on its way there.
+            mover.playback.push(tick, state.position, state.rotation, true);
+            mover.described = state.pose();
+            (state.position, state.rotation) = (known.state.position, known.state.rotation);
+        }
+        self.bodies.insert(id, Body { region, state, described_at: tick });
         self.show(id);
     }
 
     pub(super) fn refile_body(&mut self, id: BodyId, region: Region) {
-        self.bodies.entry(id).and_modify(|known| known.0 = region);
+        if let Some(known) = self.bodies.get_mut(&id) {
+            known.region = region;
+        }
     }
 
     pub(super) fn set_health(&mut self, id: BodyId, health: u32) {
-        if let Some((_, state)) = self.bodies.get_mut(&id) {
+        if let Some(Body { state, .. }) = self.bodies.get_mut(&id) {
             state.health = health;
             self.show(id);
         }
     }
 
     fn show(&mut self, id: BodyId) {
-        let Some((_, state)) = self.bodies.get_mut(&id) else { return };
+        let Some(Body { state, .. }) = self.bodies.get_mut(&id) else { return };
         state.position = self.walkers.get(&id).map_or(state.position, |walker| walker.shown);
         self.world.put(id, state);
         self.changed.push(id);
@@ -110,7 +138,34 @@ impl<R: Replica> Mirror<R> {
         }
     }
 
+    pub(super) fn push_rigid_pose(&mut self, id: BodyId, position: Vec3, rotation: Quat, tick: Tick) {
+        let Some(Body { state, .. }) = self.bodies.get(&id).filter(|it| !it.state.walks && it.described_at < tick)
+        else {
+            return;
+        };
+        let set_off =
+            || Mover { playback: Playback::setting_off(tick, state.position, state.rotation), described: state.pose() };
+        self.movers.entry(id).or_insert_with(set_off).playback.push(tick, position, rotation, false);
+    }
+
+    /// Moves every body that is in motion and doesn't walk on by a tick, and tells `moved` where each now is.
+    pub(super) fn advance_movers(&mut self, clock: &ServerClock, mut moved: impl FnMut(BodyId, Vec3)) {
+        self.movers.retain(|&id, mover| {
+            let Some(Body { state, .. }) = self.bodies.get_mut(&id) else { return false };
+            let next = mover.playback.advance(clock);
+            if next.is_none() && !mover.playback.is_resting() {
+                return true;
+            }
+            (state.position, state.rotation) = next.unwrap_or((mover.described.position, mover.described.rotation));
+            self.world.move_body(id, state);
+            self.changed.push(id);
+            moved(id, state.position);
+            next.is_some()
+        });
+    }
+
     pub(super) fn remove_body(&mut self, id: BodyId) {
+        self.movers.remove(&id);
         self.bodies.remove(&id);
         // A player who has logged in again has a new body already.
         if let Some(player) = self.walkers.remove(&id).and_then(|walker| walker.player)
@@ -124,7 +179,7 @@ impl<R: Replica> Mirror<R> {
 
     /// The bodies and stacks in regions that are not seen.
     pub(super) fn outside(&self, seen: impl Fn(Region) -> bool) -> Vec<Thing> {
-        let bodies = self.bodies.iter().map(|(&id, known)| (Thing::Body(id), known.0));
+        let bodies = self.bodies.iter().map(|(&id, known)| (Thing::Body(id), known.region));
         let ground = self.ground.iter().map(|(&id, known)| (Thing::Ground(id), known.0));
         bodies.chain(ground).filter(|&(_, region)| !seen(region)).map(|(thing, _)| thing).collect()
     }

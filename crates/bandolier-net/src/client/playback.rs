@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use bandolier::{Tick, Ticks};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 /// Ticks of disagreement with the server past which a clock jumps instead of drifting.
 const CLOCK_JUMP: f64 = 25.0;
@@ -55,18 +55,35 @@ impl ServerClock {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Sample {
-    tick: f64,
-    position: Vec3,
-    aim: Vec3,
+/// Which way a body faces: a character's aim, or any other body's rotation.
+pub(super) trait Facing: Copy {
+    fn blend(self, to: Self, share: f32) -> Self;
 }
 
-/// One character's recent poses. Each has its own delay, because a distant one in a crowd is sent less often.
+impl Facing for Vec3 {
+    fn blend(self, to: Self, share: f32) -> Self {
+        self.lerp(to, share).normalize_or(to)
+    }
+}
+
+impl Facing for Quat {
+    fn blend(self, to: Self, share: f32) -> Self {
+        self.slerp(to, share).normalize()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sample<F> {
+    tick: f64,
+    position: Vec3,
+    facing: F,
+}
+
+/// One body's recent poses. Each has its own delay, because a distant one in a crowd is sent less often.
 #[derive(Debug)]
-pub(super) struct Playback {
+pub(super) struct Playback<F> {
     /// Never empty: the last one stays after it has been played.
-    samples: VecDeque<Sample>,
+    samples: VecDeque<Sample<F>>,
     newest: Tick,
     time: f64,
     /// The time beyond which it doesn't guess.
@@ -79,20 +96,30 @@ pub(super) struct Playback {
     resting: bool,
 }
 
-impl Playback {
-    pub(super) fn new(tick: Tick, position: Vec3, aim: Vec3) -> Self {
+impl<F: Facing> Playback<F> {
+    pub(super) fn new(tick: Tick, position: Vec3, facing: F) -> Self {
         let (time, velocity, error) = (tick.0 as f64, Vec3::ZERO, Vec3::ZERO);
-        let samples = [Sample { tick: time, position, aim }].into();
+        let samples = [Sample { tick: time, position, facing }].into();
         Self { samples, newest: tick, time, horizon: time, gap: USUAL_GAP, velocity, error, resting: true }
     }
 
+    /// For a body that was at rest here until it set off, just before the pose of `tick`.
+    pub(super) fn setting_off(tick: Tick, position: Vec3, facing: F) -> Self {
+        Self::new(Tick(tick.0.saturating_sub((USUAL_GAP + MARGIN) as u64)), position, facing)
+    }
+
+    /// Whether the server has said that it has stopped.
+    pub(super) fn is_resting(&self) -> bool {
+        self.resting
+    }
+
     /// Adds a pose, unless a newer one has overtaken it. `settled` says that no more follow for now.
-    pub(super) fn push(&mut self, tick: Tick, position: Vec3, aim: Vec3, settled: bool) {
+    pub(super) fn push(&mut self, tick: Tick, position: Vec3, facing: F, settled: bool) {
         if tick < self.newest || (tick == self.newest && !settled) {
             return;
         }
         let (shown, _) = self.pose();
-        let (last, sample) = (self.samples[self.samples.len() - 1], Sample { tick: tick.0 as f64, position, aim });
+        let (last, sample) = (self.samples[self.samples.len() - 1], Sample { tick: tick.0 as f64, position, facing });
         self.velocity = Vec3::ZERO;
         if self.resting {
             // It stood there until it had to set off to get here, and didn't creep from there ever since.
@@ -108,8 +135,8 @@ impl Playback {
         self.error = add_error(self.error, shown - self.pose().0);
     }
 
-    /// Plays one tick. Returns the position and aim, unless it has nothing new to show.
-    pub(super) fn advance(&mut self, clock: &ServerClock) -> Option<(Vec3, Vec3)> {
+    /// Plays one tick. Returns the position and facing, unless it has nothing new to show.
+    pub(super) fn advance(&mut self, clock: &ServerClock) -> Option<(Vec3, F)> {
         let lag = clock.now.0 as f64 - self.gap - MARGIN - (self.time + 1.0);
         self.time += 1.0 + if lag.abs() > MAX_GAP { lag } else { (lag * 0.1).clamp(-0.5, 0.5) };
         self.horizon = clock.heard.0 as f64 + COAST_PAST_NEWS;
@@ -120,28 +147,28 @@ impl Playback {
             self.samples.pop_front();
         }
         self.error = self.error.move_towards(fade(self.error), STRIDE);
-        let (position, aim) = self.pose();
-        Some((position + self.error, aim))
+        let (position, facing) = self.pose();
+        Some((position + self.error, facing))
     }
 
-    fn pose(&self) -> (Vec3, Vec3) {
+    fn pose(&self) -> (Vec3, F) {
         let next = self.samples.partition_point(|sample| sample.tick <= self.time).max(1);
         let from = self.samples[next - 1];
         match self.samples.get(next) {
             Some(to) if from.velocity_to(to).is_some() => {
                 let share = ((self.time - from.tick) / (to.tick - from.tick)).clamp(0.0, 1.0) as f32;
-                (from.position.lerp(to.position, share), from.aim.lerp(to.aim, share).normalize_or(to.aim))
+                (from.position.lerp(to.position, share), from.facing.blend(to.facing, share))
             }
-            Some(_) => (from.position, from.aim),
+            Some(_) => (from.position, from.facing),
             None => {
                 let coast = (self.time.min(self.horizon) - from.tick).clamp(0.0, COAST_PAST_POSE);
-                (from.position + self.velocity * coast as f32, from.aim)
+                (from.position + self.velocity * coast as f32, from.facing)
             }
         }
     }
 }
 
-impl Sample {
+impl<F> Sample<F> {
     /// Metres a tick, unless nothing could have travelled so fast.
     fn velocity_to(&self, later: &Self) -> Option<Vec3> {
         Some((later.position - self.position) / (later.tick - self.tick) as f32).filter(|it| it.length() <= TOP_SPEED)

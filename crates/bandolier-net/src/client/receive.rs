@@ -10,6 +10,7 @@ use super::session::{LinkState, speed_of};
 use crate::Replica;
 use crate::wire::inputs::Sequence;
 use crate::wire::messages::{Record, Role, SnapshotHeader, Thing, UpdateHeader};
+use crate::wire::pose::PoseSample;
 use crate::wire::region::Region;
 use crate::wire::{Malformed, Reader};
 
@@ -130,7 +131,10 @@ impl<R: Replica> Session<R> {
             }
         }
         while !reader.is_empty() {
-            self.mirror.push_pose(&reader.read()?, tick, false);
+            match PoseSample::read(&mut reader)? {
+                (sample, None) => self.mirror.push_pose(&sample, tick, false),
+                (sample, Some(rotation)) => self.mirror.push_rigid_pose(sample.body, sample.position(), rotation, tick),
+            }
         }
         Ok(())
     }

@@ -196,7 +196,7 @@ impl<R: Replica> Session<R> {
         self.predictor.engine()
     }
 
-    /// The bodies in view, with other characters at their interpolated positions.
+    /// The bodies in view, with other characters and moving bodies at their interpolated poses.
     pub fn world(&self) -> &R {
         &self.mirror.world
     }
@@ -206,7 +206,7 @@ impl<R: Replica> Session<R> {
         &mut self.mirror.world
     }
 
-    /// The bodies that came, went or changed along with [`events`](Self::events), other than by walking, once each.
+    /// The bodies that came, went, moved or changed along with [`events`](Self::events), other than by walking, once each.
     pub fn changed_bodies(&self) -> &[BodyId] {
         &self.changed_bodies
     }
@@ -251,6 +251,13 @@ impl<R: Replica> Session<R> {
         self.clock.advance();
         let body = self.player().body();
         self.mirror.advance(&self.clock, body, self.predictor.engine().catalog());
+        self.mirror.advance_movers(&self.clock, |body, position| {
+            // A detonator aims at a charge where it is shown.
+            if let Some(mut placed) = self.predictor.engine().placed(body).cloned() {
+                placed.at = position;
+                self.predictor.set_placed(body, Some(placed));
+            }
+        });
         self.own.error = fade(self.own.error);
         self.predict_frame(body);
         self.settle_prediction();

@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 use super::bins::Bins;
 use crate::wire;
 use crate::wire::messages::{Record, Thing};
-use crate::wire::pose::PoseSample;
 use crate::wire::region::{Region, VIEW_RADIUS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +102,7 @@ pub(super) struct Regions {
     contents: Vec<Contents>,
     /// A client is sent to on every second tick, so the last one's news is kept beside this one's.
     pub(super) news: [News; 2],
-    /// Of the characters that are moving now.
+    /// Of the bodies that are moving now.
     pub(super) poses: Bins<EncodedPose>,
 }
 
@@ -202,6 +201,16 @@ impl Regions {
         }
     }
 
+    /// Notes that a thing has started or stopped moving. Clients need not be told.
+    pub(super) fn set_habit(&mut self, thing: Thing, index: RegionIndex, habit: Habit) {
+        let contents = &mut self.contents[index.get()];
+        for things in &mut contents.things {
+            things.remove(&thing);
+        }
+        contents.things[habit as usize].insert(thing);
+        contents.archive = None;
+    }
+
     pub(super) fn record<Shape: Serialize>(&mut self, index: RegionIndex, record: &Record<Shape>) {
         let is_due =
             record.needs_region() && self.contents[index.get()].named_in.replace(self.round) != Some(self.round);
@@ -251,8 +260,8 @@ impl Regions {
         news.cues.add(index, |cues| cues.push(Cue { reach, bytes }));
     }
 
-    pub(super) fn pose(&mut self, index: RegionIndex, sample: &PoseSample, position: Vec3) {
+    pub(super) fn pose(&mut self, index: RegionIndex, body: BodyId, position: Vec3, sample: &impl Serialize) {
         let bytes = self.news[Self::LATEST].encode(sample);
-        self.poses.add(index, |poses| poses.push(EncodedPose { body: sample.body, position, bytes }));
+        self.poses.add(index, |poses| poses.push(EncodedPose { body, position, bytes }));
     }
 }

@@ -72,8 +72,11 @@ impl<R: Replica> Replicator<R> {
         let tick = self.regions.tick;
         let locate = |place| match place {
             Place::Point(point) => self.regions.existing_at(point),
-            Place::Body(body) => self.region_of_body(body),
-            Place::Player(player) => self.region_of_body(engine.player(player)?.body()?),
+            Place::Body(body) => self.bodies.region_of(body),
+            Place::Player(player) => {
+                let player = engine.player(player)?;
+                self.bodies.region_of(player.body().or(player.lingering_body())?)
+            }
         };
         match audience(event, engine) {
             Audience::Players(players) => {

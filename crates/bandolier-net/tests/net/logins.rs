@@ -121,3 +121,27 @@ fn the_longest_password_works_with_the_longest_name_and_a_longer_one_is_an_error
     config.password.push('x');
     assert_eq!(config.validate().unwrap_err().to_string(), "the password has 851 bytes, but a login has room for 850");
 }
+
+#[test]
+fn a_body_that_lingers_is_seen_with_empty_hands_and_is_taken_over_by_its_player() {
+    let rules = bandolier::Rules::from_toml("linger_ms = 4000").unwrap();
+    let game = bandolier_world::Game::new(game().engine.catalog().clone(), rules);
+    let mut party = Party::with(game, ServerConfig::default(), clean(20), 0);
+    let (ash, bo) = (party.join("Ash", at(0.0, 0.0)), party.join("Bo", at(3.0, 0.0)));
+    let body = party.body(ash);
+    party.hold(ash, "Frag");
+    party.net.disconnect(ash.link);
+    party.run(20);
+    let seen = |party: &Party| party.session(bo).others().map(|other| (other.body, other.holding)).collect::<Vec<_>>();
+    assert_eq!(seen(&party), [(body, None)]);
+
+    let ash = party.log_in("Ash");
+    party.run(250);
+    assert_eq!(party.body(ash), body);
+    party.assert_in_step(ash, 96.0);
+    party.assert_in_step(bo, 96.0);
+
+    party.net.disconnect(ash.link);
+    party.run(220);
+    assert_eq!(seen(&party), []);
+}

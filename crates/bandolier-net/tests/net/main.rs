@@ -17,6 +17,7 @@ mod late_joiners;
 mod logins;
 mod messages;
 mod movement;
+mod moving_bodies;
 mod other_world;
 mod own_events;
 mod party;
