@@ -1,11 +1,16 @@
 //! What a player can ask for, and why they can be refused.
+//!
+//! Add a command at the end of [`Command`]. The compiler then asks for its stored form in `command/stored.rs`, and in
+//! `engine/commands.rs` for where it runs and whether it is predicted.
 
 mod refusal;
+mod stored;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub use self::refusal::{Limit, Refusal, RefusalDetail};
+pub use self::stored::StoredCommand;
 use crate::items::{ItemId, Slot};
 use crate::{BodyId, Cell, MannequinAction, StackId};
 

@@ -1,14 +1,20 @@
 //! The engine: commands go in, a tick runs, events come out.
+//!
+//! Between ticks a game queues commands and damage, and changes belongings directly. A tick then runs its phases in a
+//! fixed order, which [`Engine::tick_with`] spells out, and closes the journal: the tick's events, and the list of what
+//! it changed. Everything in this folder runs on the server alone. What a client runs too is in `player` and `useable`.
 
-mod belongings;
+mod commands;
+mod edit;
 mod explosion;
 mod flying;
 mod harm;
 mod mannequin;
+mod pick_up;
 mod players;
 mod restore;
+mod server_side;
 mod supply;
-mod turn;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -17,9 +23,11 @@ use std::sync::Arc;
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
-pub use self::restore::HandedBack;
-pub(crate) use self::turn::Turn;
+pub use self::edit::Edit;
+pub use self::restore::{HandedBack, RestoreError};
+use self::server_side::{ServerContext, ServerSide};
 use crate::event::Journal;
+use crate::hooks::{DecisionLog, Referee};
 use crate::host::CheckedHost;
 use crate::items::{Catalog, ItemId, UseableKind};
 use crate::player::Roster;
@@ -27,8 +35,8 @@ use crate::scene::{Detonation, Scene};
 use crate::setup::Setup;
 use crate::skins::EconomyKey;
 use crate::{
-    BodyId, Change, Command, Damage, Event, GroundStack, Hand, Hooks, Host, Limit, Placed, PlayerId, Projectile,
-    ProjectileId, Refusal, RefusalDetail, Rules, StackId, Tick, Useable, finite,
+    BodyId, Change, Command, Damage, Decision, Event, GroundStack, Hand, Hooks, Host, Placed, PlayerId, Pose,
+    Projectile, ProjectileId, Refusal, RefusalDetail, Rules, StackId, Tick, Useable, finite,
 };
 
 /// The authority on every item: who has it, what it is doing and what it does to the world.
@@ -42,7 +50,7 @@ use crate::{
 /// # Panics
 ///
 /// No [`Command`] can make it panic. An [`ItemId`] from another catalog can, if the game passes
-/// one to a method such as [`give`](Self::give).
+/// one to a method such as [`add_to_ground`](Self::add_to_ground). [`apply`](Self::apply) refuses it instead.
 pub struct Engine {
     pub(crate) setup: Setup,
     pub(crate) roster: Roster,
@@ -53,6 +61,8 @@ pub struct Engine {
     arrivals: Vec<BodyId>,
     /// Every stack id that has come from a save.
     restored_stacks: FxHashSet<StackId>,
+    decisions: DecisionLog,
+    /// The journal of the last tick.
     finished: Journal,
 }
 
@@ -64,12 +74,12 @@ enum Input {
 }
 
 /// One tick in progress.
-pub(crate) struct Pass<'a> {
+struct ServerTick<'a> {
     setup: &'a Setup,
     roster: &'a mut Roster,
     scene: &'a mut Scene,
     host: &'a mut dyn Host,
-    hooks: &'a mut dyn Hooks,
+    referee: Referee<'a>,
     now: Tick,
 }
 
@@ -89,6 +99,7 @@ impl Engine {
             inputs: Vec::new(),
             arrivals: Vec::new(),
             restored_stacks: FxHashSet::default(),
+            decisions: DecisionLog::default(),
             finished: Journal::default(),
         }
     }
@@ -187,16 +198,48 @@ impl Engine {
 
     /// Runs one tick under a game's hooks: commands, then useable timers, then flight, then blasts.
     pub fn tick_with(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks) -> Tick {
-        let host = &mut CheckedHost(host);
+        let (host, now) = (&mut CheckedHost(host), self.now);
         self.scene.follow_vehicles(host);
         self.free_arrivals(host);
-        self.run(host, hooks, |pass| {
-            pass.fly();
-            pass.ring_alarms();
-            pass.detonate();
-            pass.end_lingering();
-            pass.scene.settle_ground(&pass.setup.rules, pass.host, pass.now);
-        })
+        self.scene.bodies.forget_removed(host);
+        self.scene.find_floors(host);
+
+        let referee = Referee { hooks, log: &mut self.decisions };
+        let mut tick =
+            ServerTick { setup: &self.setup, roster: &mut self.roster, scene: &mut self.scene, host, referee, now };
+        for input in self.inputs.drain(..) {
+            match input {
+                Input::Command(player, command) => tick.run_command(player, command),
+                Input::Hurt(damage) => tick.hurt(*damage),
+                Input::Destroyed(body, at) => tick.note_destroyed(body, at),
+            }
+        }
+        tick.run_hand_timers();
+        tick.fly();
+        tick.run_projectile_timers();
+        tick.detonate();
+        tick.end_lingering();
+        self.scene.settle_ground(&self.setup.rules, host, now);
+
+        self.scene.journal.close(&mut self.finished);
+        self.decisions.end_tick();
+        self.now = now.next();
+        now
+    }
+
+    /// What the game's hooks and useables answered in the last tick, wherever that was not the default.
+    ///
+    /// Stored beside a tick's inputs, these let [`follow_decisions`](Self::follow_decisions) replay it without that code.
+    pub fn decisions(&self) -> &[Decision] {
+        &self.decisions.last_tick
+    }
+
+    /// Has the next tick take these [`decisions`](Self::decisions) in place of the answers of game code.
+    ///
+    /// Hooks are still called, and a decision overrides what they say. A useable that is registered runs, and one that
+    /// is not is played from the decisions.
+    pub fn follow_decisions(&mut self, decisions: Vec<Decision>) {
+        self.decisions.follow(decisions);
     }
 
     /// What happened in the last tick, and through calls such as [`give`](Self::give) just before it.
@@ -222,6 +265,11 @@ impl Engine {
     /// Whether anything has changed since the last tick, and so has yet to be listed in [`changes`](Self::changes).
     pub fn has_pending_changes(&self) -> bool {
         !self.scene.journal.changes.is_empty()
+    }
+
+    /// What has changed since the last tick, in order and perhaps more than once each.
+    pub fn pending_changes(&self) -> &[Change] {
+        &self.scene.journal.changes
     }
 
     /// The state that the last tick's events touched, sorted and listed once each.
@@ -269,29 +317,9 @@ impl Engine {
             let Some(pose) = host.pose(body) else { continue };
             let free_spot = self.scene.bodies.obstacles(host).free_character(pose.position);
             if let Some(position) = free_spot {
-                host.set_pose(body, crate::Pose { position, ..pose });
+                host.set_pose(body, Pose { position, ..pose });
             }
         }
-    }
-
-    /// Runs the players' part of a tick, which is all that a client predicts, and then `rest`.
-    pub(crate) fn run(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks, rest: impl FnOnce(&mut Pass<'_>)) -> Tick {
-        let now = self.now;
-        self.scene.bodies.forget_removed(host);
-        self.scene.find_floors(host);
-        let mut pass = Pass { setup: &self.setup, roster: &mut self.roster, scene: &mut self.scene, host, hooks, now };
-        for input in self.inputs.drain(..) {
-            match input {
-                Input::Command(player, command) => pass.obey(player, command),
-                Input::Hurt(damage) => pass.hurt(*damage),
-                Input::Destroyed(body, at) => pass.note_destroyed(body, at),
-            }
-        }
-        pass.run_timers();
-        rest(&mut pass);
-        self.scene.journal.close(&mut self.finished);
-        self.now = now.next();
-        now
     }
 }
 
@@ -301,54 +329,29 @@ impl fmt::Debug for Engine {
     }
 }
 
-impl Pass<'_> {
-    fn obey(&mut self, player: PlayerId, command: Command) {
-        let outcome = match command {
-            // The most frequent command needs nothing from the host, and the dead may look around.
-            Command::Aim(direction) => self.roster.aim(player, direction),
-            _ => self.turn(player).and_then(|mut turn| turn.obey(command)),
-        };
-        if let Err(reason) = outcome {
-            let held = self.roster.get(player).and_then(|it| it.hand()).map(|hand| &self.setup.catalog[hand.item()]);
-            let limit = Limit::of(reason, command, held, &self.setup.rules);
-            self.scene.journal.refuse(RefusalDetail { player, reason, command: Some(command), limit });
-        }
-    }
-
-    fn run_timers(&mut self) {
+impl ServerTick<'_> {
+    fn run_hand_timers(&mut self) {
         for index in 0..self.roster.online().len() {
             let id = self.roster.online()[index];
             if self.roster.get(id).and_then(|player| player.hand()).is_some_and(Hand::has_timer)
-                && let Ok(mut turn) = self.turn(id)
+                && let Ok(mut context) = self.context(id)
             {
-                turn.run_timers();
+                context.shared().run_timers();
             }
         }
     }
 
-    fn turn(&mut self, id: PlayerId) -> Result<Turn<'_>, Refusal> {
-        let player = self.roster.get(id).ok_or(Refusal::Absent)?;
-        let body = player.body().ok_or(Refusal::Absent)?;
-        if !player.is_alive() {
-            return Err(Refusal::Dead);
-        }
-        let feet = self.host.pose(body).ok_or(Refusal::Absent)?.position;
-        self.turn_at(id, feet).ok_or(Refusal::Absent)
+    /// The context of a player who is in a state to act.
+    fn context(&mut self, id: PlayerId) -> Result<ServerContext<'_>, Refusal> {
+        let (body, feet) = self.roster.get(id).ok_or(Refusal::Absent)?.locate(self.host)?;
+        self.context_at(id, body, feet).ok_or(Refusal::Absent)
     }
 
-    fn turn_at(&mut self, id: PlayerId, feet: Vec3) -> Option<Turn<'_>> {
-        let (player, others) = self.roster.single_out(id)?;
+    fn context_at(&mut self, id: PlayerId, body: BodyId, feet: Vec3) -> Option<ServerContext<'_>> {
+        let (player, others) = self.roster.split_mut(id)?;
         let Self { setup, now, .. } = *self;
-        Some(Turn {
-            body: player.body().or(player.lingering_body())?,
-            player,
-            others,
-            feet,
-            setup,
-            scene: self.scene,
-            host: self.host,
-            hooks: self.hooks,
-            now,
-        })
+        let referee = self.referee.reborrow();
+        let side = ServerSide { setup, others, scene: self.scene, host: self.host, referee, now };
+        Some(ServerContext { player, body, feet, side })
     }
 }

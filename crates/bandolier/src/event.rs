@@ -1,11 +1,17 @@
 //! Everything that happens in a tick, reported once each and in order.
+//!
+//! A tick leaves two lists. Its [`Event`]s say what happened, for effects, logs and game logic. Its [`Change`]s say what
+//! state is now different, for saving and replication. Add a variant at the end, and `facts.rs` won't compile until it
+//! says whom the event is about and who may know of it.
 
+mod facts;
 mod journal;
 mod reasons;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub use self::facts::{Audience, Place, Subject};
 pub use self::journal::Change;
 pub(crate) use self::journal::Journal;
 pub use self::reasons::{DestroyReason, DropReason, GoneReason, PutAwayReason};
@@ -173,52 +179,5 @@ impl Event {
     pub fn thrown(projectile: &Projectile) -> Self {
         let Projectile { id, item, flight, .. } = *projectile;
         Self::Thrown { player: id.thrower, item, projectile: id, at: flight.position, velocity: flight.velocity }
-    }
-
-    /// The player who acted or, for harm, who caused it.
-    pub fn actor(&self) -> Option<PlayerId> {
-        match self {
-            Self::Joined { player }
-            | Self::Left { player }
-            | Self::LingerEnded { player, .. }
-            | Self::Respawned { player }
-            | Self::Refused { player, .. }
-            | Self::Equipped { player, .. }
-            | Self::Ready { player, .. }
-            | Self::UseStarted { player, .. }
-            | Self::UseEnded { player, .. }
-            | Self::UseCancelled { player, .. }
-            | Self::PutAway { player, .. }
-            | Self::Signal { player, .. }
-            | Self::Worn { player, .. }
-            | Self::TookOff { player, .. }
-            | Self::SkinRejected { player, .. }
-            | Self::MannequinChanged { player, .. }
-            | Self::Thrown { player, .. }
-            | Self::Salvaged { player, .. }
-            | Self::Selected { player, .. }
-            | Self::Deselected { player, .. }
-            | Self::ChargeSkipped { player, .. }
-            | Self::ChargeFired { player, .. }
-            | Self::Moved { player, .. }
-            | Self::PickedUp { player, .. } => Some(*player),
-            Self::Placed { player, .. }
-            | Self::Dropped { player, .. }
-            | Self::ItemCreated { player, .. }
-            | Self::ItemDestroyed { player, .. }
-            | Self::Flashed { instigator: player, .. }
-            | Self::FlashWentOff { instigator: player, .. } => *player,
-            Self::Bounced { projectile, .. }
-            | Self::Stuck { projectile, .. }
-            | Self::ProjectileGone { projectile, .. } => Some(projectile.thrower),
-            Self::Exploded(explosion) => explosion.instigator,
-            Self::Damaged(damage) => damage.instigator,
-            Self::Died(death) | Self::Destroyed(death) => death.killer.or(death.player),
-            Self::Spared { .. }
-            | Self::Launched { .. }
-            | Self::ProjectileLaunched { .. }
-            | Self::Noise { .. }
-            | Self::Fell { .. } => None,
-        }
     }
 }

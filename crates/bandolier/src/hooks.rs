@@ -1,9 +1,17 @@
 //! Where a game can veto or edit what the rules are about to do.
+//!
+//! [`Hooks`] are called in the middle of a tick, so they read the game through a [`View`] and change it only by their
+//! answers. Each answer is kept as a [`Decision`], which is how a recording replays without them.
 
+mod decision;
+mod referee;
 mod view;
 
 use glam::Vec3;
 
+pub use self::decision::Decision;
+pub(crate) use self::decision::{Answer, DecisionLog};
+pub(crate) use self::referee::Referee;
 pub use self::view::View;
 use crate::items::{ItemId, Slot};
 use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Refusal, Stack, Swing};

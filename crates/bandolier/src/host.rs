@@ -1,6 +1,8 @@
 //! How the rules reach a game's world.
 //!
-//! [`Geometry`] is the read-only half, which is all that a predicting client needs. [`Host`] adds the effects.
+//! The rules own items and nothing else. Shapes, positions and health stay in the game, which names each thing by a
+//! [`BodyId`] and lends itself to the engine once a tick. [`Geometry`] is the read-only half, which is all that a
+//! predicting client needs. [`Host`] adds the effects.
 
 mod checked;
 pub(crate) mod space;

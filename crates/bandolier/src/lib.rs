@@ -107,6 +107,7 @@
 //! | Veto an action or edit damage | [`Hooks`] |
 //! | Add a bandage or another useable | [`Useable`] |
 //! | Save or replicate what changed | [`Engine::changes`] |
+//! | Record a match and replay it | [`StoredCommand`], [`Edit`], [`Engine::decisions`] |
 //! | Predict on a client | [`predict`] |
 //! | Sell skins | [`skins`] |
 //! | Skip writing a host | the `bandolier-world` crate |
@@ -135,11 +136,11 @@ mod useable;
 
 pub use blast::damage::{Cause, Damage, Death, Explosion, Protection};
 pub use blast::target::{DamageTable, TargetKind};
-pub use command::{Button, Command, Limit, Refusal, RefusalDetail, Which};
-pub use engine::{Engine, HandedBack};
-pub use event::{Change, DestroyReason, DropReason, Event, GoneReason, PutAwayReason};
+pub use command::{Button, Command, Limit, Refusal, RefusalDetail, StoredCommand, Which};
+pub use engine::{Edit, Engine, HandedBack, RestoreError};
+pub use event::{Audience, Change, DestroyReason, DropReason, Event, GoneReason, Place, PutAwayReason, Subject};
 pub use glam::{Quat, Vec3};
-pub use hooks::{Attempt, Hooks, Verdict, View};
+pub use hooks::{Attempt, Decision, Hooks, Verdict, View};
 pub use host::{EYE_HEIGHT, Geometry, Hit, Host, Outcome, Pose, Sweep, Target};
 pub use ids::{Account, BodyId, GroupId, ParseKeyError, PlayerId, ProjectileId, StackId};
 pub use inventory::{

@@ -2,21 +2,26 @@
 //!
 //! A player is online while they have a body. Position and health belong to that body, and so to the host.
 
+mod belongings;
+mod context;
 mod dazzle;
 mod profile;
 mod roster;
+mod side;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::context::PlayerContext;
 pub use self::dazzle::Dazzle;
 pub use self::profile::{Profile, RagdollEffect, ThrowModifiers};
 pub(crate) use self::roster::{Roster, Seats};
+pub(crate) use self::side::{Side, WorldEffect};
 use crate::event::Journal;
 use crate::items::{Catalog, GridSize};
 use crate::{
-    Account, BodyId, Carried, Change, Event, Hand, Inventory, Outfit, Page, PlayerId, PutAwayReason, Refusal, Rules,
-    Stack, Tick, Which,
+    Account, BodyId, Carried, Change, Event, Geometry, Hand, Inventory, Outfit, Page, PlayerId, PutAwayReason, Refusal,
+    Rules, Stack, Tick, Which,
 };
 
 /// A player's hands, belongings and aim. Their position and health are the host's.
@@ -46,13 +51,13 @@ pub(crate) struct Status {
     pub(crate) aim: Vec3,
     pub(crate) hand: Option<Hand>,
     pub(crate) dazzle: Dazzle,
-    pub(crate) tally: Tally,
+    pub(crate) counters: Counters,
     pub(crate) profile: Box<Profile>,
 }
 
 /// Counts that let a client tell a cue or a projectile that it has shown from one that it hasn't.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct Counters {
     pub(crate) equips: u32,
     pub(crate) uses: u32,
     pub(crate) throws: u32,
@@ -66,7 +71,7 @@ impl Player {
             aim: Vec3::X,
             hand: None,
             dazzle: Dazzle::default(),
-            tally: Tally::default(),
+            counters: Counters::default(),
             profile: Box::default(),
         };
         let mut player =
@@ -136,6 +141,22 @@ impl Player {
         self.outfit.speed_multiplier(catalog) * held
     }
 
+    /// Their body and where its feet are, if they are in a state to act.
+    pub(crate) fn locate(&self, geometry: &dyn Geometry) -> Result<(BodyId, Vec3), Refusal> {
+        let body = self.body().ok_or(Refusal::Absent)?;
+        if !self.is_alive() {
+            return Err(Refusal::Dead);
+        }
+        Ok((body, geometry.pose(body).ok_or(Refusal::Absent)?.position))
+    }
+
+    /// It needs nothing from the host, and the dead may look around.
+    pub(crate) fn set_aim(&mut self, direction: Vec3) -> Result<(), Refusal> {
+        self.body().ok_or(Refusal::Absent)?;
+        self.status.aim = direction.try_normalize().ok_or(Refusal::BadAim)?;
+        Ok(())
+    }
+
     pub(crate) fn carried(&self, which: Which) -> Result<&Carried, Refusal> {
         let found = match which {
             Which::Stack(stack) => self.inventory.get(stack),
@@ -156,7 +177,7 @@ impl Player {
             journal.emit(Event::UseCancelled { player, item });
         }
         journal.emit(Event::PutAway { player, item, reason });
-        journal.touch(Change::Status(player));
+        journal.mark_changed(Change::Status(player));
     }
 
     /// Sizes the pages to the outfit, and returns the stacks that this displaces.

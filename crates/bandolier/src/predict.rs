@@ -1,8 +1,14 @@
 //! Running one player's hands ahead of the server, for whoever writes netcode. `bandolier-net` is built on it.
 //!
-//! The server sends each player an [`OwnerUpdate`] when their state changes. The client
-//! [`confirm`](Predictor::confirm)s it and [`step`](Predictor::step)s again through the inputs that the server had not
-//! yet seen. The same useable code runs on both sides; damage, death and inventories are the server's alone.
+//! A press takes half a round trip to reach the server, and its answer as long to come back. So that hands don't lag,
+//! the client *predicts*: it runs the player's commands at once, through the same useable code as the server, and keeps
+//! them. The server sends an [`OwnerUpdate`] whenever the player's state changes. That state is some ticks old when it
+//! arrives, so the client *reconciles*: it adopts the state with [`confirm`](Predictor::confirm), and
+//! [`step`](Predictor::step)s again through the commands that the server had not yet seen. A right prediction ends where
+//! it was, and a wrong one, such as a throw that a hook vetoed, is put right.
+//!
+//! A prediction changes the player and nothing else. Whatever reaches further (noise, damage, a placed wall, a dropped
+//! stack) is the server's alone, and so are the commands that are not [predicted](Command::is_predicted).
 //!
 //! ```
 //! use bandolier::predict::{OwnerUpdate, Predictor};
@@ -48,15 +54,16 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use self::ledger::Ledger;
-use crate::items::{BuildableDef, Catalog};
-use crate::player::{Status, Tally};
+use crate::event::Journal;
+use crate::inventory::StackIds;
+use crate::items::Catalog;
+use crate::player::{Counters, PlayerContext, Seats, Side, Status, WorldEffect};
+use crate::scene::Scene;
+use crate::setup::Setup;
 use crate::{
-    Account, BodyId, Command, Damage, Engine, Event, Geometry, Hit, Host, Inventory, Outcome, Outfit, Phase, Placed,
-    Player, PlayerId, Pose, Projectile, Rules, Sweep, Target, Tick,
+    Account, BodyId, Command, Engine, Event, Geometry, Hand, Inventory, Outfit, Phase, Placed, Player, PlayerId,
+    Projectile, Rules, Tick, View,
 };
-
-/// What a buildable is called between its predicted placing and the end of that step.
-const UNCONFIRMED_BODY: BodyId = BodyId(u64::MAX);
 
 /// A player's private state, for that player's client only.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,9 +83,11 @@ impl OwnerUpdate {
 /// The local player's hands, ahead of the server.
 #[derive(Debug)]
 pub struct Predictor {
+    /// It holds the predicted player and the known buildables, and is never ticked.
     engine: Engine,
+    stack_ids: StackIds,
     confirmed: Player,
-    shown: Tally,
+    shown: Counters,
     ledger: Ledger,
 }
 
@@ -88,7 +97,13 @@ impl Predictor {
         let confirmed = Player::new(id, account, &catalog, &rules);
         let mut engine = Engine::new(catalog, rules);
         engine.roster.seat(confirmed.clone());
-        Self { engine, confirmed, shown: Tally::default(), ledger: Ledger::default() }
+        Self {
+            engine,
+            stack_ids: StackIds::default(),
+            confirmed,
+            shown: Counters::default(),
+            ledger: Ledger::default(),
+        }
     }
 
     /// The player as the server last described them. Show inventory, outfit and life from this one.
@@ -117,7 +132,7 @@ impl Predictor {
             (self.confirmed.inventory, *self.confirmed.outfit) = *belongings;
         }
         for carried in self.confirmed.inventory.iter() {
-            self.engine.scene.stack_ids.reserve(carried.stack.id);
+            self.stack_ids.reserve(carried.stack.id);
         }
         self.engine.roster.seat(self.confirmed.clone());
         self.engine.now = at.next();
@@ -126,7 +141,7 @@ impl Predictor {
 
     /// Takes an event from the server, and returns false if [`take_events`](Self::take_events) has already given it.
     ///
-    /// Pass it all of the player's events, in the server's order, before the update that they led to.
+    /// ServerTick it all of the player's events, in the server's order, before the update that they led to.
     pub fn confirm_event(&mut self, event: &Event) -> bool {
         event.actor() != Some(self.confirmed.id) || self.ledger.confirm(event)
     }
@@ -136,7 +151,7 @@ impl Predictor {
         let Engine { scene, setup, .. } = &mut self.engine;
         match placed.and_then(|placed| Some((setup.catalog[placed.item.id].buildable()?, placed))) {
             Some((def, placed)) => scene.bodies.insert(body, placed, def),
-            None => drop(scene.bodies.remove(body)),
+            None => _ = scene.bodies.remove(body),
         }
     }
 
@@ -144,21 +159,28 @@ impl Predictor {
     ///
     /// Stepping through a release again returns the projectile again, under the same id.
     pub fn step(&mut self, commands: impl IntoIterator<Item = Command>, geometry: &dyn Geometry) -> Option<Projectile> {
-        // These reach beyond the player, where only the server knows the outcome.
-        let shared = |it: &Command| matches!(it, Command::PickUp(_) | Command::Salvage(_) | Command::Mannequin(..));
-        for command in commands.into_iter().filter(|command| !shared(command)) {
-            self.engine.submit(self.confirmed.id, command);
+        let Engine { setup, roster, scene, now, .. } = &mut self.engine;
+        let (player, others) = roster.split_mut(self.confirmed.id)?;
+        let (stack_ids, journal, now) = (&mut self.stack_ids, Journal::default(), std::mem::replace(now, now.next()));
+        let mut side = ClientSide { setup, others, scene, geometry, now, stack_ids, journal, thrown: None };
+
+        // A refusal changes nothing, and the server will tell of it.
+        for command in commands.into_iter().filter(|command| command.is_predicted()) {
+            if let Command::Aim(direction) = command {
+                _ = player.set_aim(direction);
+            } else if let Some(mut context) = side.context(player) {
+                _ = context.run_command(command);
+            }
         }
-        self.engine.run(&mut Untouched(geometry), &mut (), |_| {});
-        for event in self.engine.events() {
+        if player.hand().is_some_and(Hand::has_timer)
+            && let Some(mut context) = side.context(player)
+        {
+            context.run_timers();
+        }
+        for event in &side.journal.events {
             self.ledger.predict(event);
         }
-
-        let scene = &mut self.engine.scene;
-        scene.detonations.clear();
-        scene.ground = Default::default();
-        scene.bodies.remove(UNCONFIRMED_BODY);
-        scene.projectiles.remove(scene.projectiles.oldest()?)
+        side.thrown
     }
 
     /// Moves any projectile by one tick, exactly as the server does. Returns the bounce or the sticking, if any.
@@ -181,60 +203,60 @@ impl Predictor {
     /// It needs no events from the server, but misses a use that was over before the client heard of it.
     /// [`take_events`](Self::take_events) misses nothing.
     pub fn take_cues(&mut self) -> impl Iterator<Item = Event> + use<> {
-        let tally = self.predicted().status.tally;
-        let shown = std::mem::replace(&mut self.shown, tally);
+        let counters = self.predicted().status.counters;
+        let shown = std::mem::replace(&mut self.shown, counters);
         let player = self.confirmed.id;
-        let cues = self.predicted().hand().map(|hand| {
+        let mut cues = Vec::new();
+        if let Some(hand) = self.predicted().hand() {
             let item = hand.item();
-            let used = match hand.phase() {
-                Phase::Using(action) if tally.uses > shown.uses => Some(Event::UseStarted { player, item, action }),
-                _ => None,
-            };
-            [(tally.equips > shown.equips).then_some(Event::Equipped { player, item }), used]
-        });
-        cues.into_iter().flatten().flatten()
+            if counters.equips > shown.equips {
+                cues.push(Event::Equipped { player, item });
+            }
+            if let Phase::Using(action) = hand.phase()
+                && counters.uses > shown.uses
+            {
+                cues.push(Event::UseStarted { player, item, action });
+            }
+        }
+        cues.into_iter()
     }
 }
 
-/// A host that answers questions and ignores effects.
-struct Untouched<'a>(&'a dyn Geometry);
+/// The [`Side`] of a client, which can read the world and has no means to change it.
+struct ClientSide<'a> {
+    setup: &'a Setup,
+    others: Seats<'a>,
+    scene: &'a Scene,
+    geometry: &'a dyn Geometry,
+    now: Tick,
+    stack_ids: &'a mut StackIds,
+    journal: Journal,
+    thrown: Option<Projectile>,
+}
 
-impl Geometry for Untouched<'_> {
-    fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
-        self.0.sweep(sweep)
-    }
-
-    fn targets_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
-        self.0.targets_within(center, radius, found);
-    }
-
-    fn pose(&self, body: BodyId) -> Option<Pose> {
-        self.0.pose(body)
-    }
-
-    fn eye(&self, body: BodyId) -> Option<Vec3> {
-        self.0.eye(body)
-    }
-
-    fn is_safe(&self, point: Vec3) -> bool {
-        self.0.is_safe(point)
-    }
-
-    fn is_out_of_world(&self, point: Vec3) -> bool {
-        self.0.is_out_of_world(point)
+impl ClientSide<'_> {
+    fn context<'a>(&'a mut self, player: &'a mut Player) -> Option<PlayerContext<'a>> {
+        let (body, feet) = player.locate(self.geometry).ok()?;
+        Some(PlayerContext { player, body, feet, setup: self.setup, now: self.now, side: self })
     }
 }
 
-impl Host for Untouched<'_> {
-    fn damage(&mut self, _: &Damage) -> Outcome {
-        Outcome::Survived
+impl Side for ClientSide<'_> {
+    fn view<'a>(&'a self, player: &'a Player) -> View<'a> {
+        View::new(self.setup, self.others.with(player), self.scene, self.geometry, self.now)
     }
 
-    fn launch(&mut self, _: BodyId, _: Vec3) {}
-
-    fn place(&mut self, _: &Placed, _: &BuildableDef) -> BodyId {
-        UNCONFIRMED_BODY
+    fn journal(&mut self) -> &mut Journal {
+        &mut self.journal
     }
 
-    fn remove(&mut self, _: BodyId) {}
+    fn stack_ids(&mut self) -> &mut StackIds {
+        self.stack_ids
+    }
+
+    fn apply(&mut self, _: &Player, effect: WorldEffect) {
+        if let WorldEffect::Throw(projectile) = effect {
+            self.thrown = Some(projectile);
+        }
+    }
 }

@@ -10,11 +10,11 @@ mod timers;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::flight::{Airspace, Touch};
 pub use self::flight::{Contact, Flight};
+pub(crate) use self::flight::{FlightContext, Touch};
 pub use self::launch::Swing;
 pub(crate) use self::launch::first_flight;
-pub(crate) use self::timers::{next_alarm, next_noise};
+pub(crate) use self::timers::{next_noise, next_timer};
 use crate::items::{BlastDef, Catalog, ItemId, Payload};
 use crate::{BodyId, DamageTable, ProjectileId, RagdollEffect, Tick, finite};
 

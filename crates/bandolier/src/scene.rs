@@ -18,7 +18,7 @@ use self::projectiles::Projectiles;
 use crate::event::Journal;
 use crate::inventory::StackIds;
 use crate::items::{BuildableDef, ItemId};
-use crate::projectile::next_alarm;
+use crate::projectile::next_timer;
 use crate::setup::Setup;
 use crate::{
     BodyId, Cause, Change, Contact, Damage, DropReason, Event, Geometry, GoneReason, Host, PlayerId, Projectile,
@@ -62,14 +62,14 @@ impl Scene {
 
     pub(crate) fn add_placed(&mut self, body: BodyId, placed: Placed, def: &BuildableDef) {
         self.bodies.insert(body, placed, def);
-        self.journal.touch(Change::Placed(body));
+        self.journal.mark_changed(Change::Placed(body));
     }
 
     /// Takes a buildable out of the world. What it wore falls to the ground; its own item is the caller's to account for.
     pub(crate) fn remove_placed(&mut self, body: BodyId, geometry: &dyn Geometry, now: Tick) -> Option<Placed> {
         let mut placed = self.bodies.remove(body)?;
-        self.journal.touch(Change::Placed(body));
-        self.retire(body);
+        self.journal.mark_changed(Change::Placed(body));
+        self.mark_gone(body);
         for item in placed.mannequin.take().into_iter().flat_map(|mannequin| mannequin.garments.into_values()) {
             self.drop_items(None, (item, 1), placed.at, DropReason::Mannequin, geometry, now);
         }
@@ -77,12 +77,12 @@ impl Scene {
     }
 
     /// Stops counting a body, whether or not the host has removed it yet, and lets go of what it held up.
-    pub(crate) fn retire(&mut self, body: BodyId) {
-        self.bodies.retire(body);
+    pub(crate) fn mark_gone(&mut self, body: BodyId) {
+        self.bodies.mark_gone(body);
         self.ground.release(body);
         while let Some(id) = self.projectiles.supported_by(body) {
             self.projectiles.edit(id, |flight| flight.contact = Contact::Free);
-            self.journal.touch(Change::Projectile(id));
+            self.journal.mark_changed(Change::Projectile(id));
         }
     }
 
@@ -92,16 +92,16 @@ impl Scene {
         {
             self.remove_projectile(oldest, GoneReason::Evicted);
         }
-        self.journal.touch(Change::Projectile(projectile.id));
-        let alarm = next_alarm(&projectile, setup, now);
-        self.projectiles.insert(projectile, alarm);
+        self.journal.mark_changed(Change::Projectile(projectile.id));
+        let timer = next_timer(&projectile, setup, now);
+        self.projectiles.insert(projectile, timer);
     }
 
     pub(crate) fn remove_projectile(&mut self, id: ProjectileId, reason: GoneReason) -> Option<Projectile> {
         let projectile = self.projectiles.remove(id)?;
         let (item, at) = (projectile.item, projectile.flight.position);
         self.journal.emit(Event::ProjectileGone { projectile: id, item, at, reason });
-        self.journal.touch(Change::Projectile(id));
+        self.journal.mark_changed(Change::Projectile(id));
         Some(projectile)
     }
 }

@@ -15,8 +15,8 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    /// Refuses a cosmetic, which is only ever shown.
-    pub(crate) fn check_real(&self, item: &Item) -> Result<(), Refusal> {
-        if self.catalog[item.id].cosmetic { Err(Refusal::Cosmetic) } else { Ok(()) }
+    /// Refuses an item from another catalog, and a cosmetic, which is only ever shown.
+    pub(crate) fn check_can_exist(&self, item: &Item) -> Result<(), Refusal> {
+        if self.catalog.get(item.id).ok_or(Refusal::Invalid)?.cosmetic { Err(Refusal::Cosmetic) } else { Ok(()) }
     }
 }

@@ -1,4 +1,9 @@
 //! The hand: the equip phase that every item shares, and the way to each useable's own stages.
+//!
+//! A useable is a small state machine in a file of its own. Its `Stage` enum holds the ticks on which things are due,
+//! `press` starts a use, and `tick` moves it on. Up to the commit point a use can be cancelled at no cost. After it,
+//! the hand is locked until the use ends. All of it runs in a [`PlayerContext`], so the server and a predicting client
+//! run the same code. A new useable needs a variant of [`Stage`], and then the compiler lists the matches to fill in.
 
 pub(crate) mod buildable;
 pub(crate) mod clothing;
@@ -8,9 +13,9 @@ pub(crate) mod throwable;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Turn;
 use crate::items::{ItemDef, ItemId, UseableKind};
-use crate::{Attempt, BodyId, Button, Change, Event, PutAwayReason, Refusal, StackId, Swing, Tick, Which};
+use crate::player::{PlayerContext, WorldEffect};
+use crate::{Attempt, BodyId, Button, Change, Event, Player, PutAwayReason, Refusal, StackId, Swing, Tick, Which};
 
 /// A held item and what it is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,12 +120,13 @@ impl Hand {
 
     /// Whether a use is past its commit point, so that the item can't be put away until it ends.
     pub fn is_committed(&self) -> bool {
-        matches!(
-            self.stage,
-            Stage::Throwable(throwable::Stage::Released { .. })
-                | Stage::Detonator(detonator::Stage::Plunged(_))
-                | Stage::Custom(custom::Stage::Committed { .. })
-        )
+        match &self.stage {
+            // These commit as they end.
+            Stage::Equipping { .. } | Stage::Clothing(_) | Stage::Buildable(_) => false,
+            Stage::Throwable(stage) => matches!(stage, throwable::Stage::Released { .. }),
+            Stage::Detonator(stage) => matches!(stage, detonator::Stage::Plunged(_)),
+            Stage::Custom(stage) => matches!(stage, custom::Stage::Committed { .. }),
+        }
     }
 
     /// A detonator's selected charges, oldest first.
@@ -145,9 +151,25 @@ impl Hand {
     }
 }
 
-impl<'a> Turn<'a> {
+impl Player {
+    pub(crate) fn check_uncommitted(&self) -> Result<(), Refusal> {
+        if self.hand().is_some_and(Hand::is_committed) { Err(Refusal::Busy) } else { Ok(()) }
+    }
+
+    /// The hand, if it has finished equipping and is not busy.
+    pub(crate) fn idle_hand(&self) -> Result<&Hand, Refusal> {
+        let hand = self.hand().ok_or(Refusal::EmptyHands)?;
+        match hand.phase() {
+            Phase::Equipping => Err(Refusal::Equipping),
+            Phase::Using(_) => Err(Refusal::Busy),
+            Phase::Idle => Ok(hand),
+        }
+    }
+}
+
+impl<'a> PlayerContext<'a> {
     pub(crate) fn equip(&mut self, which: Which) -> Result<(), Refusal> {
-        self.check_uncommitted()?;
+        self.player.check_uncommitted()?;
         let carried = self.player.carried(which)?;
         let (stack, item) = (carried.stack.id, carried.stack.item.id);
         if self.player.hand().is_some_and(|hand| hand.stack == stack) {
@@ -161,14 +183,14 @@ impl<'a> Turn<'a> {
         let stage = Stage::Equipping { ready_at: self.now + def.equip_length.timer() };
         let status = &mut self.player.status;
         status.hand = Some(Hand { item, stack, since: self.now, stage });
-        status.tally.equips = status.tally.equips.wrapping_add(1);
-        self.touch(Change::Status);
+        status.counters.equips = status.counters.equips.wrapping_add(1);
+        self.mark_changed(Change::Status);
         self.emit(Event::Equipped { player: self.player.id, item });
         Ok(())
     }
 
     pub(crate) fn press(&mut self, button: Button) -> Result<(), Refusal> {
-        match self.idle_hand()?.stage {
+        match self.player.idle_hand()?.stage {
             Stage::Equipping { .. } => Err(Refusal::Equipping),
             Stage::Clothing(_) => clothing::press(self, button),
             Stage::Throwable(_) => throwable::press(self, button),
@@ -201,21 +223,7 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn put_away(&mut self, reason: PutAwayReason) {
-        self.player.put_away(reason, &mut self.scene.journal);
-    }
-
-    pub(crate) fn check_uncommitted(&self) -> Result<(), Refusal> {
-        if self.player.hand().is_some_and(Hand::is_committed) { Err(Refusal::Busy) } else { Ok(()) }
-    }
-
-    /// The hand, if it has finished equipping and is not busy.
-    pub(crate) fn idle_hand(&self) -> Result<&Hand, Refusal> {
-        let hand = self.player.hand().ok_or(Refusal::EmptyHands)?;
-        match hand.phase() {
-            Phase::Equipping => Err(Refusal::Equipping),
-            Phase::Using(_) => Err(Refusal::Busy),
-            Phase::Idle => Ok(hand),
-        }
+        self.player.put_away(reason, self.side.journal());
     }
 
     fn hand(&self) -> &Hand {
@@ -237,7 +245,7 @@ impl<'a> Turn<'a> {
 
     fn set_stage(&mut self, stage: Stage) {
         self.hand_mut().stage = stage;
-        self.touch(Change::Status);
+        self.mark_changed(Change::Status);
     }
 
     fn become_idle(&mut self) {
@@ -254,15 +262,15 @@ impl<'a> Turn<'a> {
     fn start_use(&mut self, stage: Stage) {
         self.hand_mut().since = self.now;
         self.set_stage(stage);
-        let tally = &mut self.player.status.tally;
-        tally.uses = tally.uses.wrapping_add(1);
+        let counters = &mut self.player.status.counters;
+        counters.uses = counters.uses.wrapping_add(1);
         if let Phase::Using(action) = self.hand().phase() {
             self.emit(Event::UseStarted { player: self.player.id, item: self.hand().item, action });
         }
     }
 
     fn make_use_noise(&mut self) {
-        self.scene.noise(self.host, self.feet, self.setup.rules.use_noise);
+        self.apply(WorldEffect::Noise { at: self.feet, radius: self.setup.rules.use_noise });
     }
 
     fn end_use(&mut self) {

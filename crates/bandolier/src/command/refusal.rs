@@ -94,6 +94,9 @@ pub enum Refusal {
     /// The item has `Pro`. Such an item is a picture for [`Profile::cosmetics`](crate::Profile::cosmetics).
     #[error("a cosmetic can't be carried or worn")]
     Cosmetic,
+    /// Game code gave an item that is not in the catalog, a number that is not finite, or the wrong kind of body.
+    #[error("that is not a valid item, number or body")]
+    Invalid,
 }
 
 /// What lay behind one [`Refused`](crate::Event::Refused) event. See [`Engine::refusals`](crate::Engine::refusals).

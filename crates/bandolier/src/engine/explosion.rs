@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Pass;
+use super::ServerTick;
 use super::harm::Blow;
 use crate::blast::{Exposure, buildable_armor, flash_strength, launch_speed};
 use crate::items::{BlastDef, ItemId, Payload};
@@ -43,7 +43,7 @@ struct Scratch {
     projectiles: Vec<ProjectileId>,
 }
 
-impl Pass<'_> {
+impl ServerTick<'_> {
     pub(super) fn detonate(&mut self) {
         let mut detonations = std::mem::take(&mut self.scene.detonations);
         let scratch = &mut Scratch::default();
@@ -102,7 +102,7 @@ impl Pass<'_> {
     fn explode(&mut self, blast: &Blast<'_>, scratch: &mut Scratch) {
         let Blast { def: &BlastDef { range, effect, .. }, source: Source { item, at, instigator, cause, .. } } = *blast;
         self.scene.journal.emit(Event::Exploded(Explosion { item, at, range, instigator, cause, effect }));
-        // Nearest first, so that cover has already fallen when what it hid has its turn.
+        // Nearest first, so that cover which this blast destroys shields nothing behind it.
         for &(distance, target) in self.targets_by_distance(at, range, scratch) {
             self.strike(blast, target, distance);
         }
@@ -207,7 +207,7 @@ impl Pass<'_> {
                 flight.velocity += velocity;
                 flight.contact = Contact::Free;
             });
-            self.scene.journal.touch(Change::Projectile(id));
+            self.scene.journal.mark_changed(Change::Projectile(id));
         }
     }
 
@@ -233,7 +233,7 @@ impl Pass<'_> {
             player.status.dazzle.add(strength, self.now + length.timer(), self.now, rules);
             let until = player.dazzle().until;
             self.scene.journal.emit(Event::Flashed { player: player.id, strength, until, instigator });
-            self.scene.journal.touch(Change::Status(player.id));
+            self.scene.journal.mark_changed(Change::Status(player.id));
         }
         self.scene.noise(self.host, at, rules.blast_noise);
     }

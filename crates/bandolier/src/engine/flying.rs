@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Engine, Pass};
+use super::{Engine, ServerTick};
 use crate::items::ItemId;
-use crate::projectile::{Airspace, Touch, first_flight, next_alarm, next_noise};
+use crate::projectile::{FlightContext, Touch, first_flight, next_noise, next_timer};
 use crate::scene::{Bodies, Detonation};
 use crate::setup::Setup;
 use crate::{Cause, Change, Contact, Event, Geometry, GoneReason, Millis, PlayerId, Projectile, Swing};
@@ -22,7 +22,7 @@ impl Engine {
         let (Some(player), Some(def)) = (self.player(player), catalog[item].throwable()) else { return Vec::new() };
         let Some(eye) = player.body().and_then(|body| geometry.eye(body)) else { return Vec::new() };
         let ignores = |body, kind| Some(body) == player.body() || self.scene.bodies.is_intangible(body, kind);
-        let air = Airspace { geometry, gravity: rules.gravity, ignores: &ignores };
+        let air = FlightContext { geometry, gravity: rules.gravity, ignores: &ignores };
 
         let mut flight = first_flight(player, eye, def, swing, rules, &air);
         let mut path = vec![flight.position];
@@ -39,19 +39,21 @@ impl Engine {
     /// Moves a copy of a projectile by one tick, as a client does between the server's updates.
     pub(crate) fn fly_copy(&self, projectile: &mut Projectile, geometry: &dyn Geometry) -> Option<Event> {
         let touch = step(projectile, &self.setup, &self.scene.bodies, geometry)?;
-        report(projectile, touch)
+        event_of(projectile, touch)
     }
 }
 
-impl Pass<'_> {
+impl ServerTick<'_> {
     pub(super) fn fly(&mut self) {
         let scene = &mut *self.scene;
         let mut lost = Vec::new();
         scene.projectiles.step_awake(|projectile| {
             let id = projectile.id;
             if let Some(touch) = step(projectile, self.setup, &scene.bodies, self.host) {
-                scene.journal.touch(Change::Projectile(id));
-                scene.journal.events.extend(report(projectile, touch));
+                scene.journal.mark_changed(Change::Projectile(id));
+                if let Some(event) = event_of(projectile, touch) {
+                    scene.journal.emit(event);
+                }
                 if matches!(touch, Touch::Impact { .. }) {
                     scene.detonations.push(Detonation::Projectile { id, cause: Cause::Impact });
                 }
@@ -66,13 +68,13 @@ impl Pass<'_> {
     }
 
     /// Makes the noises of distractions, and queues the projectiles whose fuses have ended.
-    pub(super) fn ring_alarms(&mut self) {
+    pub(super) fn run_projectile_timers(&mut self) {
         while let Some(projectile) = self.scene.projectiles.due(self.now) {
             let (id, at) = (projectile.id, projectile.flight.position);
             let ended = projectile.ends_at.is_some_and(|end| end <= self.now);
             let noisy = next_noise(projectile, self.setup, self.now) == Some(self.now);
-            let alarm = if ended { None } else { next_alarm(projectile, self.setup, self.now.next()) };
-            self.scene.projectiles.set_alarm(id, alarm);
+            let timer = if ended { None } else { next_timer(projectile, self.setup, self.now.next()) };
+            self.scene.projectiles.set_timer(id, timer);
             if noisy {
                 self.scene.noise(self.host, at, self.setup.rules.distraction_noise);
             }
@@ -87,14 +89,14 @@ fn step(projectile: &mut Projectile, setup: &Setup, bodies: &Bodies, geometry: &
     let def = setup.catalog[projectile.item].throwable()?;
     let thrower = projectile.thrower_body;
     let ignores = |body, kind| Some(body) == thrower || bodies.is_intangible(body, kind);
-    projectile.flight.step(def, &Airspace { geometry, gravity: setup.rules.gravity, ignores: &ignores })
+    projectile.flight.step(def, &FlightContext { geometry, gravity: setup.rules.gravity, ignores: &ignores })
 }
 
 fn has_left_world(at: Vec3, setup: &Setup, geometry: &dyn Geometry) -> bool {
     !at.abs().cmple(Vec3::splat(setup.rules.world_extent)).all() || geometry.is_out_of_world(at)
 }
 
-fn report(projectile: &Projectile, touch: Touch) -> Option<Event> {
+fn event_of(projectile: &Projectile, touch: Touch) -> Option<Event> {
     let Projectile { id, item, flight, .. } = *projectile;
     match touch {
         Touch::Bounced { body, at, speed } => Some(Event::Bounced { projectile: id, item, body, at, speed }),

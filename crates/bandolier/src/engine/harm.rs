@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Pass;
+use super::ServerTick;
 use crate::blast::Exposure;
 use crate::{
     BodyId, Cause, Damage, Death, DestroyReason, Event, Outcome, Protection, RagdollEffect, TargetKind, Verdict, View,
@@ -22,20 +22,20 @@ impl Blow {
     }
 }
 
-impl Pass<'_> {
+impl ServerTick<'_> {
     pub(super) fn hurt(&mut self, mut damage: Damage) {
         damage.kind = self.known_kind(damage.target).unwrap_or(damage.kind);
         let Some(pose) = self.host.pose(damage.target) else { return };
         if !self.scene.bodies.is_gone(damage.target) && !self.host.is_safe(pose.position) {
-            // Only a blast explains whom it spared: here the game knows what it asked for.
+            // `Spared` is for blasts alone, so the reason for no damage is dropped.
             _ = self.deal(damage, Blow::still(pose.position));
         }
     }
 
     pub(super) fn note_destroyed(&mut self, body: BodyId, at: Vec3) {
         match self.known_kind(body) {
-            Some(kind) => self.finish_off(&Damage::new(body, kind, 0, Cause::Other), Blow::still(at)),
-            None => self.scene.retire(body),
+            Some(kind) => self.destroy_target(&Damage::new(body, kind, 0, Cause::Other), Blow::still(at)),
+            None => self.scene.mark_gone(body),
         }
     }
 
@@ -51,44 +51,37 @@ impl Pass<'_> {
             return Err(Protection::PvpOff);
         }
         let (target, kind) = (damage.target, damage.kind);
-        let view = View {
-            setup: self.setup,
-            seats: self.roster.seats(),
-            scene: self.scene,
-            geometry: self.host,
-            now: self.now,
-        };
-        if damage.amount > 0 && self.hooks.damage(&mut damage, &view) == Verdict::Veto {
+        damage.exposure = damage.exposure.filter(Exposure::is_valid);
+        let view = View::new(self.setup, self.roster.seats(), self.scene, self.host, self.now);
+        if damage.amount > 0 && self.referee.edit_damage(&mut damage, &view) == Verdict::Veto {
             return Err(Protection::Vetoed);
         }
         if damage.amount == 0 {
             return Err(Protection::Negligible);
         }
-        (damage.target, damage.kind) = (target, kind);
-        damage.exposure = damage.exposure.filter(Exposure::is_valid);
         if kind.is_buildable() {
             self.scene.bodies.add_damage(target, damage.amount);
         }
         // The host may forget where a body was as soon as it is destroyed.
-        let at = if kind.is_character() { None } else { self.host.pose(target) }.map_or(blow.at, |pose| pose.position);
+        let at = if kind.is_character() { blow.at } else { self.host.pose(target).map_or(blow.at, |it| it.position) };
         let outcome = self.host.damage(&damage);
         self.scene.journal.emit(Event::Damaged(damage.clone()));
         if outcome == Outcome::Destroyed {
-            self.finish_off(&damage, Blow { at, ..blow });
+            self.destroy_target(&damage, Blow { at, ..blow });
         }
         Ok(())
     }
 
-    fn finish_off(&mut self, damage: &Damage, Blow { at, velocity, ragdoll }: Blow) {
+    fn destroy_target(&mut self, damage: &Damage, Blow { at, velocity, ragdoll }: Blow) {
         let Damage { target, kind, instigator, item, cause, attacker, .. } = *damage;
         let player = self.roster.of_body(target);
         let killer = instigator.filter(|&killer| Some(killer) != player);
         let death = Death { target, kind, player, at, killer, item, cause, velocity, ragdoll, attacker };
         self.scene.journal.emit(if kind.is_character() { Event::Died(death) } else { Event::Destroyed(death) });
-        self.scene.retire(target);
+        self.scene.mark_gone(target);
 
-        if let Some(mut turn) = player.and_then(|id| self.turn_at(id, at)) {
-            turn.die();
+        if let Some(mut context) = player.and_then(|id| self.context_at(id, target, at)) {
+            context.shared().die();
         } else if let Some(placed) = self.scene.remove_placed(target, self.host, self.now) {
             let (item, reason) = (placed.item.id, DestroyReason::Broken);
             self.scene.journal.emit(Event::ItemDestroyed { player: None, item, count: 1, reason });

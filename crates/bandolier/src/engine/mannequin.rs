@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 
-use super::Turn;
+use super::server_side::ServerContext;
 use crate::items::{Slot, UseableKind};
+use crate::player::PlayerContext;
 use crate::{
     Attempt, BodyId, Change, Event, Item, Mannequin, MannequinAction, Phase, Pose, PutAwayReason, Refusal, Slots,
 };
@@ -13,38 +14,41 @@ const POSING_SPACE: Vec3 = Vec3::new(0.8, 2.0, 0.8);
 /// The share of a mannequin's height by which its head is above its centre.
 const HEAD_SHARE: f32 = 0.375;
 
-impl Turn<'_> {
+impl ServerContext<'_> {
     pub(super) fn change_mannequin(&mut self, body: BodyId, action: MannequinAction) -> Result<(), Refusal> {
         let mut mannequin = self.check_access(body, action)?.clone();
+        let mut cx = self.shared();
         if action == MannequinAction::Add {
-            self.held_slot()?;
+            cx.held_slot()?;
         }
-        self.attempt(Attempt::Mannequin { body, action })?;
+        cx.attempt(Attempt::Mannequin { body, action })?;
 
         match action {
             MannequinAction::Pose(pose) => mannequin.pose = pose,
-            MannequinAction::Add => self.add_garment(&mut mannequin.garments)?,
-            MannequinAction::Swap => self.swap_garments(&mut mannequin.garments)?,
-            MannequinAction::Remove => self.remove_garments(&mut mannequin.garments),
-            MannequinAction::Cosmetics => self.repack(std::mem::take(&mut mannequin.garments).into_values()),
+            MannequinAction::Add => cx.add_garment(&mut mannequin.garments)?,
+            MannequinAction::Swap => cx.swap_garments(&mut mannequin.garments)?,
+            MannequinAction::Remove => cx.remove_garments(&mut mannequin.garments),
+            MannequinAction::Cosmetics => cx.repack(std::mem::take(&mut mannequin.garments).into_values()),
         }
         if !matches!(action, MannequinAction::Pose(_)) {
-            let shown = (action == MannequinAction::Cosmetics).then(|| self.player.profile().cosmetics.clone());
-            mannequin.cosmetics = shown.unwrap_or_default();
-            mannequin.free_at = self.now + self.setup.rules.mannequin_cooldown.timer();
+            let shows_cosmetics = action == MannequinAction::Cosmetics;
+            mannequin.cosmetics =
+                if shows_cosmetics { cx.player.profile().cosmetics.clone() } else { Slots::default() };
+            mannequin.free_at = cx.now + cx.setup.rules.mannequin_cooldown.timer();
         }
 
-        let placed = self.scene.bodies.placed_mut(body).expect("the mannequin should outlast its own change");
+        let scene = &mut *self.side.scene;
+        let placed = scene.bodies.placed_mut(body).expect("the mannequin should outlast its own change");
         placed.mannequin = Some(Box::new(mannequin));
-        self.scene.journal.touch(Change::Placed(body));
-        self.emit(Event::MannequinChanged { player: self.player.id, mannequin: body, action });
+        scene.journal.mark_changed(Change::Placed(body));
+        scene.journal.emit(Event::MannequinChanged { player: self.player.id, mannequin: body, action });
         Ok(())
     }
 
     fn check_access(&self, body: BodyId, action: MannequinAction) -> Result<&Mannequin, Refusal> {
-        let (placed, def) = self.buildable(body)?;
+        let (placed, def) = self.view().buildable(body)?;
         let mannequin = placed.mannequin.as_deref().ok_or(Refusal::NotAMannequin)?;
-        if placed.at.distance(self.feet) > self.setup.rules.mannequin_reach {
+        if placed.at.distance(self.feet) > self.side.setup.rules.mannequin_reach {
             return Err(Refusal::OutOfReach);
         }
         if def.locked && !placed.belongs_to(self.player) {
@@ -54,19 +58,22 @@ impl Turn<'_> {
         let head = placed.at + Vec3::Y * def.size.y * HEAD_SHARE;
         self.check_in_sight(placed.at, Some(body)).or_else(|_| self.check_in_sight(head, Some(body)))?;
         if let MannequinAction::Pose(_) = action {
-            let crowded = self.has_character_in(Pose::upright(placed.at, placed.yaw), POSING_SPACE);
+            let crowded = self.view().has_character_in(Pose::upright(placed.at, placed.yaw), POSING_SPACE);
             return if crowded { Err(Refusal::Obstructed) } else { Ok(mannequin) };
         }
         match self.player.hand().map(|hand| hand.phase()) {
             Some(Phase::Equipping) => Err(Refusal::Equipping),
             Some(Phase::Using(_)) => Err(Refusal::Busy),
-            _ if self.now < mannequin.free_at => Err(Refusal::TooSoon),
+            _ if self.side.now < mannequin.free_at => Err(Refusal::TooSoon),
             _ => Ok(mannequin),
         }
     }
+}
 
+/// The player's half of each change.
+impl PlayerContext<'_> {
     fn held_slot(&self) -> Result<Slot, Refusal> {
-        let def = &self.setup.catalog[self.idle_hand()?.item()];
+        let def = &self.setup.catalog[self.player.idle_hand()?.item()];
         let garment = def.garment().filter(|_| def.useable == Some(UseableKind::Clothing));
         Ok(garment.ok_or(Refusal::NotClothing)?.slot)
     }

@@ -1,6 +1,6 @@
 //! Players coming, going and coming back to life.
 
-use super::{Engine, Pass};
+use super::{Engine, ServerTick};
 use crate::player::Linger;
 use crate::scene::Scene;
 use crate::{Account, BodyId, Change, Dazzle, Event, Player, PlayerId, Profile, PutAwayReason};
@@ -11,7 +11,7 @@ impl Engine {
         self.roster.of_account(account).unwrap_or_else(|| {
             let id = self.roster.next_seat();
             self.roster.seat(Player::new(id, account, &self.setup.catalog, &self.setup.rules));
-            self.scene.journal.touch(Change::Status(id));
+            self.scene.journal.mark_changed(Change::Status(id));
             id
         })
     }
@@ -29,12 +29,12 @@ impl Engine {
         self.unstick(body);
         self.roster.set_body(player, Some(body));
         if self.roster.get(player).is_some_and(|player| !player.is_alive()) {
-            self.scene.retire(body);
+            self.scene.mark_gone(body);
         } else {
-            self.scene.bodies.revive(body);
+            self.scene.bodies.mark_present(body);
         }
         self.scene.journal.emit(Event::Joined { player });
-        self.scene.journal.touch(Change::Status(player));
+        self.scene.journal.mark_changed(Change::Status(player));
         player
     }
 
@@ -52,10 +52,10 @@ impl Engine {
         if lingers {
             self.roster.start_linger(id, Linger { body, until: self.now + linger.timer() });
         } else {
-            self.scene.retire(body);
+            self.scene.mark_gone(body);
         }
         self.scene.journal.emit(Event::Left { player: id });
-        self.scene.journal.touch(Change::Status(id));
+        self.scene.journal.mark_changed(Change::Status(id));
     }
 
     /// Brings a dead player back to life, and returns whether they were dead. Health and position are up to the host.
@@ -64,11 +64,11 @@ impl Engine {
         player.status.alive = true;
         player.status.dazzle = Dazzle::default();
         if let Some(body) = player.body() {
-            self.scene.bodies.revive(body);
+            self.scene.bodies.mark_present(body);
             self.unstick(body);
         }
         self.scene.journal.emit(Event::Respawned { player: id });
-        self.scene.journal.touch(Change::Status(id));
+        self.scene.journal.mark_changed(Change::Status(id));
         true
     }
 
@@ -77,7 +77,7 @@ impl Engine {
         if let Some(player) = self.roster.get_mut(id) {
             edit(&mut player.status.profile);
             player.status.profile.throw.make_finite();
-            self.scene.journal.touch(Change::Status(id));
+            self.scene.journal.mark_changed(Change::Status(id));
         }
     }
 
@@ -107,7 +107,7 @@ impl Engine {
     }
 }
 
-impl Pass<'_> {
+impl ServerTick<'_> {
     pub(super) fn end_lingering(&mut self) {
         while let Some(player) = self.roster.expired_linger(self.now)
             && let Some(body) = self.roster.end_linger(player)
@@ -119,8 +119,8 @@ impl Pass<'_> {
 
 impl Scene {
     fn end_linger(&mut self, player: PlayerId, body: BodyId) {
-        self.retire(body);
+        self.mark_gone(body);
         self.journal.emit(Event::LingerEnded { player, body });
-        self.journal.touch(Change::Status(player));
+        self.journal.mark_changed(Change::Status(player));
     }
 }

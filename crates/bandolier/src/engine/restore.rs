@@ -3,25 +3,60 @@
 use std::fmt;
 
 use super::Engine;
-use crate::items::Role;
+use crate::items::{ItemDef, Role};
 use crate::{
     BodyId, Cell, Change, Event, GroundStack, Placed, PlayerId, Projectile, PutAwayReason, Stack, StackId, finite,
 };
 
 /// Counting on from here never passes 2⁵³, above which JSON and world files lose digits.
 const MAX_STACK_ID: StackId = StackId(1 << 52);
-const NOT_FINITE: &str = "its position or motion is not a number, or is over a million";
 
 /// Something that the engine could not take in. It prints as the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HandedBack<T> {
     thing: Box<T>,
-    cause: &'static str,
+    cause: RestoreError,
+}
+
+/// Why something was [handed back](HandedBack).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message says it")]
+pub enum RestoreError {
+    #[error("the item is not a buildable")]
+    NotBuildable,
+    #[error("that body is already a buildable")]
+    BodyTaken,
+    #[error("only a charge can be on a vehicle")]
+    NotACharge,
+    #[error("the buildable is not a mannequin")]
+    NotAMannequin,
+    #[error("the mannequin wears an item in a slot that is not for it")]
+    WrongSlot,
+    #[error("another stack has that id, or it is over 2^52")]
+    IdTaken,
+    #[error("there is no such player")]
+    NoSuchPlayer,
+    #[error("the stack is empty, or its cell is not free")]
+    NoRoom,
+    #[error("the stack is empty")]
+    Empty,
+    #[error("the item is not a throwable")]
+    NotThrowable,
+    #[error("that projectile already exists")]
+    ProjectileExists,
+    #[error("its position or motion is not a number, or is over a million")]
+    NotFinite,
 }
 
 impl<T> HandedBack<T> {
-    fn new(thing: T, cause: &'static str) -> Self {
+    fn new(thing: T, cause: RestoreError) -> Self {
         Self { thing: Box::new(thing), cause }
+    }
+
+    /// Why it was handed back.
+    pub fn cause(&self) -> RestoreError {
+        self.cause
     }
 
     /// The thing, unchanged.
@@ -32,7 +67,7 @@ impl<T> HandedBack<T> {
 
 impl<T> fmt::Display for HandedBack<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.cause)
+        self.cause.fmt(f)
     }
 }
 
@@ -45,24 +80,26 @@ impl Engine {
     /// its place is not finite.
     pub fn add_placed(&mut self, body: BodyId, placed: Placed) -> Result<(), HandedBack<Placed>> {
         let catalog = self.setup.catalog.clone();
-        let Some(def) = catalog[placed.item.id].buildable() else {
-            return Err(HandedBack::new(placed, "the item is not a buildable"));
+        let Some(def) = catalog.get(placed.item.id).and_then(ItemDef::buildable) else {
+            return Err(HandedBack::new(placed, RestoreError::NotBuildable));
         };
         if self.placed(body).is_some() {
-            return Err(HandedBack::new(placed, "that body is already a buildable"));
+            return Err(HandedBack::new(placed, RestoreError::BodyTaken));
         }
         if !placed.is_valid() {
-            return Err(HandedBack::new(placed, NOT_FINITE));
+            return Err(HandedBack::new(placed, RestoreError::NotFinite));
         }
         if placed.mount.is_some() && def.charge().is_none() {
-            return Err(HandedBack::new(placed, "only a charge can be on a vehicle"));
+            return Err(HandedBack::new(placed, RestoreError::NotACharge));
         }
         if placed.mannequin.is_some() && def.role != Role::Mannequin {
-            return Err(HandedBack::new(placed, "the buildable is not a mannequin"));
+            return Err(HandedBack::new(placed, RestoreError::NotAMannequin));
         }
         let garments = || placed.mannequin.iter().flat_map(|mannequin| mannequin.garments.iter());
-        if garments().any(|(slot, item)| catalog[item.id].garment().is_none_or(|garment| garment.slot != slot)) {
-            return Err(HandedBack::new(placed, "the mannequin wears an item in a slot that is not for it"));
+        if garments().any(|(slot, item)| {
+            catalog.get(item.id).and_then(ItemDef::garment).is_none_or(|garment| garment.slot != slot)
+        }) {
+            return Err(HandedBack::new(placed, RestoreError::WrongSlot));
         }
         for item in garments().map(|(_, item)| item).chain([&placed.item]) {
             self.created(None, item, 1);
@@ -78,9 +115,9 @@ impl Engine {
         player.put_away(PutAwayReason::Died, &mut self.scene.journal);
         player.status.alive = false;
         if let Some(body) = player.body().or(player.lingering_body()) {
-            self.scene.retire(body);
+            self.scene.mark_gone(body);
         }
-        self.scene.journal.touch(Change::Status(id));
+        self.scene.journal.mark_changed(Change::Status(id));
     }
 
     /// Puts a saved stack back in its cell, with its id. [`dress`](Self::dress) the player first.
@@ -88,15 +125,15 @@ impl Engine {
     /// It is handed back if it is empty, if its id is taken or over 2⁵², or if that cell is no longer there or free.
     pub fn restore_carried(&mut self, id: PlayerId, stack: Stack, cell: Cell) -> Result<(), HandedBack<Stack>> {
         if !self.claim_stack_id(stack.id) {
-            return Err(HandedBack::new(stack, "another stack has that id, or it is over 2^52"));
+            return Err(HandedBack::new(stack, RestoreError::IdTaken));
         }
         let Some(player) = self.roster.get_mut(id) else {
-            return Err(HandedBack::new(stack, "there is no such player"));
+            return Err(HandedBack::new(stack, RestoreError::NoSuchPlayer));
         };
         let (item, count) = (stack.item.clone(), stack.count);
         let inserted = player.inventory.insert(stack, cell, &self.setup.catalog);
-        inserted.map_err(|stack| HandedBack::new(stack, "the stack is empty, or its cell is not free"))?;
-        self.scene.journal.touch(Change::Inventory(id));
+        inserted.map_err(|stack| HandedBack::new(stack, RestoreError::NoRoom))?;
+        self.scene.journal.mark_changed(Change::Inventory(id));
         self.created(Some(id), &item, count.into());
         Ok(())
     }
@@ -107,10 +144,10 @@ impl Engine {
     pub fn restore_ground(&mut self, mut ground: GroundStack) -> Result<StackId, HandedBack<GroundStack>> {
         let is_free = self.claim_stack_id(ground.stack.id);
         if ground.stack.count == 0 {
-            return Err(HandedBack::new(ground, "the stack is empty"));
+            return Err(HandedBack::new(ground, RestoreError::Empty));
         }
         if !finite::is_valid(ground.at) {
-            return Err(HandedBack::new(ground, NOT_FINITE));
+            return Err(HandedBack::new(ground, RestoreError::NotFinite));
         }
         if !is_free {
             ground.stack.id = self.scene.stack_ids.issue();
@@ -123,19 +160,19 @@ impl Engine {
     /// It is handed back if its item is not a throwable, its id is taken, or its flight is not finite.
     pub fn restore_projectile(&mut self, mut projectile: Projectile) -> Result<(), HandedBack<Projectile>> {
         if self.setup.catalog[projectile.item].throwable().is_none() {
-            return Err(HandedBack::new(projectile, "the item is not a throwable"));
+            return Err(HandedBack::new(projectile, RestoreError::NotThrowable));
         }
         if self.projectile(projectile.id).is_some() {
-            return Err(HandedBack::new(projectile, "that projectile already exists"));
+            return Err(HandedBack::new(projectile, RestoreError::ProjectileExists));
         }
         if !projectile.flight.is_valid() {
-            return Err(HandedBack::new(projectile, NOT_FINITE));
+            return Err(HandedBack::new(projectile, RestoreError::NotFinite));
         }
         projectile.make_blast_finite();
         if let Some(thrower) = self.roster.get_mut(projectile.id.thrower) {
-            let throws = &mut thrower.status.tally.throws;
+            let throws = &mut thrower.status.counters.throws;
             *throws = projectile.id.serial.wrapping_add(1).max(*throws);
-            self.scene.journal.touch(Change::Status(thrower.id));
+            self.scene.journal.mark_changed(Change::Status(thrower.id));
         }
         self.scene.add_projectile(projectile, &self.setup, self.now);
         Ok(())

@@ -12,13 +12,13 @@ impl Engine {
     /// Creates items in a player's inventory: all of them, or none.
     pub fn give(&mut self, id: PlayerId, item: impl Into<Item>, count: u32) -> Result<(), Refusal> {
         let (item, player) = (item.into(), self.roster.get_mut(id).ok_or(Refusal::Absent)?);
-        self.setup.check_real(&item)?;
+        self.setup.check_can_exist(&item)?;
         let (mut inventory, mut stack_ids) = (player.inventory.clone(), self.scene.stack_ids.clone());
         if inventory.add(&item, count, &self.setup.catalog, &mut stack_ids) > 0 {
             return Err(Refusal::NoRoom);
         }
         (player.inventory, self.scene.stack_ids) = (inventory, stack_ids);
-        self.scene.journal.touch(Change::Inventory(id));
+        self.scene.journal.mark_changed(Change::Inventory(id));
         self.created(Some(id), &item, count);
         Ok(())
     }
@@ -26,7 +26,7 @@ impl Engine {
     /// Creates a garment on a player whose slot for it is empty, without the sound of dressing.
     pub fn dress(&mut self, id: PlayerId, item: impl Into<Item>) -> Result<(), Refusal> {
         let (item, player) = (item.into(), self.roster.get_mut(id).ok_or(Refusal::Absent)?);
-        self.setup.check_real(&item)?;
+        self.setup.check_can_exist(&item)?;
         let slot = self.setup.catalog[item.id].garment().ok_or(Refusal::NotClothing)?.slot;
         if player.outfit[slot].is_some() {
             return Err(Refusal::SlotTaken);
@@ -50,7 +50,7 @@ impl Engine {
         let (item, count) = player.inventory.take(stack, count).ok_or(Refusal::NotCarried)?;
         let reason = DestroyReason::Taken;
         self.scene.journal.emit(Event::ItemDestroyed { player: Some(id), item: item.id, count: count.into(), reason });
-        self.scene.journal.touch(Change::Inventory(id));
+        self.scene.journal.mark_changed(Change::Inventory(id));
         Ok((item, count.into()))
     }
 
@@ -59,7 +59,7 @@ impl Engine {
         let player = self.roster.get_mut(id).ok_or(Refusal::Absent)?;
         let stack = player.carried(which.into())?.stack.id;
         player.inventory.item_mut(stack).ok_or(Refusal::NotCarried)?.state = state;
-        self.scene.journal.touch(Change::Inventory(id));
+        self.scene.journal.mark_changed(Change::Inventory(id));
         Ok(())
     }
 

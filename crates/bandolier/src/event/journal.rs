@@ -39,7 +39,7 @@ impl Journal {
         self.refusals.push(detail);
     }
 
-    pub(crate) fn touch(&mut self, change: Change) {
+    pub(crate) fn mark_changed(&mut self, change: Change) {
         self.changes.push(change);
     }
 

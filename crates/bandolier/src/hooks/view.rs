@@ -2,13 +2,20 @@
 
 use std::fmt;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
-use crate::items::Catalog;
+use crate::host::space::{CHARACTER_HEIGHT, CHARACTER_RADIUS, Obstacles};
+use crate::items::{BuildableDef, Catalog};
 use crate::player::Seats;
 use crate::scene::Scene;
 use crate::setup::Setup;
-use crate::{BodyId, Geometry, GroundStack, Hit, Placed, Player, PlayerId, Pose, Rules, StackId, Sweep, Target, Tick};
+use crate::{
+    BodyId, Geometry, GroundStack, Hit, Placed, Player, PlayerId, Pose, Refusal, Rules, StackId, Sweep, Target,
+    TargetKind, Tick,
+};
+
+/// Metres by which a character may touch a space without being in it.
+const TOUCH_MARGIN: f32 = 0.01;
 
 /// What [`Hooks`](crate::Hooks) and a [`Useable`](crate::Useable) can read while a tick has borrowed the engine and
 /// the host.
@@ -24,6 +31,16 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
+    pub(crate) fn new(
+        setup: &'a Setup,
+        seats: Seats<'a>,
+        scene: &'a Scene,
+        geometry: &'a dyn Geometry,
+        now: Tick,
+    ) -> Self {
+        Self { setup, seats, scene, geometry, now }
+    }
+
     /// The tick that is running.
     pub fn now(&self) -> Tick {
         self.now
@@ -59,28 +76,51 @@ impl<'a> View<'a> {
         self.scene.ground.get(id)
     }
 
-    fn counts(&self, body: BodyId) -> bool {
+    pub(crate) fn obstacles(self) -> Obstacles<'a, impl Fn(BodyId, Option<TargetKind>) -> bool> {
+        self.scene.bodies.obstacles(self.geometry)
+    }
+
+    pub(crate) fn buildable(&self, body: BodyId) -> Result<(&'a Placed, &'a BuildableDef), Refusal> {
+        let placed = self.placed(body).ok_or(Refusal::Gone)?;
+        Ok((placed, self.catalog()[placed.item.id].buildable().ok_or(Refusal::Gone)?))
+    }
+
+    /// Whether a living character overlaps an upright box.
+    pub(crate) fn has_character_in(&self, pose: Pose, size: Vec3) -> bool {
+        let half = size / 2.0;
+        let mut near = Vec::new();
+        self.targets_within(pose.position, half.length() + CHARACTER_HEIGHT + CHARACTER_RADIUS, &mut near);
+        near.iter().filter(|target| target.kind.is_character()).any(|target| {
+            let feet = pose.local_point(target.point);
+            let gap = feet.xz().distance(feet.xz().clamp(-half.xz(), half.xz()));
+            gap < CHARACTER_RADIUS - TOUCH_MARGIN
+                && feet.y < half.y - TOUCH_MARGIN
+                && feet.y + CHARACTER_HEIGHT > TOUCH_MARGIN - half.y
+        })
+    }
+
+    fn is_present(&self, body: BodyId) -> bool {
         !self.scene.bodies.is_gone(body)
     }
 }
 
 impl Geometry for View<'_> {
     fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
-        self.geometry.sweep(&sweep.ignoring(&|body, kind| !(self.counts(body) && sweep.accepts(body, kind))))
+        self.geometry.sweep(&sweep.ignoring(&|body, kind| !(self.is_present(body) && sweep.accepts(body, kind))))
     }
 
     fn targets_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
         let earlier = found.len();
         self.geometry.targets_within(center, radius, found);
-        found.extract_if(earlier.., |target| !self.counts(target.body)).for_each(drop);
+        found.extract_if(earlier.., |target| !self.is_present(target.body)).for_each(drop);
     }
 
     fn pose(&self, body: BodyId) -> Option<Pose> {
-        self.geometry.pose(body).filter(|_| self.counts(body))
+        self.geometry.pose(body).filter(|_| self.is_present(body))
     }
 
     fn eye(&self, body: BodyId) -> Option<Vec3> {
-        self.geometry.eye(body).filter(|_| self.counts(body))
+        self.geometry.eye(body).filter(|_| self.is_present(body))
     }
 
     fn is_safe(&self, point: Vec3) -> bool {

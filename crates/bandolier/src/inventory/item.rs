@@ -109,6 +109,9 @@ pub struct GroundStack {
 }
 
 impl GroundStack {
+    /// Metres above its floor from which a stack is dropped, and at which it is looked for.
+    pub(crate) const HEIGHT: f32 = 0.2;
+
     /// A stack that lies at a point, for restoring a save.
     pub fn new(stack: Stack, at: Vec3) -> Self {
         Self { stack, at, dropped_at: None }

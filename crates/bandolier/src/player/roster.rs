@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec3;
-
 use crate::player::Linger;
 use crate::support::IdMap;
-use crate::{Account, BodyId, Player, PlayerId, Refusal, Tick};
+use crate::{Account, BodyId, Player, PlayerId, Tick};
 
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -36,7 +34,7 @@ impl Roster {
     }
 
     /// One player to change, and everyone else to read.
-    pub(crate) fn single_out(&mut self, id: PlayerId) -> Option<(&mut Player, Seats<'_>)> {
+    pub(crate) fn split_mut(&mut self, id: PlayerId) -> Option<(&mut Player, Seats<'_>)> {
         let (before, rest) = self.seats.split_at_mut_checked(id.0.checked_sub(self.first)? as usize)?;
         let (player, after) = rest.split_first_mut()?;
         Some((player, Seats { runs: [before, &[], after], by_body: &self.by_body }))
@@ -83,10 +81,12 @@ impl Roster {
         if let Some(old) = std::mem::replace(&mut player.status.body, body) {
             self.by_body.remove(&old);
         }
-        self.by_body.extend(body.map(|body| (body, id)));
+        if let Some(body) = body {
+            self.by_body.insert(body, id);
+        }
         match (self.online.binary_search(&id), body) {
             (Err(index), Some(_)) => self.online.insert(index, id),
-            (Ok(index), None) => drop(self.online.remove(index)),
+            (Ok(index), None) => _ = self.online.remove(index),
             _ => {}
         }
     }
@@ -111,12 +111,6 @@ impl Roster {
     pub(crate) fn expired_linger(&self, now: Tick) -> Option<PlayerId> {
         self.lingering.first().filter(|&&(until, _)| until <= now).map(|&(_, id)| id)
     }
-
-    pub(crate) fn aim(&mut self, id: PlayerId, direction: Vec3) -> Result<(), Refusal> {
-        let player = self.get_mut(id).filter(|player| player.body().is_some()).ok_or(Refusal::Absent)?;
-        player.status.aim = direction.try_normalize().ok_or(Refusal::BadAim)?;
-        Ok(())
-    }
 }
 
 /// Players to read, as runs of consecutive seats.
@@ -127,7 +121,7 @@ pub(crate) struct Seats<'a> {
 }
 
 impl<'a> Seats<'a> {
-    /// Puts back the player who was singled out.
+    /// Puts back the player whom [`Roster::split_mut`] took out.
     pub(crate) fn with(self, player: &'a Player) -> Self {
         Self { runs: [self.runs[0], std::slice::from_ref(player), self.runs[2]], ..self }
     }

@@ -22,20 +22,6 @@ struct Entry {
     is_current: bool,
 }
 
-/// Whether an event is a step in the life of a hand, all of which are predicted.
-fn is_of_hand(event: &Event) -> bool {
-    matches!(
-        event,
-        Event::Equipped { .. }
-            | Event::Ready { .. }
-            | Event::UseStarted { .. }
-            | Event::Thrown { .. }
-            | Event::UseEnded { .. }
-            | Event::UseCancelled { .. }
-            | Event::PutAway { .. }
-    )
-}
-
 /// The server's throw may start from another place than the predicted one, and is still the same throw.
 fn is_same(a: &Event, b: &Event) -> bool {
     match (a, b) {
@@ -47,7 +33,7 @@ fn is_same(a: &Event, b: &Event) -> bool {
 impl Ledger {
     /// Takes an event of a predicted tick.
     pub(super) fn predict(&mut self, event: &Event) {
-        if !is_of_hand(event) {
+        if !event.is_predicted() {
             return;
         }
         if let Some(entry) = self.unconfirmed.iter_mut().find(|it| !it.is_current && is_same(&it.event, event)) {

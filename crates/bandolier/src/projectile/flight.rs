@@ -65,7 +65,7 @@ impl Contact {
     }
 }
 
-/// The first thing of note in a step.
+/// The first contact or change of state in a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Touch {
     Bounced {
@@ -82,14 +82,14 @@ pub(crate) enum Touch {
     Fell,
 }
 
-/// What a projectile flies through.
-pub(crate) struct Airspace<'a> {
+/// The world as one projectile meets it.
+pub(crate) struct FlightContext<'a> {
     pub(crate) geometry: &'a dyn Geometry,
     pub(crate) gravity: f32,
     pub(crate) ignores: &'a dyn Fn(BodyId, Option<TargetKind>) -> bool,
 }
 
-impl Airspace<'_> {
+impl FlightContext<'_> {
     pub(crate) fn sweep(&self, def: &ThrowableDef, from: Vec3, direction: Vec3, distance: f32) -> Option<Hit> {
         let sweep = Sweep::ray(from, direction, distance).with_radius(def.ballistics.radius);
         self.geometry.sweep(&sweep.with_mobiles(def.sticky || def.impact).ignoring(self.ignores))
@@ -107,7 +107,7 @@ impl Flight {
         [self.position, self.velocity, offset].into_iter().all(finite::is_valid)
     }
 
-    pub(crate) fn step(&mut self, def: &ThrowableDef, air: &Airspace<'_>) -> Option<Touch> {
+    pub(crate) fn step(&mut self, def: &ThrowableDef, air: &FlightContext<'_>) -> Option<Touch> {
         match self.contact {
             Contact::Free => self.fly(def, air),
             Contact::Resting(_) => None,
@@ -123,7 +123,7 @@ impl Flight {
     }
 
     /// Keeps up with a body that has moved, but stays on its side of any wall that it presses against.
-    fn follow(&mut self, def: &ThrowableDef, air: &Airspace<'_>, carrier: BodyId, pose: Pose, offset: Vec3) {
+    fn follow(&mut self, def: &ThrowableDef, air: &FlightContext<'_>, carrier: BodyId, pose: Pose, offset: Vec3) {
         let place = pose.world_point(offset);
         if place.distance(self.position) < FOLLOW_SLACK {
             return;
@@ -136,7 +136,7 @@ impl Flight {
         self.position = air.geometry.sweep(&sweep).map_or(place, |hit| core + direction * hit.distance);
     }
 
-    fn fly(&mut self, def: &ThrowableDef, air: &Airspace<'_>) -> Option<Touch> {
+    fn fly(&mut self, def: &ThrowableDef, air: &FlightContext<'_>) -> Option<Touch> {
         self.velocity.y -= air.gravity * TICK_SECONDS;
         self.velocity *= (1.0 - def.ballistics.drag * TICK_SECONDS).max(0.0);
 
@@ -158,7 +158,7 @@ impl Flight {
             // Backing off along the path, not along the normal, never enters space that the sweep didn't test.
             self.position += self.velocity / speed * (hit.distance - SKIN).max(0.0);
             seconds_left -= hit.distance / speed;
-            if let Some(touch) = self.catch(def, air, hit) {
+            if let Some(touch) = self.stop_if_caught(def, air, hit) {
                 return Some(touch);
             }
             let inward = -self.velocity.dot(hit.normal);
@@ -182,7 +182,7 @@ impl Flight {
     }
 
     /// Stops a sticky or impact projectile at its hit.
-    fn catch(&mut self, def: &ThrowableDef, air: &Airspace<'_>, hit: Hit) -> Option<Touch> {
+    fn stop_if_caught(&mut self, def: &ThrowableDef, air: &FlightContext<'_>, hit: Hit) -> Option<Touch> {
         let goes_off = def.impact && !matches!(def.payload, Payload::Distraction { .. });
         if !goes_off && !def.sticky {
             return None;
@@ -197,7 +197,7 @@ impl Flight {
     }
 }
 
-/// Coulomb friction, and for a true bounce the further loss of a lump that tumbles instead of rolling.
+/// The velocity after a hit. Sliding loses speed to Coulomb friction. A bounce loses more, as a grenade tumbles.
 fn rebound(at: Vec3, velocity: Vec3, normal: Vec3, ballistics: &Ballistics) -> Vec3 {
     let inward = (-velocity.dot(normal)).max(0.0);
     let (along, along_speed) = (velocity + normal * inward).normalize_and_length();

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::flight::{Airspace, SKIN};
+use super::flight::{FlightContext, SKIN};
 use crate::items::ThrowableDef;
 use crate::{Flight, Player, Rules, Sweep, TICK_SECONDS};
 
@@ -24,7 +24,7 @@ pub(crate) fn first_flight(
     def: &ThrowableDef,
     swing: Swing,
     rules: &Rules,
-    air: &Airspace<'_>,
+    air: &FlightContext<'_>,
 ) -> Flight {
     let aim = thrower.aim();
     let wall = air.geometry.sweep(&Sweep::ray(eye, aim, rules.wall_check).ignoring(air.ignores));

@@ -69,7 +69,7 @@ impl Bodies {
     pub(crate) fn insert(&mut self, body: BodyId, mut placed: Placed, def: &BuildableDef) {
         self.remove(body);
         match def.role {
-            Role::Mannequin => drop(placed.mannequin.get_or_insert_default()),
+            Role::Mannequin => _ = placed.mannequin.get_or_insert_default(),
             Role::Charge(_) => {
                 self.charges.insert(body);
                 self.charge_grid.insert(body, placed.at);
@@ -128,16 +128,20 @@ impl Bodies {
     pub(crate) fn owned_charges(&self, player: &Player, center: Vec3, range: f32, found: &mut Vec<(BodyId, Vec3)>) {
         found.clear();
         self.charge_grid.visit(center, range, |body| {
-            let charge = self.placed(body).filter(|it| it.belongs_to(player) && it.at.distance(center) <= range);
-            found.extend(charge.map(|charge| (body, charge.at)));
+            if let Some(charge) = self.placed(body)
+                && charge.belongs_to(player)
+                && charge.at.distance(center) <= range
+            {
+                found.push((body, charge.at));
+            }
         });
     }
 
-    pub(crate) fn retire(&mut self, body: BodyId) {
+    pub(crate) fn mark_gone(&mut self, body: BodyId) {
         self.gone.insert(body);
     }
 
-    pub(crate) fn revive(&mut self, body: BodyId) {
+    pub(crate) fn mark_present(&mut self, body: BodyId) {
         self.gone.remove(&body);
     }
 

@@ -141,7 +141,7 @@ impl Scene {
         if stack.count == 0 {
             self.ground.remove(id);
         }
-        self.journal.touch(Change::Ground(id));
+        self.journal.mark_changed(Change::Ground(id));
         Some(taken)
     }
 
@@ -190,7 +190,7 @@ impl Scene {
     }
 
     fn insert_ground(&mut self, stack: GroundStack) {
-        self.journal.touch(Change::Ground(stack.stack.id));
+        self.journal.mark_changed(Change::Ground(stack.stack.id));
         self.ground.insert(stack);
     }
 
@@ -198,7 +198,7 @@ impl Scene {
         let Some(Entry { stack, .. }) = self.ground.stacks.get_mut(&id) else { return };
         self.ground.grid.shift(id, std::mem::replace(&mut stack.at, to), to);
         self.journal.emit(Event::Fell { item: stack.stack.item.id, stack: id, at: to });
-        self.journal.touch(Change::Ground(id));
+        self.journal.mark_changed(Change::Ground(id));
     }
 
     /// Files a stack under the first body within `depth` below it, and returns the point on that.

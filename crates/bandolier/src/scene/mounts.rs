@@ -12,14 +12,14 @@ impl Scene {
         for (charge, mount) in self.bodies.mounted() {
             let Some(vehicle) = host.pose(mount.body).filter(|_| !self.bodies.is_gone(mount.body)) else {
                 self.bodies.unmount(charge);
-                self.journal.touch(Change::Placed(charge));
+                self.journal.mark_changed(Change::Placed(charge));
                 continue;
             };
             let (at, yaw) = mount.locate(vehicle);
             let Some(placed) = self.bodies.placed(charge) else { continue };
             if placed.at.distance(at) > FOLLOW_SLACK || (placed.yaw - yaw).abs() > FOLLOW_SLACK {
                 self.bodies.move_charge(charge, at, yaw);
-                self.journal.touch(Change::Placed(charge));
+                self.journal.mark_changed(Change::Placed(charge));
                 host.set_pose(charge, Pose::upright(at, yaw));
             }
         }

@@ -1,4 +1,4 @@
-//! Where projectiles are kept, so that one at rest costs nothing until its support goes or its timer rings.
+//! Where projectiles are kept, so that one at rest costs nothing until its support goes or its timer is due.
 
 use std::collections::BTreeSet;
 
@@ -17,14 +17,14 @@ pub(crate) struct Projectiles {
     awake: usize,
     index: FxHashMap<ProjectileId, usize>,
     grid: PointGrid<ProjectileId>,
-    alarms: BTreeSet<(Tick, ProjectileId)>,
+    timers: BTreeSet<(Tick, ProjectileId)>,
     by_age: BTreeSet<(Tick, ProjectileId)>,
     supports: BTreeSet<(BodyId, ProjectileId)>,
 }
 
 struct Entry {
     projectile: Projectile,
-    alarm: Option<Tick>,
+    timer: Option<Tick>,
 }
 
 impl Default for Projectiles {
@@ -34,7 +34,7 @@ impl Default for Projectiles {
             awake: 0,
             index: FxHashMap::default(),
             grid: PointGrid::new(CELL_WIDTH),
-            alarms: BTreeSet::new(),
+            timers: BTreeSet::new(),
             by_age: BTreeSet::new(),
             supports: BTreeSet::new(),
         }
@@ -69,19 +69,19 @@ impl Projectiles {
         found.sort_unstable();
     }
 
-    pub(crate) fn insert(&mut self, projectile: Projectile, alarm: Option<Tick>) {
+    pub(crate) fn insert(&mut self, projectile: Projectile, timer: Option<Tick>) {
         let (id, flight) = (projectile.id, projectile.flight);
         self.remove(id);
         self.grid.insert(id, flight.position);
         self.by_age.insert((projectile.thrown_at, id));
         self.index.insert(id, self.entries.len());
-        self.entries.push(Entry { projectile, alarm: None });
-        self.set_alarm(id, alarm);
-        self.refile(self.entries.len() - 1, Contact::Free);
+        self.entries.push(Entry { projectile, timer: None });
+        self.set_timer(id, timer);
+        self.reindex(self.entries.len() - 1, Contact::Free);
     }
 
     pub(crate) fn remove(&mut self, id: ProjectileId) -> Option<Projectile> {
-        self.set_alarm(id, None);
+        self.set_timer(id, None);
         let index = self.set_awake(*self.index.get(&id)?, false);
         self.swap(index, self.entries.len() - 1);
         let projectile = self.entries.pop()?.projectile;
@@ -94,17 +94,19 @@ impl Projectiles {
         Some(projectile)
     }
 
-    pub(crate) fn set_alarm(&mut self, id: ProjectileId, alarm: Option<Tick>) {
+    pub(crate) fn set_timer(&mut self, id: ProjectileId, timer: Option<Tick>) {
         let Some(&index) = self.index.get(&id) else { return };
-        if let Some(old) = std::mem::replace(&mut self.entries[index].alarm, alarm) {
-            self.alarms.remove(&(old, id));
+        if let Some(old) = std::mem::replace(&mut self.entries[index].timer, timer) {
+            self.timers.remove(&(old, id));
         }
-        self.alarms.extend(alarm.map(|tick| (tick, id)));
+        if let Some(tick) = timer {
+            self.timers.insert((tick, id));
+        }
     }
 
-    /// The projectile whose alarm is earliest, if that is due.
+    /// The projectile whose timer is earliest, if that is due.
     pub(crate) fn due(&self, now: Tick) -> Option<&Projectile> {
-        self.get(self.alarms.first().filter(|entry| entry.0 <= now)?.1)
+        self.get(self.timers.first().filter(|entry| entry.0 <= now)?.1)
     }
 
     /// Changes one projectile's velocity or contact, waking it or putting it to sleep to match.
@@ -113,7 +115,7 @@ impl Projectiles {
         let flight = &mut self.entries[index].projectile.flight;
         let contact = flight.contact;
         edit(flight);
-        self.refile(index, contact);
+        self.reindex(index, contact);
     }
 
     /// Lets `step` move each projectile that is awake.
@@ -125,12 +127,12 @@ impl Projectiles {
             step(projectile);
             self.grid.shift(projectile.id, before.position, projectile.flight.position);
             if projectile.flight.contact != before.contact {
-                self.refile(index, before.contact);
+                self.reindex(index, before.contact);
             }
         }
     }
 
-    fn refile(&mut self, index: usize, old: Contact) {
+    fn reindex(&mut self, index: usize, old: Contact) {
         let Projectile { id, flight: Flight { contact, .. }, .. } = self.entries[index].projectile;
         for body in old.supports() {
             self.supports.remove(&(body, id));
@@ -139,7 +141,7 @@ impl Projectiles {
         self.set_awake(index, !matches!(contact, Contact::Resting(_)));
     }
 
-    /// Moves an entry to the right side of the divide, and returns its new index.
+    /// Moves an entry among the awake ones or the sleeping ones, and returns its new index.
     fn set_awake(&mut self, index: usize, awake: bool) -> usize {
         if awake == (index < self.awake) {
             return index;

@@ -5,10 +5,10 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Turn;
 use crate::host::space::GROUND_NORMAL;
 use crate::items::BuildableDef;
-use crate::{Action, Attempt, BodyId, Button, Event, Mount, Placed, Pose, Refusal, Sweep, TargetKind, Tick};
+use crate::player::{PlayerContext, WorldEffect};
+use crate::{Action, Attempt, BodyId, Button, Mount, Placed, Pose, Refusal, Sweep, TargetKind, Tick};
 
 /// Metres to either side of the surface over which it is looked for again.
 const SURFACE_PROBE: f32 = 0.05;
@@ -33,15 +33,15 @@ pub(crate) struct Spot {
     mount: Option<Mount>,
 }
 
-pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
-    let def = turn.held_def().buildable().filter(|_| button == Button::Primary).ok_or(Refusal::NoSuchAction)?;
-    turn.check_outside_safe_zone(turn.feet)?;
-    let spot = if def.charge().is_some() { Spot::on_surface(turn, def)? } else { Spot::on_ground(turn, def)? };
-    spot.check_free(turn, def)?;
-    turn.attempt(Attempt::Place { item: turn.hand().item, at: spot.center, yaw: spot.yaw })?;
+pub(super) fn press(cx: &mut PlayerContext<'_>, button: Button) -> Result<(), Refusal> {
+    let def = cx.held_def().buildable().filter(|_| button == Button::Primary).ok_or(Refusal::NoSuchAction)?;
+    cx.check_outside_safe_zone(cx.feet)?;
+    let spot = if def.charge().is_some() { Spot::on_surface(cx, def)? } else { Spot::on_ground(cx, def)? };
+    spot.check_free(cx, def)?;
+    cx.attempt(Attempt::Place { item: cx.hand().item, at: spot.center, yaw: spot.yaw })?;
 
-    turn.start_use(super::Stage::Buildable(Stage::Placing { spot, ends_at: turn.after_use_percent(100) }));
-    turn.make_use_noise();
+    cx.start_use(super::Stage::Buildable(Stage::Placing { spot, ends_at: cx.after_use_percent(100) }));
+    cx.make_use_noise();
     Ok(())
 }
 
@@ -50,39 +50,39 @@ impl Stage {
         (self != Self::Idle).then_some(Action::Place)
     }
 
-    pub(super) fn tick(self, turn: &mut Turn<'_>) {
+    pub(super) fn tick(self, cx: &mut PlayerContext<'_>) {
         let Self::Placing { spot, ends_at } = self else { return };
-        if turn.now < ends_at {
+        if cx.now < ends_at {
             return;
         }
-        match spot.place(turn) {
+        match spot.place(cx) {
             Ok(()) => {
-                turn.end_use();
-                turn.draw_next();
+                cx.end_use();
+                cx.draw_next();
             }
-            Err(reason) => turn.abandon_use(reason),
+            Err(reason) => cx.abandon_use(reason),
         }
     }
 }
 
 impl Spot {
-    fn on_surface(turn: &Turn<'_>, def: &BuildableDef) -> Result<Self, Refusal> {
-        let (eye, aim) = (turn.eye()?, turn.player.aim());
-        let obstacles = turn.scene.bodies.obstacles(turn.host);
+    fn on_surface(cx: &PlayerContext<'_>, def: &BuildableDef) -> Result<Self, Refusal> {
+        let (eye, aim) = (cx.eye()?, cx.player.aim());
+        let obstacles = cx.view().obstacles();
         let hit = obstacles.cast(Sweep::ray(eye, aim, def.reach)).ok_or(Refusal::NoSurface)?;
         let (point, yaw) = (eye + aim * hit.distance, Pose::yaw_of(aim));
         // It is as close to the surface as its file says, because that decides its damage, unless the gap is narrower.
         let opposite = obstacles.cast(Sweep::ray(point, hit.normal, def.offset)).filter(|it| it.distance > 0.0);
         let center = point + hit.normal * opposite.map_or(def.offset, |it| it.distance / 2.0);
-        let vehicle = if hit.kind == Some(TargetKind::Vehicle) { turn.host.pose(hit.body) } else { None };
+        let vehicle = if hit.kind == Some(TargetKind::Vehicle) { cx.view().geometry.pose(hit.body) } else { None };
         let mount = vehicle.map(|vehicle| Mount::on(hit.body, vehicle, center, yaw));
         Ok(Self { surface: hit.body, point, normal: hit.normal, center, yaw, mount })
     }
 
-    fn on_ground(turn: &Turn<'_>, def: &BuildableDef) -> Result<Self, Refusal> {
-        let (eye, aim) = (turn.eye()?, turn.player.aim());
+    fn on_ground(cx: &PlayerContext<'_>, def: &BuildableDef) -> Result<Self, Refusal> {
+        let (eye, aim) = (cx.eye()?, cx.player.aim());
         let cast = |from, direction| {
-            let hit = turn.scene.bodies.cast(turn.host, Sweep::ray(from, direction, def.reach));
+            let hit = cx.view().scene.bodies.cast(cx.view().geometry, Sweep::ray(from, direction, def.reach));
             hit.map(|hit| (hit, from + direction * hit.distance)).ok_or(Refusal::NoSurface)
         };
         let (mut hit, mut point) = cast(eye, aim)?;
@@ -98,49 +98,44 @@ impl Spot {
     }
 
     /// The spot as it is now, unless its surface has gone.
-    fn refreshed(mut self, turn: &Turn<'_>) -> Option<Self> {
-        if turn.scene.bodies.is_gone(self.surface) {
+    fn refreshed(mut self, cx: &PlayerContext<'_>) -> Option<Self> {
+        if cx.view().scene.bodies.is_gone(self.surface) {
             return None;
         }
         if let Some(mount) = self.mount {
-            (self.center, self.yaw) = mount.locate(turn.host.pose(mount.body)?);
+            (self.center, self.yaw) = mount.locate(cx.view().geometry.pose(mount.body)?);
             return Some(self);
         }
         let probe = Sweep::ray(self.point + self.normal * SURFACE_PROBE, -self.normal, 2.0 * SURFACE_PROBE);
-        turn.host.sweep(&probe.with_mobiles(true).ignoring(&|body, _| body != self.surface)).map(|_| self)
+        cx.view().geometry.sweep(&probe.with_mobiles(true).ignoring(&|body, _| body != self.surface)).map(|_| self)
     }
 
-    fn check_free(&self, turn: &Turn<'_>, def: &BuildableDef) -> Result<(), Refusal> {
-        turn.check_outside_safe_zone(self.center)?;
-        let (bodies, pose) = (&turn.scene.bodies, Pose::upright(self.center, self.yaw));
+    fn check_free(&self, cx: &PlayerContext<'_>, def: &BuildableDef) -> Result<(), Refusal> {
+        cx.check_outside_safe_zone(self.center)?;
+        let (view, pose) = (cx.view(), Pose::upright(self.center, self.yaw));
         let is_taken = if def.charge().is_some() {
-            bodies.obstacles(turn.host).contain(self.center, Some(self.surface))
+            view.obstacles().contain(self.center, Some(self.surface))
         } else {
             let (half, radius) = (def.size / 2.0, def.size.length() / 2.0);
             let covers =
                 |at: Vec3| pose.local_point(at + Vec3::Y * 2.0 * COVER_MARGIN).abs().cmplt(half - COVER_MARGIN).all();
-            turn.has_character_in(pose, def.size)
-                || turn.scene.ground.any_stack(self.center, radius, covers)
-                || bodies.any_charge(self.center, radius, covers)
-                || bodies.obstacles(turn.host).block(pose, def.size, self.surface)
+            view.has_character_in(pose, def.size)
+                || view.scene.ground.any_stack(self.center, radius, covers)
+                || view.scene.bodies.any_charge(self.center, radius, covers)
+                || view.obstacles().block(pose, def.size, self.surface)
         };
         if is_taken { Err(Refusal::Obstructed) } else { Ok(()) }
     }
 
-    fn place(self, turn: &mut Turn<'_>) -> Result<(), Refusal> {
-        let def = turn.held_def().buildable().ok_or(Refusal::NoSuchAction)?;
-        let spot = self.refreshed(turn).ok_or(Refusal::NoSurface)?;
-        turn.check_outside_safe_zone(turn.feet)?;
-        spot.check_free(turn, def)?;
+    fn place(self, cx: &mut PlayerContext<'_>) -> Result<(), Refusal> {
+        let def = cx.held_def().buildable().ok_or(Refusal::NoSuchAction)?;
+        let spot = self.refreshed(cx).ok_or(Refusal::NoSurface)?;
+        cx.check_outside_safe_zone(cx.feet)?;
+        spot.check_free(cx, def)?;
 
-        let item = turn.take_one_held().ok_or(Refusal::NotCarried)?;
-        let def = &BuildableDef { health: def.health_with(&item.state), ..def.clone() };
-        let player = Some(turn.player.id);
-        let placed = Placed::new(item, spot.center, spot.yaw).owned_by(player, turn.player.profile().group);
-        let placed = Placed { mount: spot.mount, ..placed };
-        let body = turn.host.place(&placed, def);
-        turn.emit(Event::Placed { player, item: placed.item.id, body, at: spot.center });
-        turn.scene.add_placed(body, placed, def);
+        let item = cx.take_one_held().ok_or(Refusal::NotCarried)?;
+        let placed = Placed::new(item, spot.center, spot.yaw).owned_by(Some(cx.player.id), cx.player.profile().group);
+        cx.apply(WorldEffect::Place(Placed { mount: spot.mount, ..placed }));
         Ok(())
     }
 }

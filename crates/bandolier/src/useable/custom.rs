@@ -5,9 +5,10 @@ use std::fmt;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Turn;
+use crate::blast::Exposure;
+use crate::hooks::Answer;
 use crate::items::{ItemDef, UseableKind};
-use crate::scene::Detonation;
+use crate::player::{PlayerContext, WorldEffect};
 use crate::{
     Action, Attempt, Button, Change, Damage, DestroyReason, Event, Item, ItemState, Player, Refusal, Tick, View, finite,
 };
@@ -48,19 +49,36 @@ pub trait Useable: Send + Sync {
 
 /// What a [`Useable`] can see and do.
 pub struct UseContext<'a> {
-    turn: Turn<'a>,
+    cx: PlayerContext<'a>,
     button: Button,
+    /// What it has done so far in this call.
+    effects: Vec<UseEffect>,
 }
 
-impl UseContext<'_> {
+/// One thing that a game's useable did. Its serde names are stored in recordings, as part of a decision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum UseEffect {
+    Hurt(Damage),
+    Consume,
+    SetState(ItemState),
+    Noise(f32),
+    Signal { name: String, value: f32 },
+}
+
+impl<'a> UseContext<'a> {
+    fn new(cx: PlayerContext<'a>, button: Button) -> Self {
+        Self { cx, button, effects: Vec::new() }
+    }
+
     /// Who is using it.
     pub fn player(&self) -> &Player {
-        self.turn.player
+        self.cx.player
     }
 
     /// Where their feet are.
     pub fn position(&self) -> Vec3 {
-        self.turn.feet
+        self.cx.feet
     }
 
     /// Which button they pressed.
@@ -70,56 +88,74 @@ impl UseContext<'_> {
 
     /// The held item's definition, with any keys of the game's own.
     pub fn def(&self) -> &ItemDef {
-        self.turn.held_def()
+        self.cx.held_def()
     }
 
     /// The held item, until the last of its stack is consumed.
     pub fn item(&self) -> Option<&Item> {
-        Some(&self.turn.player.held()?.stack.item)
+        Some(&self.cx.player.held()?.stack.item)
     }
 
     /// The rest of the game, and the geometry of its world.
     pub fn view(&self) -> View<'_> {
-        self.turn.view()
+        self.cx.view()
     }
 
     /// Deals damage later in this tick, as [`Engine::hurt`](crate::Engine::hurt) does, credited to this player and item.
     pub fn hurt(&mut self, damage: Damage) {
-        let (instigator, item) = (Some(self.turn.player.id), Some(self.turn.hand().item));
-        self.turn.scene.detonations.push(Detonation::Hit(Box::new(Damage { instigator, item, ..damage })));
+        let (instigator, item) = (Some(self.cx.player.id), Some(self.cx.hand().item));
+        let damage = Damage { instigator, item, exposure: damage.exposure.filter(Exposure::is_valid), ..damage };
+        self.effects.push(UseEffect::Hurt(damage.clone()));
+        self.cx.apply(WorldEffect::Hurt(damage));
     }
 
     /// Destroys one of the held stack. When none is left at the end of the use, another of its kind is equipped.
     pub fn consume(&mut self) {
-        if let Some(item) = self.turn.take_one_held() {
-            self.turn.destroy(item.id, 1, DestroyReason::Consumed);
+        self.effects.push(UseEffect::Consume);
+        if let Some(item) = self.cx.take_one_held() {
+            self.cx.destroy(item.id, 1, DestroyReason::Consumed);
         }
     }
 
     /// Replaces the state of every item in the held stack. An item that counts its own uses needs `Stack_Size 1`.
     pub fn set_state(&mut self, state: ItemState) {
-        let stack = self.turn.hand().stack;
-        if let Some(item) = self.turn.player.inventory.item_mut(stack) {
+        self.effects.push(UseEffect::SetState(state.clone()));
+        let stack = self.cx.hand().stack;
+        if let Some(item) = self.cx.player.inventory.item_mut(stack) {
             item.state = state;
-            self.turn.touch(Change::Inventory);
+            self.cx.mark_changed(Change::Inventory);
         }
     }
 
     /// Makes a noise at the player. A NaN counts as 0.
     pub fn noise(&mut self, radius: f32) {
-        self.turn.scene.noise(self.turn.host, self.turn.feet, finite::quantity(radius));
+        let radius = finite::quantity(radius);
+        self.effects.push(UseEffect::Noise(radius));
+        self.cx.apply(WorldEffect::Noise { at: self.cx.feet, radius });
     }
 
     /// Emits an [`Event::Signal`], for the game to act on after the tick. A NaN counts as 0, and the limit is ±10¹⁵.
     pub fn signal(&mut self, name: &str, value: f32) {
-        let (player, item) = (self.turn.player.id, self.turn.hand().item);
-        self.turn.emit(Event::Signal { player, item, name: name.to_owned(), value: finite::value(value) });
+        let (player, item) = (self.cx.player.id, self.cx.hand().item);
+        let value = finite::value(value);
+        self.effects.push(UseEffect::Signal { name: name.to_owned(), value });
+        self.cx.emit(Event::Signal { player, item, name: name.to_owned(), value });
+    }
+
+    fn replay(&mut self, effect: UseEffect) {
+        match effect {
+            UseEffect::Hurt(damage) => self.hurt(damage),
+            UseEffect::Consume => self.consume(),
+            UseEffect::SetState(state) => self.set_state(state),
+            UseEffect::Noise(radius) => self.noise(radius),
+            UseEffect::Signal { name, value } => self.signal(&name, value),
+        }
     }
 }
 
 impl fmt::Debug for UseContext<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("UseContext").field("player", &self.turn.player.id).field("button", &self.button).finish()
+        f.debug_struct("UseContext").field("player", &self.cx.player.id).field("button", &self.button).finish()
     }
 }
 
@@ -130,20 +166,43 @@ pub(crate) enum Stage {
     Committed { button: Button, ends_at: Tick },
 }
 
-fn registered<'a>(turn: &Turn<'a>) -> Option<&'a dyn Useable> {
-    let Some(UseableKind::Other(name)) = &turn.held_def().useable else { return None };
-    turn.setup.useables.get(name).map(AsRef::as_ref)
+fn registered<'a>(cx: &PlayerContext<'a>) -> Option<&'a dyn Useable> {
+    let Some(UseableKind::Other(name)) = &cx.held_def().useable else { return None };
+    cx.setup.useables.get(name).map(AsRef::as_ref)
 }
 
-pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
-    let useable = registered(turn).ok_or(Refusal::NoSuchAction)?;
-    let using = UseContext { turn: turn.reborrow(), button };
-    useable.start(&using)?;
-    let commit_percent = useable.commit_percent(&using).min(100);
-    turn.attempt(Attempt::Use { item: turn.hand().item, button })?;
-    let commit_at = turn.after_use_percent(commit_percent);
-    turn.start_use(super::Stage::Custom(Stage::Started { button, commit_at, ends_at: turn.after_use_percent(100) }));
+pub(super) fn press(cx: &mut PlayerContext<'_>, button: Button) -> Result<(), Refusal> {
+    let live = registered(cx).map(|useable| {
+        let using = UseContext::new(cx.reborrow(), button);
+        match useable.start(&using) {
+            Ok(()) => Answer::UseStarted { commit_percent: useable.commit_percent(&using) },
+            Err(reason) => Answer::UseRefused(reason),
+        }
+    });
+    let commit_percent = match cx.side.decide(live) {
+        Some(Answer::UseStarted { commit_percent }) => commit_percent.min(100),
+        Some(Answer::UseRefused(reason)) => return Err(reason),
+        _ => return Err(Refusal::NoSuchAction),
+    };
+    cx.attempt(Attempt::Use { item: cx.hand().item, button })?;
+    let commit_at = cx.after_use_percent(commit_percent);
+    cx.start_use(super::Stage::Custom(Stage::Started { button, commit_at, ends_at: cx.after_use_percent(100) }));
     Ok(())
+}
+
+/// Calls the held item's useable or, in a replay that lacks it, does what it did then.
+fn call(cx: &mut PlayerContext<'_>, button: Button, method: fn(&dyn Useable, &mut UseContext<'_>)) {
+    let useable = registered(cx);
+    let mut using = UseContext::new(cx.reborrow(), button);
+    if let Some(useable) = useable {
+        method(useable, &mut using);
+        let effects = using.effects;
+        cx.side.decide((!effects.is_empty()).then_some(Answer::UseEffects(effects)));
+    } else if let Some(Answer::UseEffects(effects)) = using.cx.side.decide(None) {
+        for effect in effects {
+            using.replay(effect);
+        }
+    }
 }
 
 impl Stage {
@@ -154,25 +213,21 @@ impl Stage {
         }
     }
 
-    pub(super) fn tick(self, turn: &mut Turn<'_>) {
+    pub(super) fn tick(self, cx: &mut PlayerContext<'_>) {
         match self {
-            Self::Started { button, commit_at, .. } if turn.now < commit_at => {
-                if let Some(useable) = registered(turn) {
-                    useable.sustain(&mut UseContext { turn: turn.reborrow(), button });
-                }
+            Self::Started { button, commit_at, .. } if cx.now < commit_at => {
+                call(cx, button, |useable, using| useable.sustain(using));
             }
             Self::Started { button, ends_at, .. } => {
-                if let Some(useable) = registered(turn) {
-                    useable.commit(&mut UseContext { turn: turn.reborrow(), button });
-                }
+                call(cx, button, |useable, using| useable.commit(using));
                 let committed = Self::Committed { button, ends_at };
-                turn.set_stage(super::Stage::Custom(committed));
-                committed.tick(turn);
+                cx.set_stage(super::Stage::Custom(committed));
+                committed.tick(cx);
             }
-            Self::Committed { ends_at, .. } if turn.now >= ends_at => {
-                turn.end_use();
-                if turn.player.held().is_none() {
-                    turn.draw_next();
+            Self::Committed { ends_at, .. } if cx.now >= ends_at => {
+                cx.end_use();
+                if cx.player.held().is_none() {
+                    cx.draw_next();
                 }
             }
             Self::Idle | Self::Committed { .. } => {}

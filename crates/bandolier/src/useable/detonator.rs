@@ -7,8 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::sight::best_target;
-use crate::engine::Turn;
-use crate::scene::Detonation;
+use crate::player::{PlayerContext, WorldEffect};
 use crate::{Action, Attempt, BodyId, Button, Change, Event, Placed, PutAwayReason, Refusal, Tick};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,29 +31,29 @@ impl Stage {
     }
 }
 
-pub(super) fn press(turn: &mut Turn<'_>, button: Button) -> Result<(), Refusal> {
+pub(super) fn press(cx: &mut PlayerContext<'_>, button: Button) -> Result<(), Refusal> {
     if button == Button::Primary {
-        return plunge(turn);
+        return plunge(cx);
     }
-    let (mut in_range, rules) = (Vec::new(), &turn.setup.rules);
-    turn.scene.bodies.owned_charges(turn.player, turn.feet, rules.detonator_range, &mut in_range);
-    let charge = best_target(&in_range, turn.eye()?, turn.player.aim(), rules).ok_or(Refusal::NoTarget)?;
-    if turn.hand().selected().contains(&charge) { turn.deselect(charge) } else { turn.select(charge) }
+    let (mut in_range, rules) = (Vec::new(), &cx.setup.rules);
+    cx.view().scene.bodies.owned_charges(cx.player, cx.feet, rules.detonator_range, &mut in_range);
+    let charge = best_target(&in_range, cx.eye()?, cx.player.aim(), rules).ok_or(Refusal::NoTarget)?;
+    if cx.hand().selected().contains(&charge) { cx.deselect(charge) } else { cx.select(charge) }
 }
 
-fn plunge(turn: &mut Turn<'_>) -> Result<(), Refusal> {
-    turn.check_outside_safe_zone(turn.feet)?;
-    let selected = turn.hand().selected().to_vec();
-    let charges: Arc<[_]> = selected.iter().copied().filter(|&charge| turn.owned_charge(charge).is_ok()).collect();
-    turn.attempt(Attempt::Detonate { charges: &charges })?;
+fn plunge(cx: &mut PlayerContext<'_>) -> Result<(), Refusal> {
+    cx.check_outside_safe_zone(cx.feet)?;
+    let selected = cx.hand().selected().to_vec();
+    let charges: Arc<[_]> = selected.iter().copied().filter(|&charge| cx.owned_charge(charge).is_ok()).collect();
+    cx.attempt(Attempt::Detonate { charges: &charges })?;
 
-    let next_at = turn.after_use_percent(turn.setup.rules.cascade_percent);
-    let cascade = Cascade { charges, fired: 0, next_at, ends_at: turn.after_use_percent(100) };
-    turn.start_use(super::Stage::Detonator(Stage::Plunged(cascade)));
-    turn.make_use_noise();
+    let next_at = cx.after_use_percent(cx.setup.rules.cascade_percent);
+    let cascade = Cascade { charges, fired: 0, next_at, ends_at: cx.after_use_percent(100) };
+    cx.start_use(super::Stage::Detonator(Stage::Plunged(cascade)));
+    cx.make_use_noise();
     for charge in selected {
-        if let Err(reason) = turn.owned_charge(charge) {
-            turn.emit(Event::ChargeSkipped { player: turn.player.id, charge, reason });
+        if let Err(reason) = cx.owned_charge(charge) {
+            cx.emit(Event::ChargeSkipped { player: cx.player.id, charge, reason });
         }
     }
     Ok(())
@@ -65,33 +64,33 @@ impl Cascade {
         self.charges.get(self.fired..).unwrap_or_default()
     }
 
-    pub(super) fn tick(mut self, turn: &mut Turn<'_>) {
-        let player = turn.player.id;
-        while turn.now >= self.next_at
+    pub(super) fn tick(mut self, cx: &mut PlayerContext<'_>) {
+        let player = cx.player.id;
+        while cx.now >= self.next_at
             && let Some(&charge) = self.unfired().first()
         {
             self.fired += 1;
-            if turn.scene.bodies.placed(charge).is_some() {
-                turn.scene.detonations.push(Detonation::Charge { charge, player });
-                self.next_at = turn.now + turn.setup.rules.cascade_period;
+            if cx.view().scene.bodies.placed(charge).is_some() {
+                cx.apply(WorldEffect::Fire(charge));
+                self.next_at = cx.now + cx.setup.rules.cascade_period;
             } else {
-                turn.emit(Event::ChargeSkipped { player, charge, reason: Refusal::Gone });
+                cx.emit(Event::ChargeSkipped { player, charge, reason: Refusal::Gone });
             }
         }
-        if self.unfired().is_empty() && turn.now >= self.ends_at {
-            turn.end_use();
-            if turn.player.held().is_none() {
+        if self.unfired().is_empty() && cx.now >= self.ends_at {
+            cx.end_use();
+            if cx.player.held().is_none() {
                 // The game took the detonator during the cascade.
-                turn.put_away(PutAwayReason::Moved);
+                cx.put_away(PutAwayReason::Moved);
             }
         } else {
             // Progress is not listed as a change: a client predicts it, and resending the queue would be quadratic.
-            turn.hand_mut().stage = super::Stage::Detonator(Stage::Plunged(self));
+            cx.hand_mut().stage = super::Stage::Detonator(Stage::Plunged(self));
         }
     }
 }
 
-impl Turn<'_> {
+impl PlayerContext<'_> {
     pub(crate) fn select(&mut self, charge: BodyId) -> Result<(), Refusal> {
         if self.selection()?.contains(&charge) {
             return Ok(());
@@ -107,7 +106,7 @@ impl Turn<'_> {
             self.emit(Event::Deselected { player, charge: oldest, evicted: true });
         }
         self.emit(Event::Selected { player, charge });
-        self.touch(Change::Status);
+        self.mark_changed(Change::Status);
         Ok(())
     }
 
@@ -116,13 +115,13 @@ impl Turn<'_> {
         if let Some(index) = selection.iter().position(|&other| other == charge) {
             selection.remove(index);
             self.emit(Event::Deselected { player: self.player.id, charge, evicted: false });
-            self.touch(Change::Status);
+            self.mark_changed(Change::Status);
         }
         Ok(())
     }
 
     fn selection(&mut self) -> Result<&mut Vec<BodyId>, Refusal> {
-        self.idle_hand()?;
+        self.player.idle_hand()?;
         match &mut self.hand_mut().stage {
             super::Stage::Detonator(Stage::Selecting(charges)) => Ok(charges),
             _ => Err(Refusal::NoSuchAction),
@@ -130,7 +129,7 @@ impl Turn<'_> {
     }
 
     fn owned_charge(&self, charge: BodyId) -> Result<&Placed, Refusal> {
-        let (placed, def) = self.buildable(charge)?;
+        let (placed, def) = self.view().buildable(charge)?;
         let blast = def.charge().ok_or(Refusal::NotACharge)?;
         if !placed.belongs_to(self.player) {
             return Err(Refusal::NotOwned);

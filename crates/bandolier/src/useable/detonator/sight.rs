@@ -80,7 +80,9 @@ impl ChargeSight {
         }
 
         self.states.extend(self.in_range.iter().map(|&(charge, _)| (charge, ChargeState::InRange)));
-        self.states.extend(self.target.map(|charge| (charge, ChargeState::Targeted)));
+        if let Some(target) = self.target {
+            self.states.insert(target, ChargeState::Targeted);
+        }
         self.states.extend(hand.selected().iter().map(|&charge| (charge, ChargeState::Selected)));
         self.states.extend(hand.queued().iter().map(|&charge| (charge, ChargeState::Detonating)));
         Some(())
