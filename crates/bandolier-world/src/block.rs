@@ -63,7 +63,7 @@ impl Block {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Filed {
+pub(crate) struct BlockEntry {
     pub(crate) id: BodyId,
     pub(crate) block: Block,
     pub(crate) shape: Shape,
@@ -72,7 +72,7 @@ pub(crate) struct Filed {
 /// Every block, by id and by place. One that stands still costs nothing per tick.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Blocks {
-    slots: Vec<Option<Filed>>,
+    slots: Vec<Option<BlockEntry>>,
     free: Vec<u32>,
     by_id: IdMap<BodyId, u32>,
     index: BlockIndex,
@@ -89,7 +89,7 @@ impl Blocks {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (BodyId, &Block)> {
-        self.slots.iter().flatten().map(|filed| (filed.id, &filed.block))
+        self.slots.iter().flatten().map(|entry| (entry.id, &entry.block))
     }
 
     /// Adds a block under an id that is not in use, and returns its bounds.
@@ -102,20 +102,24 @@ impl Blocks {
         });
         self.index.insert(slot, shape.bounds());
         self.by_id.insert(id, slot);
-        self.slots[slot as usize] = Some(Filed { id, block, shape });
+        self.slots[slot as usize] = Some(BlockEntry { id, block, shape });
         shape.bounds()
     }
 
     pub(crate) fn remove(&mut self, id: BodyId) -> Option<Bounds> {
         let slot = self.by_id.remove(&id)?;
-        let filed = self.slots[slot as usize].take()?;
-        self.index.remove(slot, filed.shape.bounds());
+        let entry = self.slots[slot as usize].take()?;
+        self.index.remove(slot, entry.shape.bounds());
         self.free.push(slot);
-        Some(filed.shape.bounds())
+        Some(entry.shape.bounds())
     }
 
     #[inline]
-    pub(crate) fn visit<'a>(&'a self, query: &Bounds, mut visitor: impl FnMut(&'a Filed)) {
-        self.index.visit(query, |slot| self.slots[slot as usize].iter().for_each(&mut visitor));
+    pub(crate) fn visit<'a>(&'a self, query: &Bounds, mut visitor: impl FnMut(&'a BlockEntry)) {
+        self.index.visit(query, |slot| {
+            if let Some(entry) = &self.slots[slot as usize] {
+                visitor(entry);
+            }
+        });
     }
 }

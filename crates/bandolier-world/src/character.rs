@@ -43,7 +43,8 @@ pub struct Character {
     pub temper: Temper,
     /// Where it returns to life by itself. Without this a dead beast is removed.
     pub nest: Option<Nest>,
-    errand: Option<Errand>,
+    #[serde(rename = "errand")]
+    alert: Option<Alert>,
     dead_for: Ticks,
 }
 
@@ -79,7 +80,7 @@ pub enum Temper {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Errand {
+struct Alert {
     goal: Vec3,
     alert_for: Ticks,
 }
@@ -101,7 +102,7 @@ impl Character {
             speed_multiplier: if kind == TargetKind::Player { 1.0 } else { BEAST_SPEED / WALK_SPEED },
             temper: if kind == TargetKind::Zombie { Temper::Aggressive } else { Temper::Calm },
             nest: None,
-            errand: None,
+            alert: None,
             dead_for: Ticks(0),
         }
     }
@@ -119,7 +120,7 @@ impl Character {
 
     /// The point that a noise has sent it to.
     pub fn goal(&self) -> Option<Vec3> {
-        self.errand.map(|errand| errand.goal)
+        self.alert.map(|alert| alert.goal)
     }
 
     /// The character with every number finite and within the world's limits, whoever supplied it.
@@ -135,11 +136,11 @@ impl Character {
 
     pub(crate) fn revive(&mut self, feet: Vec3) {
         let (motion, steer) = (Motion::standing(feet), Steer::default());
-        *self = Self { motion, steer, health: self.max_health, errand: None, dead_for: Ticks(0), ..*self };
+        *self = Self { motion, steer, health: self.max_health, alert: None, dead_for: Ticks(0), ..*self };
     }
 
     /// Counts a tick of death, and returns whether that brought it back.
-    pub(crate) fn lie_dead(&mut self) -> bool {
+    pub(crate) fn wait_to_respawn(&mut self) -> bool {
         let Some(Nest { at: home, delay }) = self.nest else { return false };
         self.dead_for.0 = self.dead_for.0.saturating_add(1);
         // The rules have to see it gone for one whole tick before they count it again.
@@ -161,18 +162,18 @@ impl Character {
             Temper::Aggressive => at,
             Temper::Timid => at + (feet - at).with_y(0.0).normalize_or(Vec3::X) * (radius + 2.0 * ARRIVED),
         };
-        self.errand = Some(Errand { goal, alert_for: self.errand.map_or(Ticks(0), |errand| errand.alert_for) });
+        self.alert = Some(Alert { goal, alert_for: self.alert.map_or(Ticks(0), |alert| alert.alert_for) });
     }
 
     /// Steers towards the goal, if a noise has given it one.
-    pub(crate) fn think(&mut self) {
-        let Some(errand) = &mut self.errand else { return };
-        errand.alert_for.0 = errand.alert_for.0.saturating_add(1);
-        let (direction, distance) = (errand.goal - self.motion.position).xz().normalize_and_length();
-        let gives_up = errand.alert_for >= PATIENCE.timer() && self.motion.velocity.length() < STUCK_SPEED;
+    pub(crate) fn steer_to_goal(&mut self) {
+        let Some(alert) = &mut self.alert else { return };
+        alert.alert_for.0 = alert.alert_for.0.saturating_add(1);
+        let (direction, distance) = (alert.goal - self.motion.position).xz().normalize_and_length();
+        let gives_up = alert.alert_for >= PATIENCE.timer() && self.motion.velocity.length() < STUCK_SPEED;
         self.steer = if gives_up || distance < ARRIVED { Steer::default() } else { Steer::walk(direction) };
         if gives_up {
-            self.errand = None;
+            self.alert = None;
         }
     }
 }
@@ -249,8 +250,8 @@ impl Characters {
         self.grid.visit(at, radius, |index| self.all[index as usize].1.hear(at, radius));
     }
 
-    /// Tells those who remember this space that a block has come to it or gone from it.
-    pub(crate) fn disturb(&mut self, bounds: Bounds) {
+    /// Clears the cached surroundings of characters near a block that has been added or removed.
+    pub(crate) fn invalidate_surroundings(&mut self, bounds: Bounds) {
         let radius = (bounds.max - bounds.min).with_y(0.0).max_element() / 2.0 + Surroundings::REACH;
         self.grid.visit(bounds.min.midpoint(bounds.max), radius, |index| {
             self.surroundings[index as usize].forget_if(|known| known.overlaps(&bounds));
@@ -263,7 +264,7 @@ impl Characters {
         let before = character.motion.position;
         let surroundings = &mut self.surroundings[index as usize];
         let result = edit(*id, character, surroundings);
-        // News of a block only reaches those who are near it.
+        // A cache is cleared only while its character is near the changed block, so one that it has left must go.
         surroundings.forget_if(|known| !known.contains(character.motion.position));
         self.grid.shift(index, before, character.motion.position);
         result

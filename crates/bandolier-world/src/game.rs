@@ -1,16 +1,23 @@
 //! An engine and a world run together: joining, spawning, falling and respawning.
+//!
+//! The engine knows a player as a seat, and the world knows a body. A [`Game`] ties the two: it makes a body when a
+//! player joins, and parks it, with its position and health, when they leave. A tick moves bodies first and runs the
+//! rules second, which is also the order in which a client predicts.
+
+mod input;
 
 use std::sync::Arc;
 
 use bandolier::items::Catalog;
 use bandolier::{
-    Account, BodyId, Cause, Change, Command, Damage, Engine, Event, HandedBack, Hooks, Item, Placed, PlayerId, Profile,
-    Refusal, Rules, TargetKind, Tick,
+    Account, BodyId, Cause, Change, Damage, Engine, Event, Hooks, Item, PlayerId, Rules, TargetKind, Tick,
 };
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, Character, Steer, World};
+pub use self::input::Input;
+use self::input::InputLog;
+use crate::{Character, Steer, World};
 
 /// Metres a second above which a landing hurts.
 const SAFE_LANDING_SPEED: f32 = 22.0;
@@ -32,7 +39,7 @@ pub struct Game {
     pub kit: Kit,
     seats: Vec<Seat>,
     changed_bodies: Vec<BodyId>,
-    log: Option<InputLog>,
+    log: InputLog,
 }
 
 /// Items for a player who starts afresh. The default is none.
@@ -45,37 +52,11 @@ pub struct Kit {
     pub carries: Vec<(Item, u32)>,
 }
 
-/// Something from outside that changes a [`Game`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Input {
-    /// A player comes online under a name, or replaces their own earlier login.
-    Join(Account, String),
-    /// A player goes offline, and their body leaves the world once it has [lingered](Rules::linger).
-    Leave(PlayerId),
-    /// A player asks the rules for something.
-    Command(PlayerId, Command),
-    /// A player's legs get new orders.
-    Steer(PlayerId, Steer),
-    /// A dead player asks to live again. The living are ignored.
-    Respawn(PlayerId),
-    /// A player gets this many of an item.
-    Give(PlayerId, Item, u32),
-    /// A player's profile is replaced.
-    Profile(PlayerId, Box<Profile>),
-}
-
 #[derive(Debug, Default)]
 struct Seat {
     name: String,
     /// The body of a player who is offline and has had one.
     parked: Option<Character>,
-}
-
-#[derive(Debug, Default)]
-struct InputLog {
-    pending: Vec<Input>,
-    last_tick: Vec<Input>,
 }
 
 impl Game {
@@ -87,23 +68,15 @@ impl Game {
     /// A game around an engine and a world that have no players yet.
     pub fn from_parts(engine: Engine, world: World) -> Self {
         let (spawn_points, kit) = Default::default();
-        Self { engine, world, spawn_points, kit, seats: Vec::new(), changed_bodies: Vec::new(), log: None }
-    }
-
-    /// Creates a buildable in both the world and the rules. `size` replaces its item's own.
-    ///
-    /// It is handed back if [`Engine::add_placed`] won't take it.
-    pub fn build(&mut self, placed: Placed, size: Option<Vec3>) -> Result<BodyId, HandedBack<Placed>> {
-        let (body, Placed { at, yaw, .. }, item) = (self.world.next_id(), &placed, placed.item.id);
-        let def = self.engine.catalog()[item].buildable();
-        let block = def.map(|def| Block {
-            size: size.unwrap_or(def.size),
-            health: def.health_with(&placed.item.state),
-            ..Block::buildable(def, *at).turned(*yaw)
-        });
-        self.engine.add_placed(body, placed)?;
-        self.world.put_block(body, block.expect("the rules should take only buildables"));
-        Ok(body)
+        Self {
+            engine,
+            world,
+            spawn_points,
+            kit,
+            seats: Vec::new(),
+            changed_bodies: Vec::new(),
+            log: InputLog::default(),
+        }
     }
 
     /// Seats an offline player, who joins in this body instead of at a spawn point with the kit.
@@ -115,52 +88,49 @@ impl Game {
         player
     }
 
-    /// Applies [`Input::Join`] and returns the player's seat.
+    /// Brings a player online under a name, or replaces their own earlier login, and returns their seat.
     pub fn join(&mut self, account: Account, name: &str) -> PlayerId {
-        _ = self.apply(Input::Join(account, name.to_owned()));
-        self.engine.enroll(account)
+        self.log.note(|| Input::Join(account, name.to_owned()));
+        let player = self.engine.enroll(account);
+        self.take_offline(player);
+        if let Some(body) = self.lingering_body(player).filter(|&body| self.world.character(body).is_some()) {
+            self.seat(player).name = name.to_owned();
+            self.engine.join(account, body);
+            return player;
+        }
+        let parked = std::mem::replace(self.seat(player), Seat { name: name.to_owned(), parked: None }).parked;
+        let character = parked.unwrap_or_else(|| Character::new(TargetKind::Player, self.spawn_point(player)));
+        self.engine.join(account, self.world.add_character(character));
+        if parked.is_none() {
+            self.hand_out_kit(player);
+        } else if !character.is_alive() && self.engine.player(player).is_some_and(|it| it.is_alive()) {
+            // They were saved while dead, and have already dropped what they carried.
+            self.revive(player);
+        }
+        refresh_speed(&self.engine, &mut self.world, player);
+        player
     }
 
-    /// Applies [`Input::Leave`].
+    /// Takes a player offline. Their body leaves the world once it has [lingered](Rules::linger).
     pub fn leave(&mut self, player: PlayerId) {
-        _ = self.apply(Input::Leave(player));
+        self.log.note(|| Input::Leave(player));
+        self.take_offline(player);
     }
 
-    /// Applies [`Input::Steer`].
+    /// Sets where a player is trying to go, until the next call.
     pub fn steer(&mut self, player: PlayerId, steer: Steer) {
-        _ = self.apply(Input::Steer(player, steer));
+        self.log.note(|| Input::Steer(player, steer));
+        if let Some(body) = self.body(player) {
+            self.world.steer(body, steer);
+        }
     }
 
-    /// Applies [`Input::Respawn`].
+    /// Brings a dead player back to life at a spawn point, with the kit. The living are ignored.
     pub fn respawn(&mut self, player: PlayerId) {
-        _ = self.apply(Input::Respawn(player));
-    }
-
-    /// Applies [`Input::Give`]: all of the items, or none.
-    pub fn give(&mut self, player: PlayerId, item: impl Into<Item>, count: u32) -> Result<(), Refusal> {
-        self.apply(Input::Give(player, item.into(), count))
-    }
-
-    /// Applies [`Input::Command`]. A refusal comes as an event.
-    pub fn submit(&mut self, player: PlayerId, command: Command) {
-        _ = self.apply(Input::Command(player, command));
-    }
-
-    /// Applies an input. Only [`Input::Give`] can be refused here.
-    pub fn apply(&mut self, input: Input) -> Result<(), Refusal> {
-        if let Some(log) = &mut self.log {
-            log.pending.push(input.clone());
+        self.log.note(|| Input::Respawn(player));
+        if self.body(player).is_some() && self.engine.respawn(player) {
+            self.revive(player);
         }
-        match input {
-            Input::Join(account, name) => self.enter(account, name),
-            Input::Leave(player) => self.exit(player),
-            Input::Command(player, command) => self.engine.submit(player, command),
-            Input::Steer(player, steer) => self.body(player).into_iter().for_each(|it| self.world.steer(it, steer)),
-            Input::Respawn(player) => self.revive_if_dead(player),
-            Input::Give(player, item, count) => self.engine.give(player, item, count)?,
-            Input::Profile(player, profile) => self.engine.edit_profile(player, |old| *old = *profile),
-        }
-        Ok(())
     }
 
     /// Moves every body, then runs the rules. Returns the tick that ran.
@@ -177,7 +147,11 @@ impl Game {
     /// The first half of a tick, for a caller who has something to do before the second.
     pub fn move_bodies(&mut self) {
         let mut hard_landings = Vec::new();
-        self.world.step(|body, speed| hard_landings.extend((speed > SAFE_LANDING_SPEED).then_some((body, speed))));
+        self.world.step(|body, speed| {
+            if speed > SAFE_LANDING_SPEED {
+                hard_landings.push((body, speed));
+            }
+        });
         for (body, speed) in hard_landings {
             self.hurt_by_fall(body, speed);
         }
@@ -198,10 +172,7 @@ impl Game {
             self.park_lingered_bodies();
         }
         self.world.take_changes(&mut self.changed_bodies);
-        if let Some(log) = &mut self.log {
-            std::mem::swap(&mut log.pending, &mut log.last_tick);
-            log.pending.clear();
-        }
+        self.log.end_tick();
         tick
     }
 
@@ -213,16 +184,6 @@ impl Game {
     /// The bodies that the last tick changed, as [`World::take_changes`] lists them.
     pub fn changed_bodies(&self) -> &[BodyId] {
         &self.changed_bodies
-    }
-
-    /// Starts keeping each tick's [`inputs`](Self::inputs).
-    pub fn log_inputs(&mut self) {
-        self.log.get_or_insert_default();
-    }
-
-    /// The inputs that were applied before the last tick, once [`log_inputs`](Self::log_inputs) has been called.
-    pub fn inputs(&self) -> &[Input] {
-        self.log.as_ref().map_or(&[], |log| &log.last_tick)
     }
 
     /// The name under which a player last joined.
@@ -257,27 +218,7 @@ impl Game {
         (player.0 as usize).checked_rem(self.spawn_points.len()).map_or(Vec3::ZERO, |index| self.spawn_points[index])
     }
 
-    fn enter(&mut self, account: Account, name: String) {
-        let player = self.engine.enroll(account);
-        self.exit(player);
-        if let Some(body) = self.lingering_body(player).filter(|&body| self.world.character(body).is_some()) {
-            self.seat(player).name = name;
-            self.engine.join(account, body);
-            return;
-        }
-        let parked = std::mem::replace(self.seat(player), Seat { name, parked: None }).parked;
-        let character = parked.unwrap_or_else(|| Character::new(TargetKind::Player, self.spawn_point(player)));
-        self.engine.join(account, self.world.add_character(character));
-        if parked.is_none() {
-            self.hand_out_kit(player);
-        } else if !character.is_alive() && self.engine.player(player).is_some_and(|it| it.is_alive()) {
-            // Saved while dead: the death itself is long settled.
-            self.revive(player);
-        }
-        refresh_speed(&self.engine, &mut self.world, player);
-    }
-
-    fn exit(&mut self, player: PlayerId) {
+    fn take_offline(&mut self, player: PlayerId) {
         let Some(body) = self.body(player) else { return };
         self.world.steer(body, Steer::default());
         self.engine.leave(player);
@@ -297,12 +238,6 @@ impl Game {
             if let Event::LingerEnded { player, body, .. } = self.events()[index] {
                 self.park(player, body);
             }
-        }
-    }
-
-    fn revive_if_dead(&mut self, player: PlayerId) {
-        if self.body(player).is_some() && self.engine.respawn(player) {
-            self.revive(player);
         }
     }
 

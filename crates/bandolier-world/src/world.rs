@@ -82,7 +82,7 @@ impl World {
     pub fn put_block(&mut self, id: BodyId, block: Block) {
         self.reserve_id(id);
         self.remove_block(id);
-        self.characters.disturb(self.blocks.insert(id, block));
+        self.characters.invalidate_surroundings(self.blocks.insert(id, block));
         self.touched.push(id);
     }
 
@@ -112,7 +112,9 @@ impl World {
     }
 
     fn remove_block(&mut self, id: BodyId) -> bool {
-        self.blocks.remove(id).inspect(|&bounds| self.characters.disturb(bounds)).is_some()
+        let Some(bounds) = self.blocks.remove(id) else { return false };
+        self.characters.invalidate_surroundings(bounds);
+        true
     }
 
     /// One box.
@@ -177,13 +179,13 @@ impl World {
         self.revived.clear();
         self.characters.edit_all(|id, character, around| {
             if !character.is_alive() {
-                if character.lie_dead() {
+                if character.wait_to_respawn() {
                     self.touched.push(id);
                     self.revived.push(id);
                 }
                 return;
             }
-            character.think();
+            character.steer_to_goal();
             if let Some(speed) =
                 character.motion.step(character.steer, character.speed_multiplier, &self.blocks, around)
             {
@@ -193,6 +195,11 @@ impl World {
         for (id, velocity) in std::mem::take(&mut self.skidding) {
             self.skid(id, velocity, TICK_SECONDS);
         }
+    }
+
+    /// The bodies that [`take_changes`](Self::take_changes) would list now, in order and perhaps more than once each.
+    pub fn pending_changes(&self) -> &[BodyId] {
+        &self.touched
     }
 
     /// Replaces `changed` with the bodies that were added, removed, hurt, healed or revived since the last call, and

@@ -52,14 +52,14 @@ struct Extent {
 
 impl BlockIndex {
     pub(crate) fn insert(&mut self, slot: u32, bounds: Bounds) {
-        let (level, area) = filing(&bounds);
+        let (level, area) = level_and_area(&bounds);
         area.for_each_cell(|cell| {
             self.levels[level].entry(cell).or_default().push(Entry { extent: area.seen_from(cell), slot })
         });
     }
 
     pub(crate) fn remove(&mut self, slot: u32, bounds: Bounds) {
-        let (level, area) = filing(&bounds);
+        let (level, area) = level_and_area(&bounds);
         area.for_each_cell(|cell| {
             let Some(entries) = self.levels[level].get_mut(&cell) else { return };
             entries.retain(|entry| entry.slot != slot);
@@ -93,11 +93,15 @@ fn visit_level(level: &Level, area: Area, visitor: &mut impl FnMut(u32)) {
         let inside = level.iter().filter(|(cell, _)| cell.0.cmpge(low).all() && cell.0.cmple(high).all());
         return inside.for_each(|(&cell, entries)| visit_cell(cell, entries));
     }
-    area.for_each_cell(|cell| level.get(&cell).into_iter().for_each(|entries| visit_cell(cell, entries)));
+    area.for_each_cell(|cell| {
+        if let Some(entries) = level.get(&cell) {
+            visit_cell(cell, entries);
+        }
+    });
 }
 
 /// The level for a block, and its area there.
-fn filing(bounds: &Bounds) -> (usize, Area) {
+fn level_and_area(bounds: &Bounds) -> (usize, Area) {
     let extent = (bounds.max - bounds.min).with_y(0.0).max_element();
     let (mut level, mut width) = (0, CELL_WIDTH);
     while extent > 2.0 * width && level + 1 < LEVELS {
@@ -107,7 +111,7 @@ fn filing(bounds: &Bounds) -> (usize, Area) {
 }
 
 impl Extent {
-    /// Whether the two overlap, and of the cells where they do this is the first.
+    /// Whether the two overlap and the overlap starts in this cell, so that a block in several cells is visited once.
     #[inline]
     fn first_meets(&self, other: &Self) -> bool {
         let meets = |axis: usize| {

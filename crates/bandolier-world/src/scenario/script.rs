@@ -158,7 +158,9 @@ impl Script {
             match *event {
                 Event::UseStarted { action: Action::Place, .. } => actor.placing = actor.pressed.take(),
                 Event::Placed { body, .. } => {
-                    actor.placing.take().iter().for_each(|it| self.scene.names.insert(body, it))
+                    if let Some(name) = actor.placing.take() {
+                        self.scene.names.insert(body, &name);
+                    }
                 }
                 _ => {}
             }

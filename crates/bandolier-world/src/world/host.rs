@@ -38,7 +38,9 @@ impl Geometry for World {
 
     fn targets_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
         let mut offer = |body, kind, point: Vec3| {
-            found.extend((point.distance(center) <= radius + SEARCH_MARGIN).then(|| Target::new(body, kind, point)));
+            if point.distance(center) <= radius + SEARCH_MARGIN {
+                found.push(Target::new(body, kind, point));
+            }
         };
         self.characters.visit(center, radius, |id, character| offer(id, character.kind, character.motion.position));
         self.blocks.visit(&Bounds::around(center, center, Vec3::splat(radius)), |filed| {
