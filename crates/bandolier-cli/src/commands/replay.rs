@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use bandolier::{BodyId, Event, PlayerId};
+use bandolier::{BodyId, Event, PlayerId, Subject};
 use bandolier_server::{Divergence, DivergenceCause, Participant, RecordingError, Replay};
 use serde_json::json;
 
@@ -161,6 +161,7 @@ impl Filter {
     fn shows(&self, event: &Event, labels: &Labels) -> bool {
         let target = target_of(event);
         let is_involved = event.actor().is_some_and(|player| self.seats.contains(&player))
+            || matches!(event.subject(), Some(Subject::Player(player)) if self.seats.contains(&player))
             || target.is_some_and(|body| self.bodies.contains(&body));
         let is_target = |text: &String| {
             let label = target.map(|body| labels.body(body).to_lowercase()).unwrap_or_default();
@@ -171,18 +172,7 @@ impl Filter {
     }
 }
 
-/// The body that an event happened to.
+/// The body that an event happened to, or that its projectile met.
 fn target_of(event: &Event) -> Option<BodyId> {
-    match event {
-        Event::Damaged(damage) => Some(damage.target),
-        Event::Died(death) | Event::Destroyed(death) => Some(death.target),
-        Event::Spared { target: body, .. }
-        | Event::Launched { target: body, .. }
-        | Event::Placed { body, .. }
-        | Event::Salvaged { body, .. }
-        | Event::Stuck { body, .. }
-        | Event::MannequinChanged { mannequin: body, .. }
-        | Event::ChargeFired { charge: body, .. } => Some(*body),
-        _ => None,
-    }
+    if let Some(Subject::Body(body)) = event.subject() { Some(body) } else { event.surface() }
 }

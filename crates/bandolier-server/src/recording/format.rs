@@ -5,8 +5,8 @@
 
 use std::io::{self, Read};
 
-use bandolier::Tick;
 use bandolier::items::Catalog;
+use bandolier::{StoredCommand, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::RecordingError;
@@ -67,7 +67,7 @@ pub(super) struct Start {
 pub(super) enum InputRecord {
     Join([u8; 32], String),
     Leave(u32),
-    Command(u32, CommandRecord),
+    Command(u32, StoredCommand),
     Steer {
         seat: u32,
         heading: [i8; 2],
@@ -84,38 +84,6 @@ pub(super) enum InputRecord {
     },
     /// In the JSON of a world file.
     Profile(u32, String),
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) enum CommandRecord {
-    Aim([f32; 3]),
-    Equip(WhichRecord),
-    PutAway,
-    Primary,
-    Secondary,
-    Select(u64),
-    Deselect(u64),
-    TakeOff(String),
-    Move { which: WhichRecord, page: String, x: u8, y: u8, rotated: bool },
-    Drop(WhichRecord),
-    PickUp(u64),
-    Salvage(u64),
-    Mannequin(u64, MannequinRecord),
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) enum WhichRecord {
-    Stack(u64),
-    Item([u8; 16]),
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) enum MannequinRecord {
-    Add,
-    Remove,
-    Swap,
-    Cosmetics,
-    Pose(u8),
 }
 
 pub(super) fn preamble() -> Vec<u8> {
