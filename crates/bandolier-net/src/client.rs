@@ -1,11 +1,16 @@
 //! The client's half: logging in, and then a [`Session`].
+//!
+//! A session shows three times at once. The player's own body and hand are ahead of the server (`prediction`). Other
+//! bodies are a few ticks behind its latest snapshot (`interpolation`). Projectiles are flown forward from the last
+//! bounce that it reported (`projectiles`). `receive` applies what arrives to the `mirror`, the copy of the world.
 
 mod disconnect;
 mod download;
 mod frames;
+mod interpolation;
 mod mailbox;
 mod mirror;
-mod playback;
+mod prediction;
 mod projectiles;
 mod receive;
 mod session;

@@ -35,12 +35,12 @@ mod accept;
 mod asset_folder;
 mod dialer;
 mod framing;
-mod gate;
 mod goodbye;
 mod identity;
 mod io_thread;
 mod listener;
 mod pins;
+mod rate_limit;
 mod route;
 mod socket;
 

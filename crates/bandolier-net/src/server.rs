@@ -1,11 +1,21 @@
 //! The server's half: admitting players, taking their inputs and telling each what is near them.
+//!
+//! A tick goes through these modules in order:
+//!
+//! 1. [`Server::feed`]: `admission` lets connections in, and each `peer` gives the game one frame from its `inputs`.
+//! 2. The game ticks, and lists what changed.
+//! 3. [`Server::publish`]: `replicate` and `bodies` encode each change once, into the delta of the region where it
+//!    happened, and `routing` does the same for events. `regions` explains this interest management.
+//! 4. `packets` builds each client's reliable update by copying the deltas of its regions, and `snapshot` fills its
+//!    datagram with poses.
+//!
+//! A game's own messages pass through the `mailbox`, and wait in each peer's `channel`.
 
 mod admission;
 mod bins;
 mod bodies;
 mod channel;
 mod config;
-mod datagram;
 mod inputs;
 mod mailbox;
 mod packets;
@@ -13,6 +23,7 @@ mod peer;
 mod regions;
 mod replicate;
 mod routing;
+mod snapshot;
 mod token_bucket;
 mod upload;
 mod walkers;
@@ -112,7 +123,7 @@ pub struct Server<A: Authority = Game> {
     /// The game's clock at the last publish.
     published: Tick,
     /// Joined since the last publish, and not yet greeted.
-    newcomers: FxHashMap<ConnectionId, Welcome>,
+    unsent_welcomes: FxHashMap<ConnectionId, Welcome>,
     replicator: Replicator<A::Replica>,
     mailbox: Mailbox,
 }
@@ -148,7 +159,7 @@ impl<A: Authority> Server<A> {
             notices: Vec::new(),
             closing: Vec::new(),
             published: engine.now(),
-            newcomers: FxHashMap::default(),
+            unsent_welcomes: FxHashMap::default(),
         }
     }
 
@@ -160,7 +171,7 @@ impl<A: Authority> Server<A> {
     /// Ends a connection, or notes that it has ended. Its player leaves the game at the next [`feed`](Self::feed).
     pub fn disconnect(&mut self, connection: ConnectionId, reason: Goodbye) {
         if let Some(peer) = self.peers.remove(connection) {
-            self.newcomers.remove(&connection);
+            self.unsent_welcomes.remove(&connection);
             self.ending.push((connection, Some(peer.player), reason));
         } else if self.pending.remove(connection) {
             self.ending.push((connection, None, reason));
@@ -246,7 +257,7 @@ impl<A: Authority> Server<A> {
         for (connection, reason) in self.closing.drain(..) {
             outbox.close(connection, &reason);
         }
-        for (connection, welcome) in self.newcomers.drain() {
+        for (connection, welcome) in self.unsent_welcomes.drain() {
             outbox.message(connection, self.setup.clone());
             outbox.message(connection, wire::encode(&welcome).into());
         }
@@ -255,7 +266,9 @@ impl<A: Authority> Server<A> {
         if now != before {
             if now != before.next() {
                 self.replicator = Replicator::new(game, self.config.region_width());
-                self.peers.iter_mut().for_each(Peer::resend_everything);
+                for peer in self.peers.iter_mut() {
+                    peer.resend_everything();
+                }
             }
             self.disconnect_removed_players(game);
             self.replicator.record_tick(game, &mut self.peers);
@@ -354,7 +367,7 @@ impl<A: Authority> Server<A> {
             let mut peer = Peer::new(connection, player, &self.config);
             self.mailbox.send_baseline(player, &mut peer.channel);
             self.peers.insert(peer);
-            self.newcomers.insert(connection, Welcome { player, account });
+            self.unsent_welcomes.insert(connection, Welcome { player, account });
             self.notices.push(Notice::Joined { connection, player });
             joins += 1;
         }

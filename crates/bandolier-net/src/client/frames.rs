@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bandolier::Command;
 
 use crate::wire;
-use crate::wire::inputs::{InputHeader, MAX_REQUESTS, Request, Sequence};
+use crate::wire::inputs::{Input, InputHeader, MAX_FRAME_INPUTS, Sequence};
 use crate::{MAX_DATAGRAM, Replica};
 
 /// Sixteen seconds, which is longer than the server waits for a message to be read before it gives up on a client.
@@ -14,7 +14,7 @@ const KEPT_FRAMES: usize = 800;
 #[derive(Debug)]
 pub(super) struct Frame<R: Replica> {
     pub(super) steer: R::Steer,
-    requests: Vec<Request>,
+    inputs: Vec<Input>,
     /// What scaled the player's speed; `None` while they were dead and didn't move.
     pub(super) speed: Option<f32>,
     /// The predicted motion after it.
@@ -23,7 +23,7 @@ pub(super) struct Frame<R: Replica> {
 
 impl<R: Replica> Frame<R> {
     pub(super) fn commands(&self) -> impl Iterator<Item = Command> {
-        self.requests.iter().filter_map(|request| if let Request::Command(it) = request { Some(*it) } else { None })
+        self.inputs.iter().filter_map(|input| if let Input::Command(it) = input { Some(*it) } else { None })
     }
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Frames<R: Replica> {
     first: Sequence,
     /// The first frame that the server is not known to have.
     acknowledged: Sequence,
-    pending: VecDeque<Request>,
+    pending: VecDeque<Input>,
 }
 
 impl<R: Replica> Frames<R> {
@@ -46,26 +46,29 @@ impl<R: Replica> Frames<R> {
         Sequence(self.first.0 + self.frames.len() as u64)
     }
 
-    pub(super) fn request(&mut self, request: Request) {
-        if request.is_aim() && self.pending.back().is_some_and(Request::is_aim) {
+    pub(super) fn queue(&mut self, input: Input) {
+        if input.is_aim() && self.pending.back().is_some_and(Input::is_aim) {
             self.pending.pop_back();
         }
-        self.pending.push_back(request);
+        self.pending.push_back(input);
     }
 
-    /// Whether every request has been put in a frame that the server has applied.
+    /// Whether every input has been put in a frame that the server has applied.
     pub(super) fn is_drained(&self, applied: Sequence) -> bool {
-        self.pending.is_empty() && self.since(applied).all(|frame| frame.requests.is_empty())
+        self.pending.is_empty() && self.since(applied).all(|frame| frame.inputs.is_empty())
     }
 
-    /// Starts a frame with the oldest pending requests, unless the server has been out of reach for too long.
+    /// Starts a frame with the oldest pending inputs, unless the server has been out of reach for too long.
     pub(super) fn push(&mut self, steer: R::Steer, speed: Option<f32>) -> Option<&mut Frame<R>> {
         if self.frames.len() == KEPT_FRAMES {
-            (self.first < self.acknowledged).then(|| self.frames.pop_front())?;
+            if self.first >= self.acknowledged {
+                return None;
+            }
+            self.frames.pop_front();
             self.first = self.first.next();
         }
-        let requests = self.pending.drain(..self.pending.len().min(MAX_REQUESTS)).collect();
-        self.frames.push_back(Frame { steer, requests, speed, motion: None });
+        let inputs = self.pending.drain(..self.pending.len().min(MAX_FRAME_INPUTS)).collect();
+        self.frames.push_back(Frame { steer, inputs, speed, motion: None });
         self.frames.back_mut()
     }
 
@@ -92,8 +95,10 @@ impl<R: Replica> Frames<R> {
         wire::write(bytes, &InputHeader { first: self.acknowledged, messages_read });
         for frame in self.since(self.acknowledged) {
             let before = bytes.len();
-            wire::write(bytes, &(frame.steer, frame.requests.len() as u8));
-            frame.requests.iter().for_each(|request| wire::write(bytes, request));
+            wire::write(bytes, &(frame.steer, frame.inputs.len() as u8));
+            for input in &frame.inputs {
+                wire::write(bytes, input);
+            }
             if bytes.len() > MAX_DATAGRAM {
                 return bytes.truncate(before);
             }

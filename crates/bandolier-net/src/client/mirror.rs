@@ -8,8 +8,8 @@ use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, Po
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::playback::{Playback, ServerClock};
-use crate::wire::messages::{Appearance, Thing};
+use super::interpolation::{Interpolator, ServerClock};
+use crate::wire::messages::{Appearance, Entity};
 use crate::wire::pose::PoseSample;
 use crate::wire::region::Region;
 use crate::{BodyState, Replica};
@@ -55,7 +55,7 @@ struct Body<Shape> {
 /// A body that doesn't walk, while it is in motion.
 #[derive(Debug)]
 struct Mover {
-    playback: Playback<Quat>,
+    interpolator: Interpolator<Quat>,
     /// The exact pose of its last description, where it ends up if that was of its coming to rest.
     described: Pose,
 }
@@ -63,7 +63,7 @@ struct Mover {
 #[derive(Debug)]
 struct Walker {
     player: Option<PlayerId>,
-    playback: Playback<Vec3>,
+    interpolator: Interpolator<Vec3>,
     shown: Vec3,
 }
 
@@ -86,14 +86,13 @@ impl<R: Replica> Mirror<R> {
             self.walkers.remove(&id);
         }
         if state.walks {
-            let playback = || Playback::new(tick, state.position, aim);
             let walker = self.walkers.entry(id).or_insert_with(|| Walker {
                 player: None,
-                playback: playback(),
+                interpolator: Interpolator::new(tick, state.position, aim),
                 shown: state.position,
             });
             walker.player = appearance.as_ref().map(|it| it.id);
-            walker.playback.push(tick, state.position, aim, false);
+            walker.interpolator.push(tick, state.position, aim, false);
         }
         if let Some(Appearance { id: player, name, outfit, holding, .. }) = appearance {
             let name = printable(&name).into_owned();
@@ -103,7 +102,7 @@ impl<R: Replica> Mirror<R> {
             self.movers.remove(&id);
         } else if let Some((mover, known)) = self.movers.get_mut(&id).zip(self.bodies.get(&id)) {
             // It is still on its way there.
-            mover.playback.push(tick, state.position, state.rotation, true);
+            mover.interpolator.push(tick, state.position, state.rotation, true);
             mover.described = state.pose();
             (state.position, state.rotation) = (known.state.position, known.state.rotation);
         }
@@ -111,7 +110,7 @@ impl<R: Replica> Mirror<R> {
         self.show(id);
     }
 
-    pub(super) fn refile_body(&mut self, id: BodyId, region: Region) {
+    pub(super) fn set_body_region(&mut self, id: BodyId, region: Region) {
         if let Some(known) = self.bodies.get_mut(&id) {
             known.region = region;
         }
@@ -134,7 +133,7 @@ impl<R: Replica> Mirror<R> {
     pub(super) fn push_pose(&mut self, sample: &PoseSample, tick: Tick, settled: bool) {
         if let Some(walker) = self.walkers.get_mut(&sample.body) {
             let aim = walker.player.map_or(Vec3::X, |_| sample.look().aim());
-            walker.playback.push(tick, sample.position(), aim, settled);
+            walker.interpolator.push(tick, sample.position(), aim, settled);
         }
     }
 
@@ -143,17 +142,19 @@ impl<R: Replica> Mirror<R> {
         else {
             return;
         };
-        let set_off =
-            || Mover { playback: Playback::setting_off(tick, state.position, state.rotation), described: state.pose() };
-        self.movers.entry(id).or_insert_with(set_off).playback.push(tick, position, rotation, false);
+        let set_off = || Mover {
+            interpolator: Interpolator::setting_off(tick, state.position, state.rotation),
+            described: state.pose(),
+        };
+        self.movers.entry(id).or_insert_with(set_off).interpolator.push(tick, position, rotation, false);
     }
 
     /// Moves every body that is in motion and doesn't walk on by a tick, and tells `moved` where each now is.
     pub(super) fn advance_movers(&mut self, clock: &ServerClock, mut moved: impl FnMut(BodyId, Vec3)) {
         self.movers.retain(|&id, mover| {
             let Some(Body { state, .. }) = self.bodies.get_mut(&id) else { return false };
-            let next = mover.playback.advance(clock);
-            if next.is_none() && !mover.playback.is_resting() {
+            let next = mover.interpolator.advance(clock);
+            if next.is_none() && !mover.interpolator.is_resting() {
                 return true;
             }
             (state.position, state.rotation) = next.unwrap_or((mover.described.position, mover.described.rotation));
@@ -178,14 +179,14 @@ impl<R: Replica> Mirror<R> {
     }
 
     /// The bodies and stacks in regions that are not seen.
-    pub(super) fn outside(&self, seen: impl Fn(Region) -> bool) -> Vec<Thing> {
-        let bodies = self.bodies.iter().map(|(&id, known)| (Thing::Body(id), known.region));
-        let ground = self.ground.iter().map(|(&id, known)| (Thing::Ground(id), known.0));
-        bodies.chain(ground).filter(|&(_, region)| !seen(region)).map(|(thing, _)| thing).collect()
+    pub(super) fn outside(&self, seen: impl Fn(Region) -> bool) -> Vec<Entity> {
+        let bodies = self.bodies.iter().map(|(&id, known)| (Entity::Body(id), known.region));
+        let ground = self.ground.iter().map(|(&id, known)| (Entity::Ground(id), known.0));
+        bodies.chain(ground).filter(|&(_, region)| !seen(region)).map(|(entity, _)| entity).collect()
     }
 
     /// Updates a player's hand or clothes from an event at `tick`. Returns false for a cue that is to be ignored.
-    pub(super) fn follow(&mut self, event: &Event, tick: Tick, catalog: &Catalog) -> bool {
+    pub(super) fn apply_event(&mut self, event: &Event, tick: Tick, catalog: &Catalog) -> bool {
         let Some(player) = event.actor().and_then(|id| self.players.get_mut(&id)) else {
             return !matches!(event, Event::UseStarted { .. });
         };
@@ -214,7 +215,7 @@ impl<R: Replica> Mirror<R> {
     /// Moves every character but the player's own on by a tick.
     pub(super) fn advance(&mut self, clock: &ServerClock, own: Option<BodyId>, catalog: &Catalog) {
         for (&id, walker) in self.walkers.iter_mut().filter(|(id, _)| Some(**id) != own) {
-            let Some((position, aim)) = walker.playback.advance(clock) else { continue };
+            let Some((position, aim)) = walker.interpolator.advance(clock) else { continue };
             walker.shown = position;
             self.world.set_position(id, position);
             if let Some(player) = walker.player.and_then(|player| self.players.get_mut(&player)) {

@@ -1,4 +1,4 @@
-//! Projectiles on a client. It flies each with the server's own code, from the last kink that it has heard of.
+//! Projectiles on a client. It flies each with the server's own code, from the last bounce that it has heard of.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use bandolier::predict::Predictor;
 use bandolier::{Contact, Event, Flight, Geometry, Projectile, ProjectileId, Tick, Ticks};
 use glam::Vec3;
 
-use super::playback::fade;
+use super::interpolation::fade;
 use crate::wire::region::Region;
 
 /// The most ticks that late news is flown forward by.
@@ -25,8 +25,8 @@ pub struct ShownProjectile {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Source {
     Predicted,
-    /// Predicted, but not by the latest run through the inputs.
-    Doubted,
+    /// Predicted once, but not by the latest reconciliation.
+    Stale,
     Server(Region),
 }
 
@@ -51,9 +51,10 @@ impl ShownProjectile {
         let tick = self.next;
         self.next = tick.next();
         // It waits for the server's word once its fuse is over, and while what it is stuck to is dead or out of view.
-        let spent = self.projectile.ends_at.is_some_and(|end| tick > end);
-        let adrift = matches!(self.projectile.flight.contact, Contact::Stuck { to, .. } if geometry.pose(to).is_none());
-        if spent || adrift {
+        let is_spent = self.projectile.ends_at.is_some_and(|end| tick > end);
+        let lacks_anchor =
+            matches!(self.projectile.flight.contact, Contact::Stuck { to, .. } if geometry.pose(to).is_none());
+        if is_spent || lacks_anchor {
             return None;
         }
         predictor.fly(&mut self.projectile, geometry).filter(|event| matches!(event, Event::Bounced { .. }))
@@ -115,20 +116,23 @@ impl Projectiles {
         self.unacknowledged.retain(|&other| other != id);
     }
 
-    /// Marks the unconfirmed throws before the inputs are run again.
-    pub(super) fn doubt(&mut self) {
+    /// Marks the unconfirmed throws before a reconciliation.
+    pub(super) fn mark_stale(&mut self) {
         for id in &self.unacknowledged {
             if let Some(shown) = self.shown.get_mut(id).filter(|shown| !shown.is_confirmed()) {
-                shown.source = Source::Doubted;
+                shown.source = Source::Stale;
             }
         }
     }
 
-    /// Removes the throws that are in doubt. The caller knows that no release is still to come.
-    pub(super) fn drop_doubted(&mut self) {
+    /// Removes the throws that are still stale. The caller knows that no release is still to come.
+    pub(super) fn drop_stale(&mut self) {
         self.unacknowledged.retain(|id| {
-            let doubted = self.shown.get(id).is_some_and(|shown| shown.source == Source::Doubted);
-            !doubted || self.shown.remove(id).is_none()
+            let is_stale = self.shown.get(id).is_some_and(|shown| shown.source == Source::Stale);
+            if is_stale {
+                self.shown.remove(id);
+            }
+            !is_stale
         });
     }
 
@@ -165,7 +169,7 @@ impl Projectiles {
         Some((projectile, region))
     }
 
-    pub(super) fn refile(&mut self, id: ProjectileId, region: Region) {
+    pub(super) fn set_region(&mut self, id: ProjectileId, region: Region) {
         if let Some(shown) = self.shown.get_mut(&id).filter(|shown| shown.is_confirmed()) {
             shown.source = Source::Server(region);
         }
@@ -175,7 +179,7 @@ impl Projectiles {
         self.shown.remove(&id);
     }
 
-    pub(super) fn keep_in(&mut self, seen: impl Fn(Region) -> bool) {
+    pub(super) fn retain_regions(&mut self, seen: impl Fn(Region) -> bool) {
         self.shown.retain(|_, shown| !matches!(shown.source, Source::Server(region) if !seen(region)));
     }
 

@@ -1,15 +1,12 @@
-//! Applying what the server sends, and predicting again from it.
+//! Applying the server's updates and snapshots to a session.
 
-use bandolier::predict::OwnerUpdate;
 use bandolier::{Event, GroundStack, Projectile, Tick, Ticks};
-use glam::Vec3;
 
 use super::Session;
-use super::playback::add_error;
-use super::session::{LinkState, speed_of};
+use super::session::LinkState;
 use crate::Replica;
 use crate::wire::inputs::Sequence;
-use crate::wire::messages::{Record, Role, SnapshotHeader, Thing, UpdateHeader};
+use crate::wire::messages::{Entity, Record, Role, SnapshotHeader, UpdateHeader};
 use crate::wire::pose::PoseSample;
 use crate::wire::region::Region;
 use crate::wire::{Malformed, Reader};
@@ -63,8 +60,8 @@ impl<R: Replica> Session<R> {
                         self.confirm_projectile(projectile, (region, tick));
                     }
                 }
-                Record::Crossed(thing, to) if self.view.sees(to) => self.refile(thing, to),
-                Record::Removed(thing) | Record::Crossed(thing, _) => self.remove(thing),
+                Record::Crossed(entity, to) if self.view.sees(to) => self.set_region(entity, to),
+                Record::Removed(entity) | Record::Crossed(entity, _) => self.remove(entity),
                 Record::Event(order, event) => {
                     if self.apply_event(&event, tick) {
                         events.push((tick, order, event));
@@ -83,11 +80,11 @@ impl<R: Replica> Session<R> {
         events.sort_by_key(|&(tick, order, _)| (tick, order));
         for (.., event) in events {
             if self.predictor.confirm_event(&event) {
-                self.arriving.push(event);
+                self.pending_events.push(event);
             }
         }
         if let Some(update) = owner {
-            self.predict_hands_again(update, header);
+            self.reconcile_hand(update, header);
         }
         self.restore_own_motion();
         Ok(())
@@ -115,7 +112,7 @@ impl<R: Replica> Session<R> {
         self.frames.acknowledge(Sequence(applied.0.saturating_add(queued.into())));
         self.stats.prediction = Ticks(self.frames.next().since(applied) as u32);
         if let Some(motion) = motion {
-            self.predict_motion_again(motion, applied);
+            self.reconcile_motion(motion, applied);
         }
 
         for _ in 0..reader.read::<u8>()? {
@@ -127,7 +124,7 @@ impl<R: Replica> Session<R> {
                 return Err(Malformed);
             }
             if self.apply_event(&cue, tick) {
-                self.arriving.push(cue);
+                self.pending_events.push(cue);
             }
         }
         while !reader.is_empty() {
@@ -147,20 +144,20 @@ impl<R: Replica> Session<R> {
             Event::ProjectileGone { projectile, .. } => self.projectiles.remove(projectile),
             _ => {}
         }
-        self.mirror.follow(event, tick, self.predictor.engine().catalog()) || event.actor() == Some(self.id())
+        self.mirror.apply_event(event, tick, self.predictor.engine().catalog()) || event.actor() == Some(self.id())
     }
 
     fn confirm_projectile(&mut self, projectile: Projectile, told: (Region, Tick)) {
         let (now, world) = (self.clock.now, &self.mirror.world);
-        self.arriving.extend(self.projectiles.confirm(projectile, told, now, &self.predictor, world));
+        self.pending_events.extend(self.projectiles.confirm(projectile, told, now, &self.predictor, world));
     }
 
-    fn refile(&mut self, thing: Thing, region: Region) {
-        match thing {
-            Thing::Body(id) => self.mirror.refile_body(id, region),
-            Thing::Projectile(id) => self.projectiles.refile(id, region),
-            // One that is moved is always described again.
-            Thing::Ground(_) => {}
+    fn set_region(&mut self, entity: Entity, region: Region) {
+        match entity {
+            Entity::Body(id) => self.mirror.set_body_region(id, region),
+            Entity::Projectile(id) => self.projectiles.set_region(id, region),
+            // A stack that moves is always described again, with its region.
+            Entity::Ground(_) => {}
         }
     }
 
@@ -170,60 +167,20 @@ impl<R: Replica> Session<R> {
     }
 
     fn forget_unless(&mut self, seen: impl Fn(Region) -> bool) {
-        self.projectiles.keep_in(&seen);
-        for thing in self.mirror.outside(&seen) {
-            self.remove(thing);
+        self.projectiles.retain_regions(&seen);
+        for entity in self.mirror.outside(&seen) {
+            self.remove(entity);
         }
     }
 
-    fn remove(&mut self, thing: Thing) {
-        match thing {
-            Thing::Body(id) => {
+    fn remove(&mut self, entity: Entity) {
+        match entity {
+            Entity::Body(id) => {
                 self.predictor.set_placed(id, None);
                 self.mirror.remove_body(id);
             }
-            Thing::Ground(id) => _ = self.mirror.ground.remove(&id),
-            Thing::Projectile(id) => self.projectiles.remove(id),
-        }
-    }
-
-    fn predict_hands_again(&mut self, update: OwnerUpdate, header: UpdateHeader) {
-        self.predictor.confirm(header.tick, update);
-        self.projectiles.doubt();
-        let (body, world) = (self.player().body(), &mut self.mirror.world);
-        for frame in self.frames.since_mut(header.applied) {
-            let speed = speed_of(&self.predictor);
-            self.own.is_stale |= std::mem::replace(&mut frame.speed, speed) != speed;
-            body.zip(frame.motion).inspect(|&(body, motion)| world.set_motion(body, motion));
-            if let Some(projectile) = self.predictor.step(frame.commands(), world) {
-                self.projectiles.predict(projectile, &self.predictor, world);
-            }
-        }
-        self.arriving.extend(self.predictor.take_events());
-        self.settle_prediction();
-    }
-
-    fn predict_motion_again(&mut self, mut motion: R::Motion, applied: Sequence) {
-        let predicted = self.frames.before(applied).and_then(|frame| frame.motion.replace(motion));
-        if !std::mem::take(&mut self.own.is_stale) && predicted == Some(motion) {
-            return;
-        }
-        for frame in self.frames.since_mut(applied) {
-            frame.speed.inspect(|&speed| self.mirror.world.predict(&mut motion, frame.steer, speed));
-            frame.motion = Some(motion);
-        }
-        if let Some(shown) = self.own.motion.replace(motion) {
-            let jump = R::position(&shown) - R::position(&motion);
-            self.stats.corrections += u64::from(jump != Vec3::ZERO);
-            self.own.error = add_error(self.own.error, jump);
-        }
-        self.restore_own_motion();
-    }
-
-    /// The server's description of the player's body, and predicting again, both move it away from its latest motion.
-    fn restore_own_motion(&mut self) {
-        if let Some((body, motion)) = self.player().body().zip(self.own.motion) {
-            self.mirror.world.set_motion(body, motion);
+            Entity::Ground(id) => _ = self.mirror.ground.remove(&id),
+            Entity::Projectile(id) => self.projectiles.remove(id),
         }
     }
 }

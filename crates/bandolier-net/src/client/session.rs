@@ -5,23 +5,21 @@ use std::time::Duration;
 
 use bandolier::items::Catalog;
 use bandolier::predict::Predictor;
-use bandolier::{
-    Action, BodyId, Command, Engine, Event, GroundStack, Hand, Phase, Player, PlayerId, TICK, Tick, Ticks,
-};
+use bandolier::{BodyId, Command, Engine, Event, GroundStack, Hand, Player, PlayerId, TICK, Tick, Ticks};
 use bandolier_world::World;
 use glam::Vec3;
 
 use super::frames::Frames;
+use super::interpolation::{ServerClock, fade};
 use super::mirror::Mirror;
-use super::playback::{ServerClock, fade};
 use super::projectiles::Projectiles;
-use crate::wire::inputs::{Request, Sequence};
+use crate::wire::inputs::{Input, Sequence};
 use crate::wire::region::Region;
 use crate::{ClientMailbox, Message, MessageError, Protocol, RemotePlayer, Replica, ShownProjectile};
 
 /// The share by which a client's ticks are shortened or stretched to fill or drain its queue on the server.
 const DILATION: f32 = 0.04;
-/// Frames that should be waiting on the server at the worst moment: the one to apply, and a little in hand.
+/// The fewest frames that should wait on the server: the one to apply, and a few to ride out jitter.
 const WANTED_SPARE: std::ops::RangeInclusive<u8> = 2..=4;
 
 /// The game as one client sees it: its own player predicted, and everything else as the server last told.
@@ -38,14 +36,14 @@ pub struct Session<R: Replica = World> {
     pub(super) stats: Stats,
     pub(super) mailbox: ClientMailbox,
     /// Events since the last tick, and those of the last tick.
-    pub(super) arriving: Vec<Event>,
+    pub(super) pending_events: Vec<Event>,
     events: Vec<Event>,
     changed_bodies: Vec<BodyId>,
 }
 
 #[derive(Debug)]
 pub(super) struct OwnBody<R: Replica> {
-    steer: R::Steer,
+    pub(super) steer: R::Steer,
     /// `None` until the first datagram.
     pub(super) motion: Option<R::Motion>,
     pub(super) error: Vec3,
@@ -91,7 +89,7 @@ impl<R: Replica> Session<R> {
             own: OwnBody { steer: R::Steer::default(), motion: None, error: Vec3::ZERO, is_stale: false },
             link: LinkState::default(),
             stats: Stats::default(),
-            arriving: Vec::new(),
+            pending_events: Vec::new(),
             events: Vec::new(),
             changed_bodies: Vec::new(),
         }
@@ -99,7 +97,7 @@ impl<R: Replica> Session<R> {
 
     /// Queues a command for the next tick. The server applies it once, or refuses it with an event.
     pub fn submit(&mut self, command: Command) {
-        self.frames.request(Request::Command(command));
+        self.frames.queue(Input::Command(command));
     }
 
     /// Sets how the player moves, until the next call.
@@ -109,7 +107,7 @@ impl<R: Replica> Session<R> {
 
     /// Asks to live again.
     pub fn respawn(&mut self) {
-        self.frames.request(Request::Respawn);
+        self.frames.queue(Input::Respawn);
     }
 
     /// Sends one of the game's own requests, as [`ClientMailbox::request`] does.
@@ -242,9 +240,13 @@ impl<R: Replica> Session<R> {
     }
 
     pub(super) fn tick_interval(&self) -> Duration {
-        let stretch =
-            i8::from(self.link.spare > *WANTED_SPARE.end()) - i8::from(self.link.spare < *WANTED_SPARE.start());
-        TICK.mul_f32(1.0 + DILATION * f32::from(stretch))
+        if self.link.spare < *WANTED_SPARE.start() {
+            TICK.mul_f32(1.0 - DILATION)
+        } else if self.link.spare > *WANTED_SPARE.end() {
+            TICK.mul_f32(1.0 + DILATION)
+        } else {
+            TICK
+        }
     }
 
     pub(super) fn tick(&mut self) {
@@ -260,12 +262,12 @@ impl<R: Replica> Session<R> {
         });
         self.own.error = fade(self.own.error);
         self.predict_frame(body);
-        self.settle_prediction();
-        self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.arriving);
+        self.drop_mispredicted_throws();
+        self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.pending_events);
 
         self.mailbox.tick();
         self.events.clear();
-        std::mem::swap(&mut self.events, &mut self.arriving);
+        std::mem::swap(&mut self.events, &mut self.pending_events);
         self.changed_bodies.clear();
         std::mem::swap(&mut self.changed_bodies, &mut self.mirror.changed);
         self.changed_bodies.sort_unstable();
@@ -275,33 +277,4 @@ impl<R: Replica> Session<R> {
     pub(super) fn write_inputs(&self, messages_read: u64, bytes: &mut Vec<u8>) {
         self.frames.write(messages_read, bytes);
     }
-
-    fn predict_frame(&mut self, body: Option<BodyId>) {
-        let speed = speed_of(&self.predictor);
-        let Some(frame) = self.frames.push(self.own.steer, speed) else { return };
-        let world = &mut self.mirror.world;
-        if let (Some(motion), Some(body)) = (&mut self.own.motion, body) {
-            speed.inspect(|&speed| world.predict(motion, frame.steer, speed));
-            world.set_motion(body, *motion);
-        }
-        frame.motion = self.own.motion;
-        if let Some(projectile) = self.predictor.step(frame.commands(), world) {
-            self.projectiles.predict(projectile, &self.predictor, world);
-        }
-        self.arriving.extend(self.predictor.take_events());
-    }
-
-    /// A throw that the latest prediction lacks is kept while the swing lasts, since its release may only be late.
-    pub(super) fn settle_prediction(&mut self) {
-        let swinging = |hand: &Hand| matches!(hand.phase(), Phase::Using(Action::Swing(_))) && !hand.is_committed();
-        if !self.hand().is_some_and(swinging) {
-            self.projectiles.drop_doubted();
-        }
-    }
-}
-
-/// What scales the player's speed in the next frame; `None` if they are dead and don't move.
-pub(super) fn speed_of(predictor: &Predictor) -> Option<f32> {
-    let player = predictor.predicted();
-    player.is_alive().then(|| player.speed_multiplier(predictor.engine().catalog()))
 }

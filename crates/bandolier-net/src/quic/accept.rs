@@ -15,8 +15,8 @@ use tokio::time::timeout;
 use tokio_stream::StreamExt;
 
 use super::framing::{self, read_prefix, write_message};
-use super::gate::Gate;
 use super::identity::PROOF_LEN;
+use super::rate_limit::ConnectionLimiter;
 use super::{Identity, goodbye};
 use crate::wire::login::read_greeting;
 use crate::{ConnectionId, Goodbye, MAX_CLIENT_MESSAGE, MAX_DATAGRAM};
@@ -57,18 +57,18 @@ pub(super) fn weight(message: &[u8]) -> usize {
     message.len().min(1 << 20)
 }
 
-pub(super) async fn run(endpoint: quinn::Endpoint, mut gate: Gate, inbox: Inbox) {
+pub(super) async fn run(endpoint: quinn::Endpoint, mut limiter: ConnectionLimiter, inbox: Inbox) {
     let handshakes = Arc::new(Semaphore::new(MAX_HANDSHAKES));
     for id in (0..).map(ConnectionId) {
         let Some(incoming) = endpoint.accept().await else { return };
         let address = incoming.remote_address().ip();
-        if !gate.exempts(address) {
+        if !limiter.exempts(address) {
             // A forged address can't answer a retry, so it takes up no place and uses up nobody's count.
             if !incoming.remote_address_validated() {
                 _ = incoming.retry();
                 continue;
             }
-            if !gate.admits(address, Instant::now()) {
+            if !limiter.admits(address, Instant::now()) {
                 incoming.refuse();
                 continue;
             }

@@ -11,8 +11,8 @@ use quinn::crypto::rustls::QuicServerConfig;
 use tokio::sync::mpsc;
 
 use super::accept::{self, Arrival, Inbox, Remote};
-use super::gate::Gate;
 use super::io_thread::IoThread;
+use super::rate_limit::ConnectionLimiter;
 use super::socket::{self, ALPN};
 use super::{Error, Identity, Traffic};
 use crate::{Authority, ConnectionId, Goodbye, Outbox, Server, Transport};
@@ -52,10 +52,14 @@ impl Listener {
     ///
     /// The address `::` takes both IPv6 and IPv4.
     pub fn bind(address: SocketAddr, identity: &Identity) -> Result<Self, Error> {
-        Self::bind_behind(Gate::new(Instant::now()), address, identity)
+        Self::bind_with_limiter(ConnectionLimiter::new(Instant::now()), address, identity)
     }
 
-    pub(super) fn bind_behind(gate: Gate, address: SocketAddr, identity: &Identity) -> Result<Self, Error> {
+    pub(super) fn bind_with_limiter(
+        limiter: ConnectionLimiter,
+        address: SocketAddr,
+        identity: &Identity,
+    ) -> Result<Self, Error> {
         let (certificate, key) = identity.certificate().map_err(Error::system)?;
         let mut tls = rustls::ServerConfig::builder_with_provider(socket::crypto().into())
             .with_protocol_versions(&[&rustls::version::TLS13])
@@ -75,7 +79,7 @@ impl Listener {
         let (arrived, arrivals) = mpsc::unbounded_channel();
         let (received, datagrams) = mpsc::channel(MAX_WAITING_DATAGRAMS);
         let inbox = Inbox { arrivals: arrived, datagrams: received };
-        thread.runtime.spawn(accept::run(endpoint.clone(), gate, inbox));
+        thread.runtime.spawn(accept::run(endpoint.clone(), limiter, inbox));
         let address = endpoint.local_addr().map_err(Error::system)?;
         let (remotes, batch, too_slow) = Default::default();
         Ok(Self { address, arrivals, datagrams, remotes, batch, too_slow, endpoint, thread })

@@ -14,8 +14,8 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::Pins;
-use super::gate::CONNECTIONS_PER_MINUTE;
 use super::pins::Fingerprint;
+use super::rate_limit::CONNECTIONS_PER_MINUTE;
 use super::socket::{self, ALPN, SERVER_NAME};
 use crate::Disconnect;
 

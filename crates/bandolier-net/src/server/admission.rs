@@ -170,8 +170,8 @@ impl PendingConnections {
         let mut turns = VecDeque::new();
         for (&connection, pending) in &mut self.all {
             if let Stage::FetchingAsset(upload) = &mut pending.stage {
-                if let Some(offer) = upload.offer(asset) {
-                    outbox.message(connection, offer.into());
+                if !upload.is_offered {
+                    outbox.message(connection, upload.offer(asset).into());
                 }
                 turns.push_back((connection, upload));
             }

@@ -6,7 +6,7 @@ use super::regions::RegionIndex;
 
 pub(super) struct Bins<T> {
     loose: Vec<T>,
-    /// Whose each stretch of `loose` is, and how long.
+    /// The region and the length of each stretch of `loose`, in order.
     runs: Vec<(RegionIndex, u32)>,
     sorted: Vec<T>,
     /// By region: its part of `sorted`.
@@ -29,7 +29,9 @@ impl<T> Default for Bins<T> {
 
 impl<T: Copy> Bins<T> {
     pub(super) fn clear(&mut self) {
-        self.used.drain(..).for_each(|region| self.spans[region.get()] = Span::default());
+        for region in self.used.drain(..) {
+            self.spans[region.get()] = Span::default();
+        }
         self.loose.clear();
         self.runs.clear();
     }

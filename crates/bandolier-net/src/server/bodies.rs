@@ -13,9 +13,9 @@ use bandolier::support::IdMap;
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
-use super::regions::{Habit, RegionIndex, Regions};
+use super::regions::{Mobility, RegionIndex, Regions};
 use super::walkers::{Walker, Walkers};
-use crate::wire::messages::{Appearance, Record, Role, Thing};
+use crate::wire::messages::{Appearance, Entity, Record, Role};
 use crate::wire::pose::{Look, PoseSample};
 use crate::wire::region::Region;
 use crate::{Authority, BodyState, Replica, wire};
@@ -54,7 +54,7 @@ impl<R: Replica> Bodies<R> {
         regions: &mut Regions,
     ) {
         let Some(state) = self.fetch(game, id) else { return self.remove(id, regions) };
-        let habit = self.habit(id, state.walks);
+        let mobility = self.mobility(id, state.walks);
         let Some((index, known)) = self.known.get_mut(&id).filter(|(_, known)| known.walks == state.walks) else {
             self.remove(id, regions);
             return self.describe(game, id, state, regions);
@@ -68,10 +68,10 @@ impl<R: Replica> Bodies<R> {
             return self.describe(game, id, state, regions);
         }
         if !has_moved || known.health != state.health {
-            regions.record_health(*index, id, habit, state.health);
+            regions.record_health(*index, id, mobility, state.health);
         }
         if has_moved && self.movers.insert(id, 0).is_none() {
-            regions.set_habit(Thing::Body(id), *index, Habit::Lively);
+            regions.set_mobility(Entity::Body(id), *index, Mobility::Dynamic);
         }
         *known = state;
     }
@@ -95,13 +95,13 @@ impl<R: Replica> Bodies<R> {
         None
     }
 
-    fn habit(&self, id: BodyId, walks: bool) -> Habit {
-        if walks || self.movers.contains_key(&id) { Habit::Lively } else { Habit::Still }
+    fn mobility(&self, id: BodyId, walks: bool) -> Mobility {
+        if walks || self.movers.contains_key(&id) { Mobility::Dynamic } else { Mobility::Static }
     }
 
     fn remove(&mut self, id: BodyId, regions: &mut Regions) {
         let Some((index, known)) = self.known.remove(&id) else { return };
-        regions.relocate(Thing::Body(id), self.habit(id, known.walks), Some(index), None);
+        regions.relocate(Entity::Body(id), self.mobility(id, known.walks), Some(index), None);
         self.walkers.remove(id);
         self.movers.remove(&id);
     }
@@ -123,7 +123,7 @@ impl<R: Replica> Bodies<R> {
             self.walkers.insert(Walker { region, index, player, aim: Vec3::X, last, still_for });
         }
         let before = self.known.insert(id, (index, state.clone())).map(|known| known.0);
-        regions.relocate(Thing::Body(id), self.habit(id, state.walks), before, Some(index));
+        regions.relocate(Entity::Body(id), self.mobility(id, state.walks), before, Some(index));
         regions.record(index, &describe_body(game, id, state));
     }
 
@@ -151,7 +151,7 @@ impl<R: Replica> Bodies<R> {
             {
                 let index = regions.index(region);
                 self.known.insert(id, (index, state.clone()));
-                regions.cross(Thing::Body(id), (walker.index, index), &describe_body(game, id, state));
+                regions.cross(Entity::Body(id), (walker.index, index), &describe_body(game, id, state));
                 (walker.region, walker.index) = (region, index);
             }
             if walker.still_for == SETTLING_TICKS {
@@ -167,7 +167,7 @@ impl<R: Replica> Bodies<R> {
             let Some((index, state)) = self.known.get_mut(&id) else { return false };
             if *still_for == SETTLING_TICKS {
                 // Players are predicted against it, so clients need its pose to the last bit.
-                regions.set_habit(Thing::Body(id), *index, Habit::Still);
+                regions.set_mobility(Entity::Body(id), *index, Mobility::Static);
                 regions.record(*index, &describe_body(game, id, state.clone()));
                 return false;
             }
@@ -176,7 +176,7 @@ impl<R: Replica> Bodies<R> {
             let region = if was == Region::Everywhere { was } else { was.following(state.position, regions.width) };
             if region != was {
                 let from = std::mem::replace(index, regions.index(region));
-                regions.cross(Thing::Body(id), (from, *index), &describe_body(game, id, state.clone()));
+                regions.cross(Entity::Body(id), (from, *index), &describe_body(game, id, state.clone()));
             }
             regions.pose(*index, id, state.position, &PoseSample::rigid(id, state.pose()));
             true

@@ -1,4 +1,7 @@
 //! One client's inputs on the server: each frame is taken once, in order, and no faster than the server ticks.
+//!
+//! The queue is a jitter buffer. Each snapshot reports the fewest frames that it held lately, its *spare*, and the client
+//! ticks a little faster or slower to keep that at a few.
 
 use std::collections::VecDeque;
 
@@ -6,7 +9,7 @@ use bandolier::Command;
 
 use super::token_bucket::TokenBucket;
 use crate::Wire;
-use crate::wire::inputs::{MAX_REQUESTS, Request, Sequence};
+use crate::wire::inputs::{Input, MAX_FRAME_INPUTS, Sequence};
 use crate::wire::{Malformed, Reader};
 
 /// Frames beyond this many are not acknowledged, so the client keeps them.
@@ -21,9 +24,9 @@ const DRAINED: u8 = 4;
 
 #[derive(Debug)]
 pub(super) struct InputQueue<Steer> {
-    /// Each frame's steer, and how many of `requests` are its.
+    /// Each frame's steer, and how many of `inputs` are its.
     frames: VecDeque<(Steer, u8)>,
-    requests: VecDeque<Request>,
+    inputs: VecDeque<Input>,
     applied: Sequence,
     spare: u8,
     window_least: u8,
@@ -33,9 +36,9 @@ pub(super) struct InputQueue<Steer> {
 
 impl<Steer: Wire + Copy> InputQueue<Steer> {
     pub(super) fn new() -> Self {
-        let (frames, requests) = Default::default();
+        let (frames, inputs) = Default::default();
         let (window_least, window_left) = (u8::MAX, SPARE_WINDOW);
-        Self { frames, requests, applied: Sequence(0), spare: 1, window_least, window_left, backed_up: false }
+        Self { frames, inputs, applied: Sequence(0), spare: 1, window_least, window_left, backed_up: false }
     }
 
     /// Keeps the frames that continue the queue. Repeats, and any after a gap, are read and left.
@@ -44,33 +47,37 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
         while !reader.is_empty() {
             let steer = reader.read_sane(usize::MAX)?;
             let count: u8 = reader.read()?;
-            if usize::from(count) > MAX_REQUESTS {
+            if usize::from(count) > MAX_FRAME_INPUTS {
                 return Err(Malformed);
             }
             let wanted = sequence.0 == self.applied.0 + self.frames.len() as u64 && self.frames.len() < MAX_QUEUED;
             for _ in 0..count {
-                let request: Request = reader.read()?;
-                self.requests.extend(wanted.then_some(request));
+                let input: Input = reader.read()?;
+                if wanted {
+                    self.inputs.push_back(input);
+                }
             }
-            self.frames.extend(wanted.then_some((steer, count)));
+            if wanted {
+                self.frames.push_back((steer, count));
+            }
             sequence = sequence.next();
         }
         Ok(())
     }
 
     /// Drains a backlog of frames that only move and look, so that no press is lost. Returns the last of their aims.
-    pub(super) fn skip_idle(&mut self) -> Option<Request> {
+    pub(super) fn skip_idle(&mut self) -> Option<Input> {
         let mut aim = None;
-        while self.len() > DRAINED && self.requests.iter().take(self.frames[0].1.into()).all(Request::is_aim) {
+        while self.len() > DRAINED && self.inputs.iter().take(self.frames[0].1.into()).all(Input::is_aim) {
             aim = self.pop()?.1.last().or(aim);
         }
         aim
     }
 
-    pub(super) fn pop(&mut self) -> Option<(Steer, impl Iterator<Item = Request>)> {
+    pub(super) fn pop(&mut self) -> Option<(Steer, impl Iterator<Item = Input>)> {
         let (steer, count) = self.frames.pop_front()?;
         self.applied = self.applied.next();
-        Some((steer, self.requests.drain(..usize::from(count))))
+        Some((steer, self.inputs.drain(..usize::from(count))))
     }
 
     /// Notes the queue's length before a tick takes from it.
@@ -82,8 +89,11 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
             self.spare = std::mem::replace(&mut self.window_least, u8::MAX);
             self.window_left = SPARE_WINDOW;
         }
-        self.backed_up |= self.len() >= BACKLOG || self.spare >= STANDING_BACKLOG;
-        self.backed_up &= self.len() > DRAINED;
+        if self.len() <= DRAINED {
+            self.backed_up = false;
+        } else if self.len() >= BACKLOG || self.spare >= STANDING_BACKLOG {
+            self.backed_up = true;
+        }
     }
 
     /// Whether idle frames should be skipped, because stretching the client's ticks would take too long to drain it.
@@ -109,10 +119,10 @@ pub(super) fn action_limit() -> TokenBucket {
     TokenBucket::full(1000, 4)
 }
 
-/// What a request costs out of the [`action_limit`].
-pub(super) fn cost(request: &Request) -> u32 {
-    match request {
-        Request::Command(Command::Aim(_) | Command::Select(_) | Command::Deselect(_)) => 1,
+/// What an input costs out of the [`action_limit`].
+pub(super) fn cost(input: &Input) -> u32 {
+    match input {
+        Input::Command(Command::Aim(_) | Command::Select(_) | Command::Deselect(_)) => 1,
         _ => 10,
     }
 }

@@ -135,7 +135,7 @@ impl Mailbox {
     /// Moves what game code has put in to the queues of the clients that it is for.
     pub(super) fn dispatch<A: Authority>(&mut self, game: &A, peers: &mut Peers<A::Replica>) {
         let mut positions = None;
-        let mut for_each = |to: To, queue: &dyn Fn(&mut MessageChannel)| match to {
+        let mut send = |to: To, queue: &dyn Fn(&mut MessageChannel)| match to {
             To::Player(player) => {
                 if let Some(peer) = peers.of_player_mut(player) {
                     queue(&mut peer.channel);
@@ -152,13 +152,17 @@ impl Mailbox {
                     }
                 }
             }
-            To::All => peers.iter_mut().for_each(|peer| queue(&mut peer.channel)),
+            To::All => {
+                for peer in peers.iter_mut() {
+                    queue(&mut peer.channel);
+                }
+            }
         };
         for (owner, kind, record) in self.changed_states.drain(..) {
-            for_each(owner.map_or(To::All, To::Player), &|channel| channel.queue_state(kind, &record));
+            send(owner.map_or(To::All, To::Player), &|channel| channel.queue_state(kind, &record));
         }
         for (to, record) in self.notices.drain(..) {
-            for_each(to, &|channel| channel.queue_notice(&record));
+            send(to, &|channel| channel.queue_notice(&record));
         }
     }
 }

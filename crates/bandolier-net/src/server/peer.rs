@@ -8,7 +8,7 @@ use super::inputs::{InputQueue, action_limit, cost};
 use super::regions::View;
 use super::token_bucket::TokenBucket;
 use super::{Feed, InputOf};
-use crate::wire::inputs::{InputHeader, Request};
+use crate::wire::inputs::{Input, InputHeader};
 use crate::wire::messages::{EventOrder, Record};
 use crate::wire::region::Region;
 use crate::wire::{self, Malformed, Reader};
@@ -32,20 +32,20 @@ pub(super) struct Peer<R: Replica> {
     pub(super) player: PlayerId,
     pub(super) inputs: InputQueue<R::Steer>,
     pub(super) channel: MessageChannel,
-    /// The centre of what it has been told of, and those regions.
+    /// The region at the centre of its view, and all the regions in that view. It has none until its first update.
     pub(super) view: Option<Region>,
     pub(super) regions: View,
     /// Records for this client alone, since its last update.
     private: Vec<u8>,
     /// The age that applies at the end of `private`.
     private_age: u8,
-    pub(super) owes: Owed,
+    pub(super) dirty: Dirty,
     /// Whether it is sent to on odd ticks or on even ones.
     on_odd_ticks: bool,
     /// Where the next turn through a crowd's distant poses starts.
     pub(super) pose_cursor: usize,
     /// Bytes by which recent updates went over the budget, and which poses make up for.
-    pub(super) overdraft: usize,
+    pub(super) budget_debt: usize,
     pub(super) messages_sent: u64,
     messages_read: u64,
     action_limit: TokenBucket,
@@ -56,9 +56,9 @@ pub(super) struct Peer<R: Replica> {
     starved_for: Ticks,
 }
 
-/// How much of its own state a client has to be sent again.
+/// How much of its player's own state has changed, and must go in a client's next update.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Owed {
+pub(super) enum Dirty {
     Nothing,
     Status,
     Belongings,
@@ -75,10 +75,10 @@ impl<R: Replica> Peer<R> {
             regions: View::new(),
             private: Vec::new(),
             private_age: 0,
-            owes: Owed::Belongings,
+            dirty: Dirty::Belongings,
             on_odd_ticks: player.0 % 2 == 1,
             pose_cursor: 0,
-            overdraft: 0,
+            budget_debt: 0,
             messages_sent: GREETING_MESSAGES,
             messages_read: 0,
             action_limit: action_limit(),
@@ -115,7 +115,9 @@ impl<R: Replica> Peer<R> {
         if self.channel.is_overflowing() {
             return Some(Goodbye::TooSlow);
         }
-        self.unread_for.0 += u32::from(self.messages_read < self.messages_sent);
+        if self.messages_read < self.messages_sent {
+            self.unread_for.0 += 1;
+        }
         let Some(silent_for) = &mut self.silent_for else {
             return (self.unread_for > LOADING_TIMEOUT).then_some(Goodbye::TimedOut);
         };
@@ -148,7 +150,7 @@ impl<R: Replica> Peer<R> {
 
     /// Has everything sent again, as at its join.
     pub(super) fn resend_everything(&mut self) {
-        (self.view, self.regions, self.owes) = (None, View::new(), Owed::Belongings);
+        (self.view, self.regions, self.dirty) = (None, View::new(), Dirty::Belongings);
     }
 
     /// Applies one frame. A late one delays all that follow, so the gaps between a player's presses never shrink.
@@ -157,7 +159,7 @@ impl<R: Replica> Peer<R> {
         self.inputs.measure();
         if self.inputs.is_backed_up()
             && !self.has_timer(feed.game)
-            && let Some(Request::Command(aim)) = self.inputs.skip_idle()
+            && let Some(Input::Command(aim)) = self.inputs.skip_idle()
         {
             feed.apply(PlayerInput::Command(self.player, aim));
         }
@@ -177,24 +179,24 @@ impl<R: Replica> Peer<R> {
 
     fn apply_frame<A: Authority<Replica = R>>(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) -> bool {
         let (player, mut refusals) = (self.player, Vec::new());
-        let Some((steer, requests)) = self.inputs.pop() else { return false };
+        let Some((steer, inputs)) = self.inputs.pop() else { return false };
         feed.apply(PlayerInput::Steer(player, steer));
         let mut has_aimed = false;
-        for request in requests {
+        for input in inputs {
             // One aim a frame is free, so that looking around never uses up the allowance for acting.
-            let is_free = request.is_aim() && !std::mem::replace(&mut has_aimed, true);
+            let is_free = input.is_aim() && !std::mem::replace(&mut has_aimed, true);
             // Whatever comes of it, the client has predicted something and needs to hear what.
-            if !request.is_aim() {
-                self.owes = self.owes.max(Owed::Status);
+            if !input.is_aim() {
+                self.dirty = self.dirty.max(Dirty::Status);
             }
-            if !is_free && !self.action_limit.try_take(cost(&request)) {
+            if !is_free && !self.action_limit.try_take(cost(&input)) {
                 refusals.push(Refusal::TooSoon);
                 continue;
             }
-            match request {
-                Request::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => refusals.push(Refusal::BadAim),
-                Request::Command(command) => _ = feed.apply(PlayerInput::Command(player, command)),
-                Request::Respawn => _ = feed.apply(PlayerInput::Respawn(player)),
+            match input {
+                Input::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => refusals.push(Refusal::BadAim),
+                Input::Command(command) => _ = feed.apply(PlayerInput::Command(player, command)),
+                Input::Respawn => _ = feed.apply(PlayerInput::Respawn(player)),
             }
         }
         for refusal in refusals {
@@ -220,14 +222,14 @@ impl<R: Replica> Default for Peers<R> {
 impl<R: Replica> Peers<R> {
     pub(super) fn insert(&mut self, peer: Peer<R>) {
         self.all.push(peer);
-        self.file(self.all.len() - 1);
+        self.reindex(self.all.len() - 1);
     }
 
     pub(super) fn remove(&mut self, connection: ConnectionId) -> Option<Peer<R>> {
         let index = self.by_connection.remove(&connection)?;
         let peer = self.all.swap_remove(index);
         self.by_player.remove(&peer.player);
-        self.file(index);
+        self.reindex(index);
         Some(peer)
     }
 
@@ -251,7 +253,7 @@ impl<R: Replica> Peers<R> {
         self.all.iter_mut()
     }
 
-    fn file(&mut self, index: usize) {
+    fn reindex(&mut self, index: usize) {
         if let Some(peer) = self.all.get(index) {
             self.by_connection.insert(peer.connection, index);
             self.by_player.insert(peer.player, index);

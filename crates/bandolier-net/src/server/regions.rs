@@ -1,4 +1,18 @@
-//! What is in each region, and what happened there on the last two ticks, encoded once for everyone who sees it.
+//! Interest management: which client hears of what, at a cost that doesn't grow with the number who hear it.
+//!
+//! The ground is cut into square regions, and every entity (a body, a stack or a projectile) is in exactly one. A client
+//! is interested in the 5 × 5 regions around its player, its *view*. Nothing is tracked for each pair of client and
+//! entity. Instead each region has two things, encoded once and copied to everyone who sees it:
+//!
+//! - A [`Delta`] for each tick: the records of what came, changed, went or happened there.
+//! - A [`Baseline`]: the description of all its static entities, for a client whose view has just reached it. Dynamic
+//!   entities change too often to be worth caching, and are described afresh.
+//!
+//! Updates are reliable and ordered, so a baseline and every delta after it always add up to the server's state, and the
+//! server needs no acknowledgements to know what a client has.
+//!
+//! An entity that changes region leaves a short `Crossed` record in the old one. Its full description goes only to the
+//! clients who see the new region and not the old: see [`Crossing`].
 
 use bandolier::{BodyId, Event, GroundStack, PlayerId, Tick};
 use glam::Vec3;
@@ -8,7 +22,7 @@ use smallvec::SmallVec;
 
 use super::bins::Bins;
 use crate::wire;
-use crate::wire::messages::{Record, Thing};
+use crate::wire::messages::{Entity, Record};
 use crate::wire::region::{Region, VIEW_RADIUS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,26 +37,26 @@ impl RegionIndex {
 /// The regions that one client sees: a square of them, and the one that is everywhere.
 pub(super) type View = SmallVec<[RegionIndex; (2 * VIEW_RADIUS + 1).pow(2) as usize + 1]>;
 
-/// One tick's news of every region.
+/// What one tick changed, by region.
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct Delta {
     pub(super) records: Bins<u8>,
-    pub(super) arrivals: Bins<Arrival>,
+    pub(super) crossings: Bins<Crossing>,
     pub(super) cues: Bins<Cue>,
-    /// The bytes of arrivals, cues and poses, of which each client is sent its own choice.
+    /// The bytes of crossings, cues and poses. Unlike records, these are chosen for each client.
     optional: Vec<u8>,
 }
 
-/// A value's place in [`News::optional`].
+/// A value's place in [`Delta::optional`].
 #[derive(Clone, Copy)]
 pub(super) struct Encoded {
     start: u32,
     pub(super) len: u32,
 }
 
-/// The description of a thing that has crossed into a region. Whoever sees where it came from has it already.
+/// The description of an entity that has crossed into a region. Whoever sees where it came from has it already.
 #[derive(Clone, Copy)]
-pub(super) struct Arrival {
+pub(super) struct Crossing {
     pub(super) from: Region,
     pub(super) bytes: Encoded,
 }
@@ -69,23 +83,23 @@ pub(super) struct EncodedPose {
     pub(super) bytes: Encoded,
 }
 
-/// Whether a thing stays where it is and changes seldom, so that its description is worth keeping.
+/// Whether an entity stays where it is and seldom changes, so that it belongs in its region's baseline.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Habit {
-    Still,
-    Lively,
+pub(super) enum Mobility {
+    Static,
+    Dynamic,
 }
 
 struct Contents {
     region: Region,
-    things: [FxHashSet<Thing>; 2],
-    archive: Option<Archive>,
-    /// The last round in which its records named it.
+    entities: [FxHashSet<Entity>; 2],
+    baseline: Option<Baseline>,
+    /// The last round in which its delta got a [`Record::In`]. One is enough for each tick.
     named_in: Option<u64>,
 }
 
-/// The records that describe a region's still things, for whoever comes into view, and the damage to them since.
-struct Archive {
+/// The records that describe a region's static entities, for whoever comes into view, and the damage to them since.
+struct Baseline {
     bytes: Vec<u8>,
     /// The length past which writing it afresh is cheaper than sending its history.
     limit: usize,
@@ -96,17 +110,17 @@ pub(super) struct Regions {
     pub(super) tick: Tick,
     /// How many ticks have been begun.
     round: u64,
-    /// Where this tick's latest stack lies.
+    /// Where the last stack recorded on this tick lies. Another at the same place is sent without its position.
     pile: Option<Vec3>,
     by_name: FxHashMap<Region, RegionIndex>,
     contents: Vec<Contents>,
-    /// A client is sent to on every second tick, so the last one's news is kept beside this one's.
-    pub(super) news: [News; 2],
+    /// A client is sent to on every second tick, so the last tick's delta is kept beside this one's.
+    pub(super) deltas: [Delta; 2],
     /// Of the bodies that are moving now.
     pub(super) poses: Bins<EncodedPose>,
 }
 
-impl News {
+impl Delta {
     pub(super) fn bytes(&self, encoded: Encoded) -> &[u8] {
         &self.optional[encoded.start as usize..][..encoded.len as usize]
     }
@@ -122,37 +136,37 @@ impl Regions {
     const LATEST: usize = 1;
 
     pub(super) fn new(width: f32) -> Self {
-        let (by_name, contents, news, poses) = Default::default();
-        Self { width, tick: Tick(0), round: 0, pile: None, by_name, contents, news, poses }
+        let (by_name, contents, deltas, poses) = Default::default();
+        Self { width, tick: Tick(0), round: 0, pile: None, by_name, contents, deltas, poses }
     }
 
     /// Forgets the tick before last.
     pub(super) fn begin(&mut self, tick: Tick) {
         (self.tick, self.round, self.pile) = (tick, self.round + 1, None);
-        self.news.reverse();
-        let news = &mut self.news[Self::LATEST];
-        news.records.clear();
-        news.arrivals.clear();
-        news.cues.clear();
-        news.optional.clear();
+        self.deltas.reverse();
+        let delta = &mut self.deltas[Self::LATEST];
+        delta.records.clear();
+        delta.crossings.clear();
+        delta.cues.clear();
+        delta.optional.clear();
         self.poses.clear();
     }
 
-    /// Makes this tick's news readable.
+    /// Makes this tick's delta readable.
     pub(super) fn seal(&mut self) {
-        self.news[Self::LATEST].records.seal();
-        self.news[Self::LATEST].arrivals.seal();
-        self.news[Self::LATEST].cues.seal();
+        self.deltas[Self::LATEST].records.seal();
+        self.deltas[Self::LATEST].crossings.seal();
+        self.deltas[Self::LATEST].cues.seal();
         self.poses.seal();
     }
 
-    pub(super) fn latest(&self) -> &News {
-        &self.news[Self::LATEST]
+    pub(super) fn latest(&self) -> &Delta {
+        &self.deltas[Self::LATEST]
     }
 
     pub(super) fn index(&mut self, region: Region) -> RegionIndex {
         *self.by_name.entry(region).or_insert_with(|| {
-            self.contents.push(Contents { region, things: Default::default(), archive: None, named_in: None });
+            self.contents.push(Contents { region, entities: Default::default(), baseline: None, named_in: None });
             RegionIndex(self.contents.len() as u32 - 1)
         })
     }
@@ -166,57 +180,69 @@ impl Regions {
         self.contents[index.get()].region
     }
 
-    pub(super) fn lively(&self, index: RegionIndex) -> impl Iterator<Item = Thing> {
-        self.contents[index.get()].things[Habit::Lively as usize].iter().copied()
+    pub(super) fn dynamic_entities(&self, index: RegionIndex) -> impl Iterator<Item = Entity> {
+        self.contents[index.get()].entities[Mobility::Dynamic as usize].iter().copied()
     }
 
-    /// The records of a region's still things, as of the last [`refresh_archive`](Self::refresh_archive) or later.
-    pub(super) fn archive(&self, index: RegionIndex) -> &[u8] {
-        self.contents[index.get()].archive.as_ref().map_or(&[], |archive| &archive.bytes)
+    /// The records of a region's static entities, as of the last [`refresh_baseline`](Self::refresh_baseline) or later.
+    pub(super) fn baseline(&self, index: RegionIndex) -> &[u8] {
+        self.contents[index.get()].baseline.as_ref().map_or(&[], |baseline| &baseline.bytes)
     }
 
-    pub(super) fn refresh_archive(&mut self, index: RegionIndex, describe: impl Fn(&mut Vec<u8>, Thing)) {
+    pub(super) fn refresh_baseline(&mut self, index: RegionIndex, describe: impl Fn(&mut Vec<u8>, Entity)) {
         let contents = &mut self.contents[index.get()];
-        contents.archive.get_or_insert_with(|| {
+        contents.baseline.get_or_insert_with(|| {
             let mut bytes = Vec::new();
-            contents.things[Habit::Still as usize].iter().for_each(|&thing| describe(&mut bytes, thing));
-            Archive { limit: bytes.len() + bytes.len() / 8, bytes }
+            for &entity in &contents.entities[Mobility::Static as usize] {
+                describe(&mut bytes, entity);
+            }
+            Baseline { limit: bytes.len() + bytes.len() / 8, bytes }
         });
     }
 
-    /// Moves a thing between regions, into the world or out of it. The caller then describes it where it is.
-    pub(super) fn relocate(&mut self, thing: Thing, habit: Habit, from: Option<RegionIndex>, to: Option<RegionIndex>) {
-        for index in from.into_iter().chain(to).filter(|_| habit == Habit::Still) {
-            self.contents[index.get()].archive = None;
+    /// Moves an entity between regions, into the world or out of it. The caller then describes it where it is.
+    pub(super) fn relocate(
+        &mut self,
+        entity: Entity,
+        mobility: Mobility,
+        from: Option<RegionIndex>,
+        to: Option<RegionIndex>,
+    ) {
+        if mobility == Mobility::Static {
+            for index in from.into_iter().chain(to) {
+                self.contents[index.get()].baseline = None;
+            }
         }
         if from == to {
             return;
         }
         if let Some(from) = from {
-            self.contents[from.get()].things[habit as usize].remove(&thing);
-            self.record::<()>(from, &to.map_or(Record::Removed(thing), |to| Record::Crossed(thing, self.name(to))));
+            self.contents[from.get()].entities[mobility as usize].remove(&entity);
+            self.record::<()>(from, &to.map_or(Record::Removed(entity), |to| Record::Crossed(entity, self.name(to))));
         }
         if let Some(to) = to {
-            self.contents[to.get()].things[habit as usize].insert(thing);
+            self.contents[to.get()].entities[mobility as usize].insert(entity);
         }
     }
 
-    /// Notes that a thing has started or stopped moving. Clients need not be told.
-    pub(super) fn set_habit(&mut self, thing: Thing, index: RegionIndex, habit: Habit) {
+    /// Notes that an entity has started or stopped moving. Clients need not be told.
+    pub(super) fn set_mobility(&mut self, entity: Entity, index: RegionIndex, mobility: Mobility) {
         let contents = &mut self.contents[index.get()];
-        for things in &mut contents.things {
-            things.remove(&thing);
+        for entities in &mut contents.entities {
+            entities.remove(&entity);
         }
-        contents.things[habit as usize].insert(thing);
-        contents.archive = None;
+        contents.entities[mobility as usize].insert(entity);
+        contents.baseline = None;
     }
 
     pub(super) fn record<Shape: Serialize>(&mut self, index: RegionIndex, record: &Record<Shape>) {
         let is_due =
             record.needs_region() && self.contents[index.get()].named_in.replace(self.round) != Some(self.round);
         let name = is_due.then(|| Record::<()>::In(self.name(index)));
-        self.news[Self::LATEST].records.add(index, |bytes| {
-            name.inspect(|name| wire::write(bytes, name));
+        self.deltas[Self::LATEST].records.add(index, |bytes| {
+            if let Some(name) = &name {
+                wire::write(bytes, name);
+            }
             wire::write(bytes, record);
         });
     }
@@ -229,39 +255,43 @@ impl Regions {
         );
     }
 
-    /// Moves a lively thing that has not otherwise changed.
+    /// Moves a dynamic entity that has not otherwise changed.
     pub(super) fn cross<Shape: Serialize>(
         &mut self,
-        thing: Thing,
+        entity: Entity,
         (from, to): (RegionIndex, RegionIndex),
         description: &Record<Shape>,
     ) {
-        self.relocate(thing, Habit::Lively, Some(from), Some(to));
+        self.relocate(entity, Mobility::Dynamic, Some(from), Some(to));
         let (from, name) = (self.name(from), Record::<()>::In(self.name(to)));
-        let news = &mut self.news[Self::LATEST];
-        let bytes = news.encode(&(name, description));
-        news.arrivals.add(to, |arrivals| arrivals.push(Arrival { from, bytes }));
+        let delta = &mut self.deltas[Self::LATEST];
+        let bytes = delta.encode(&(name, description));
+        delta.crossings.add(to, |crossings| crossings.push(Crossing { from, bytes }));
     }
 
-    pub(super) fn record_health(&mut self, index: RegionIndex, body: BodyId, habit: Habit, health: u32) {
+    pub(super) fn record_health(&mut self, index: RegionIndex, body: BodyId, mobility: Mobility, health: u32) {
         let record = Record::<()>::Health(body, health);
         self.record(index, &record);
-        if habit == Habit::Still {
-            self.contents[index.get()].archive.take_if(|archive| {
-                wire::write(&mut archive.bytes, &record);
-                archive.bytes.len() > archive.limit
-            });
+        // Appending the damage is cheaper than describing the whole region again, up to a point.
+        let contents = &mut self.contents[index.get()];
+        if mobility == Mobility::Static
+            && let Some(baseline) = &mut contents.baseline
+        {
+            wire::write(&mut baseline.bytes, &record);
+            if baseline.bytes.len() > baseline.limit {
+                contents.baseline = None;
+            }
         }
     }
 
     pub(super) fn cue(&mut self, index: RegionIndex, event: &Event, reach: Reach) {
-        let news = &mut self.news[Self::LATEST];
-        let bytes = news.encode(event);
-        news.cues.add(index, |cues| cues.push(Cue { reach, bytes }));
+        let delta = &mut self.deltas[Self::LATEST];
+        let bytes = delta.encode(event);
+        delta.cues.add(index, |cues| cues.push(Cue { reach, bytes }));
     }
 
     pub(super) fn pose(&mut self, index: RegionIndex, body: BodyId, position: Vec3, sample: &impl Serialize) {
-        let bytes = self.news[Self::LATEST].encode(sample);
+        let bytes = self.deltas[Self::LATEST].encode(sample);
         self.poses.add(index, |poses| poses.push(EncodedPose { body, position, bytes }));
     }
 }

@@ -4,10 +4,10 @@ use bandolier::support::IdMap;
 use bandolier::{Change, Engine, Projectile, ProjectileId, StackId, Tick};
 
 use super::bodies::{Bodies, describe_body, sendable_body};
-use super::peer::{Owed, Peers};
-use super::regions::{Habit, RegionIndex, Regions};
+use super::peer::{Dirty, Peers};
+use super::regions::{Mobility, RegionIndex, Regions};
 use crate::wire;
-use crate::wire::messages::{EventOrder, Record, Thing};
+use crate::wire::messages::{Entity, EventOrder, Record};
 use crate::wire::region::Region;
 use crate::{Authority, Replica};
 
@@ -35,8 +35,8 @@ impl<R: Replica> Replicator<R> {
         for projectile in engine.projectiles() {
             this.update_projectile(engine, projectile.id);
         }
-        // Nobody is listening yet, so that news is dropped.
-        this.regions.news = Default::default();
+        // Nobody is listening yet, so those deltas are dropped.
+        this.regions.deltas = Default::default();
         this
     }
 
@@ -47,15 +47,15 @@ impl<R: Replica> Replicator<R> {
             let role_changed = engine.changes().binary_search(&Change::Placed(body)).is_ok();
             self.bodies.update(game, body, role_changed, &mut self.regions);
         }
-        let mut owe = |player, owed: Owed| {
+        let mut mark_dirty = |player, dirty: Dirty| {
             if let Some(peer) = peers.of_player_mut(player) {
-                peer.owes = peer.owes.max(owed);
+                peer.dirty = peer.dirty.max(dirty);
             }
         };
         for &change in engine.changes() {
             match change {
-                Change::Status(player) => owe(player, Owed::Status),
-                Change::Inventory(player) | Change::Outfit(player) => owe(player, Owed::Belongings),
+                Change::Status(player) => mark_dirty(player, Dirty::Status),
+                Change::Inventory(player) | Change::Outfit(player) => mark_dirty(player, Dirty::Belongings),
                 Change::Placed(body) if game.changed_bodies().binary_search(&body).is_err() => {
                     self.bodies.update(game, body, true, &mut self.regions);
                 }
@@ -78,7 +78,7 @@ impl<R: Replica> Replicator<R> {
         let ground = engine.ground_stack(id);
         let index = ground.map(|ground| self.regions.index(Region::at(ground.at, self.regions.width)));
         let before = if let Some(index) = index { self.ground.insert(id, index) } else { self.ground.remove(&id) };
-        self.regions.relocate(Thing::Ground(id), Habit::Lively, before, index);
+        self.regions.relocate(Entity::Ground(id), Mobility::Dynamic, before, index);
         if let Some((ground, index)) = ground.zip(index) {
             self.regions.record_ground(index, ground.public());
         }
@@ -87,8 +87,8 @@ impl<R: Replica> Replicator<R> {
     fn update_projectile(&mut self, engine: &Engine, id: ProjectileId) {
         let Some(projectile) = engine.projectile(id) else {
             return self.regions.relocate(
-                Thing::Projectile(id),
-                Habit::Lively,
+                Entity::Projectile(id),
+                Mobility::Dynamic,
                 self.projectiles.remove(&id).map(|known| known.0),
                 None,
             );
@@ -99,7 +99,7 @@ impl<R: Replica> Replicator<R> {
         let region = Region::at(projectile.flight.position, self.regions.width);
         let index = self.regions.index(region);
         self.projectiles.insert(id, (index, region));
-        self.regions.relocate(Thing::Projectile(id), Habit::Lively, None, Some(index));
+        self.regions.relocate(Entity::Projectile(id), Mobility::Dynamic, None, Some(index));
         self.regions.record::<()>(index, &describe_projectile(projectile));
     }
 
@@ -112,7 +112,7 @@ impl<R: Replica> Replicator<R> {
         }
         let index = self.regions.index(region);
         self.projectiles.insert(projectile.id, (index, region));
-        self.regions.cross::<()>(Thing::Projectile(projectile.id), (before, index), &describe_projectile(projectile));
+        self.regions.cross::<()>(Entity::Projectile(projectile.id), (before, index), &describe_projectile(projectile));
         Some(index)
     }
 
@@ -126,14 +126,14 @@ impl<R: Replica> Replicator<R> {
     }
 }
 
-/// Writes a thing in full, with nothing that only its owner may see.
-pub(super) fn describe<A: Authority>(game: &A, thing: Thing, bytes: &mut Vec<u8>) {
-    let record = match thing {
-        Thing::Body(id) => sendable_body(game, id).map(|state| describe_body(game, id, state)),
-        Thing::Ground(id) => {
+/// Writes an entity in full, with nothing that only its owner may see.
+pub(super) fn describe<A: Authority>(game: &A, entity: Entity, bytes: &mut Vec<u8>) {
+    let record = match entity {
+        Entity::Body(id) => sendable_body(game, id).map(|state| describe_body(game, id, state)),
+        Entity::Ground(id) => {
             game.engine().ground_stack(id).map(|ground| Record::Ground(ground.public().stack, ground.at))
         }
-        Thing::Projectile(id) => game.engine().projectile(id).map(describe_projectile),
+        Entity::Projectile(id) => game.engine().projectile(id).map(describe_projectile),
     };
     if let Some(record) = record {
         wire::write(bytes, &record);

@@ -2,7 +2,7 @@
 
 use bandolier::{Audience, Engine, Event, Place};
 
-use super::peer::{Owed, Peers};
+use super::peer::{Dirty, Peers};
 use super::regions::Reach;
 use super::replicate::Replicator;
 use crate::Replica;
@@ -29,7 +29,7 @@ impl<R: Replica> Replicator<R> {
                     let Some(peer) = peers.of_player_mut(player) else { continue };
                     peer.queue_event(tick, *order, event.clone());
                     if matches!(event, Event::Refused { .. }) {
-                        peer.owes = peer.owes.max(Owed::Status);
+                        peer.dirty = peer.dirty.max(Dirty::Status);
                     }
                 }
             }

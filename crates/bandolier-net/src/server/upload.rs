@@ -17,9 +17,9 @@ pub(super) struct Upload {
 }
 
 impl Upload {
-    pub(super) fn offer(&mut self, asset: &Asset) -> Option<Vec<u8>> {
-        let offer = Joining::Offer(Offer { hash: asset.hash(), len: asset.bytes().len() });
-        (!std::mem::replace(&mut self.is_offered, true)).then(|| wire::encode(&offer))
+    pub(super) fn offer(&mut self, asset: &Asset) -> Vec<u8> {
+        self.is_offered = true;
+        wire::encode(&Joining::Offer(Offer { hash: asset.hash(), len: asset.bytes().len() }))
     }
 
     /// Checks a reply. Each must show progress, so that repeating one can't hold off the timeout.

@@ -33,7 +33,7 @@ impl Walkers {
             Some(&place) => self.all[place as usize] = walker,
             None => {
                 self.all.push(walker);
-                self.file(self.all.len() - 1);
+                self.reindex(self.all.len() - 1);
             }
         }
     }
@@ -41,7 +41,7 @@ impl Walkers {
     pub(super) fn remove(&mut self, body: BodyId) {
         if let Some(place) = self.by_body.remove(&body) {
             self.all.swap_remove(place as usize);
-            self.file(place as usize);
+            self.reindex(place as usize);
         }
     }
 
@@ -50,13 +50,15 @@ impl Walkers {
         if self.all.get(place)?.last.body != body {
             let found = *self.by_body.get(&body)? as usize;
             self.all.swap(place, found);
-            self.file(place);
-            self.file(found);
+            self.reindex(place);
+            self.reindex(found);
         }
         self.all.get_mut(place)
     }
 
-    fn file(&mut self, place: usize) {
-        self.by_body.extend(self.all.get(place).map(|walker| (walker.last.body, place as u32)));
+    fn reindex(&mut self, place: usize) {
+        if let Some(walker) = self.all.get(place) {
+            self.by_body.insert(walker.last.body, place as u32);
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! What a client sends each tick: every input frame that the server has not yet acknowledged, oldest first.
 //!
-//! A datagram is an [`InputHeader`] and then frames until it ends. A frame is a steer, a count and that many requests.
+//! A datagram is an [`InputHeader`] and then frames until it ends. A frame is a steer, a count and that many inputs.
 
 use bandolier::Command;
 use serde::{Deserialize, Serialize};
 
-/// Requests in one frame. At their largest they fill about half a datagram.
-pub(crate) const MAX_REQUESTS: usize = 32;
+/// Inputs in one frame. At their largest they fill about half a datagram.
+pub(crate) const MAX_FRAME_INPUTS: usize = 32;
 
 /// The number of input frames before one: the first is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,13 +31,14 @@ pub(crate) struct InputHeader {
     pub(crate) messages_read: u64,
 }
 
+/// What a frame holds besides its steer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub(crate) enum Input {
     Command(Command),
     Respawn,
 }
 
-impl Request {
+impl Input {
     pub(crate) fn is_aim(&self) -> bool {
         matches!(self, Self::Command(Command::Aim(_)))
     }

@@ -1,6 +1,6 @@
 //! The server's messages and its datagram.
 //!
-//! The server answers a login with a [`setup`](super::setup) and a [`Welcome`].
+//! Once a player has [joined](super::joining), the server sends a [`setup`](super::setup) and a [`Welcome`].
 //! Every later message is an [`UpdateHeader`] and then [`Record`]s until it ends.
 
 use bandolier::predict::OwnerUpdate;
@@ -29,7 +29,7 @@ pub(crate) struct UpdateHeader {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Thing {
+pub(crate) enum Entity {
     Body(BodyId),
     Ground(StackId),
     Projectile(ProjectileId),
@@ -51,15 +51,15 @@ pub(crate) enum Record<Shape> {
     /// Another stack at the place of the last, as when a player dies.
     Piled(Stack),
     Projectile(Projectile),
-    /// A projectile's path has a kink. Between kinks, clients fly it themselves.
+    /// A projectile has bounced, stuck or been launched. In between, clients fly it themselves.
     Flight(ProjectileId, Flight),
-    Removed(Thing),
+    Removed(Entity),
     /// It went to another region, where it is described in full to those who could not see it before.
-    Crossed(Thing, Region),
+    Crossed(Entity, Region),
     /// An event and its place among those of its tick. They travel region by region, and the client sorts them.
     Event(EventOrder, Event),
     Owner(OwnerUpdate),
-    /// Every thing is forgotten. A view follows.
+    /// Every entity is forgotten. A view follows.
     Reset,
     /// One of the game's own notices.
     Notice(Kind, Vec<u8>),
@@ -115,7 +115,7 @@ pub(crate) struct SnapshotHeader<Motion> {
     pub(crate) update: UpdateHeader,
     /// Frames that have arrived and wait their turn.
     pub(crate) queued: u8,
-    /// The fewest that waited at any tick of the last second or so: the delay that the client could do without.
+    /// The fewest that waited at any tick of the last second or so, by which the client sets its pace.
     pub(crate) spare: u8,
     pub(crate) motion: Option<Motion>,
 }

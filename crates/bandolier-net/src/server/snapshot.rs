@@ -10,7 +10,7 @@ const MAX_CUE_BYTES: usize = 100;
 const TYPICAL_POSE_BYTES: usize = 10;
 
 /// Lists that are reused from one client to the next.
-pub(super) struct Packer<'a> {
+pub(super) struct SnapshotPacker<'a> {
     regions: &'a Regions,
     noises: Vec<&'a [u8]>,
     /// With the square of each one's distance.
@@ -18,7 +18,7 @@ pub(super) struct Packer<'a> {
     distances: Vec<u32>,
 }
 
-impl<'a> Packer<'a> {
+impl<'a> SnapshotPacker<'a> {
     pub(super) fn new(regions: &'a Regions) -> Self {
         Self { regions, noises: Vec::new(), poses: Vec::new(), distances: Vec::new() }
     }
@@ -33,19 +33,23 @@ impl<'a> Packer<'a> {
                 bytes[count_at] += 1;
             }
         };
-        for news in &self.regions.news {
-            for cue in view.iter().flat_map(|&region| news.cues.get(region)) {
+        for delta in &self.regions.deltas {
+            for cue in view.iter().flat_map(|&region| delta.cues.get(region)) {
                 match cue.reach {
-                    Reach::AllBut(player) if player != viewer => append(news.bytes(cue.bytes)),
-                    Reach::Within(metres, at) if at.distance(from) <= metres => self.noises.push(news.bytes(cue.bytes)),
+                    Reach::AllBut(player) if player != viewer => append(delta.bytes(cue.bytes)),
+                    Reach::Within(metres, at) if at.distance(from) <= metres => {
+                        self.noises.push(delta.bytes(cue.bytes))
+                    }
                     _ => {}
                 }
             }
         }
-        self.noises.drain(..).for_each(append);
+        for noise in self.noises.drain(..) {
+            append(noise);
+        }
     }
 
-    /// Lists the characters that a viewer at `from` could be told of.
+    /// Lists the moving bodies that a viewer at `from` could be told of.
     pub(super) fn gather_poses(&mut self, view: &[RegionIndex], own: Option<BodyId>, from: Vec3) {
         self.poses.clear();
         for &region in view {
@@ -68,7 +72,11 @@ impl<'a> Packer<'a> {
         }
         let mut append = |pose: &EncodedPose| {
             let pose = self.regions.latest().bytes(pose.bytes);
-            (bytes.len() + pose.len() <= end).then(|| bytes.extend_from_slice(pose)).is_some()
+            let fits = bytes.len() + pose.len() <= end;
+            if fits {
+                bytes.extend_from_slice(pose);
+            }
+            fits
         };
         for (_, pose) in self.poses.iter().filter(|(distance, _)| *distance < near_limit) {
             append(pose);

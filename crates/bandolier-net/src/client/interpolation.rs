@@ -1,4 +1,8 @@
-//! Time on the client: its estimate of the server's tick, and the interpolation of other characters just behind it.
+//! Interpolation: showing other bodies smoothly from poses that come every second tick, late, or not at all.
+//!
+//! The client keeps an estimate of the server's tick, and shows each body a few ticks behind that, so that there is
+//! usually a pose on each side to blend between. When the next one is missing, the body is extrapolated along the ground
+//! for a short while. If that guess turns out wrong, the difference fades out instead of showing as a jump.
 
 use std::collections::VecDeque;
 
@@ -14,9 +18,10 @@ const MARGIN: f64 = 3.0;
 /// The longest gap that is allowed for, in ticks. At the default budget it is that of a crowd of about 500.
 const MAX_GAP: f64 = 60.0;
 const MAX_SAMPLES: usize = 32;
-/// Ticks for which a character whose poses are late walks on: past its last pose, and past the server's last word.
-const COAST_PAST_POSE: f64 = 40.0;
-const COAST_PAST_NEWS: f64 = 6.0;
+/// Ticks for which a body is extrapolated past its last pose. In a crowd, poses can be that far apart.
+const MAX_EXTRAPOLATION: f64 = 40.0;
+/// Ticks for which any body is extrapolated past the last snapshot, so that all stop when the link does.
+const MAX_PAST_SNAPSHOT: f64 = 6.0;
 /// Metres a tick of a brisk walk. Another character's correction fades no faster, so that it passes for walking.
 const STRIDE: f32 = 0.1;
 /// Metres a tick beyond which a character was put somewhere else, and did not travel there.
@@ -24,22 +29,22 @@ const TOP_SPEED: f32 = 3.0;
 /// Metres of correction beyond which a character is simply put right, as after a respawn.
 const TELEPORT: f32 = 8.0;
 
-/// The newest tick of which news is arriving. It runs at the client's rate, and slips by a tick when they disagree.
+/// The tick of the snapshots that are arriving now. It runs at the client's rate, and slips by a tick when they disagree.
 #[derive(Debug, Default)]
 pub(super) struct ServerClock {
     pub(super) now: Tick,
     /// The tick of the newest datagram.
-    heard: Tick,
+    latest_snapshot: Tick,
     drift: f64,
 }
 
 impl ServerClock {
     pub(super) fn set(&mut self, tick: Tick) {
-        *self = Self { now: tick, heard: tick, drift: 0.0 };
+        *self = Self { now: tick, latest_snapshot: tick, drift: 0.0 };
     }
 
     pub(super) fn observe(&mut self, tick: Tick) {
-        self.heard = tick;
+        self.latest_snapshot = tick;
         let error = tick.0 as f64 - self.now.0 as f64;
         if error.abs() > CLOCK_JUMP {
             self.set(tick);
@@ -81,13 +86,14 @@ struct Sample<F> {
 
 /// One body's recent poses. Each has its own delay, because a distant one in a crowd is sent less often.
 #[derive(Debug)]
-pub(super) struct Playback<F> {
+pub(super) struct Interpolator<F> {
     /// Never empty: the last one stays after it has been played.
     samples: VecDeque<Sample<F>>,
     newest: Tick,
     time: f64,
-    /// The time beyond which it doesn't guess.
+    /// The time beyond which it isn't extrapolated.
     horizon: f64,
+    /// The smoothed ticks between its poses.
     gap: f64,
     /// Metres a tick along the ground, between the last two poses.
     velocity: Vec3,
@@ -96,7 +102,7 @@ pub(super) struct Playback<F> {
     resting: bool,
 }
 
-impl<F: Facing> Playback<F> {
+impl<F: Facing> Interpolator<F> {
     pub(super) fn new(tick: Tick, position: Vec3, facing: F) -> Self {
         let (time, velocity, error) = (tick.0 as f64, Vec3::ZERO, Vec3::ZERO);
         let samples = [Sample { tick: time, position, facing }].into();
@@ -122,7 +128,7 @@ impl<F: Facing> Playback<F> {
         let (last, sample) = (self.samples[self.samples.len() - 1], Sample { tick: tick.0 as f64, position, facing });
         self.velocity = Vec3::ZERO;
         if self.resting {
-            // It stood there until it had to set off to get here, and didn't creep from there ever since.
+            // Its last pose may be minutes old. Assume that it stood there until just before it had to set off.
             let walk = f64::from(last.position.distance(position) / STRIDE).min(MAX_GAP).max(self.gap);
             self.samples.push_back(Sample { tick: last.tick.max(sample.tick - walk), ..last });
         } else if !settled {
@@ -139,7 +145,7 @@ impl<F: Facing> Playback<F> {
     pub(super) fn advance(&mut self, clock: &ServerClock) -> Option<(Vec3, F)> {
         let lag = clock.now.0 as f64 - self.gap - MARGIN - (self.time + 1.0);
         self.time += 1.0 + if lag.abs() > MAX_GAP { lag } else { (lag * 0.1).clamp(-0.5, 0.5) };
-        self.horizon = clock.heard.0 as f64 + COAST_PAST_NEWS;
+        self.horizon = clock.latest_snapshot.0 as f64 + MAX_PAST_SNAPSHOT;
         if self.samples.len() == 1 && self.velocity == Vec3::ZERO && self.error == Vec3::ZERO {
             return None;
         }
@@ -161,8 +167,8 @@ impl<F: Facing> Playback<F> {
             }
             Some(_) => (from.position, from.facing),
             None => {
-                let coast = (self.time.min(self.horizon) - from.tick).clamp(0.0, COAST_PAST_POSE);
-                (from.position + self.velocity * coast as f32, from.facing)
+                let extrapolated = (self.time.min(self.horizon) - from.tick).clamp(0.0, MAX_EXTRAPOLATION);
+                (from.position + self.velocity * extrapolated as f32, from.facing)
             }
         }
     }
@@ -175,9 +181,10 @@ impl<F> Sample<F> {
     }
 }
 
-/// The correction that is left to fade out after one more.
+/// Adds a jump to the offset that is fading out. One that is too large to hide is dropped.
 pub(super) fn add_error(error: Vec3, jump: Vec3) -> Vec3 {
-    Some(error + jump).filter(|error| error.length() < TELEPORT).unwrap_or_default()
+    let total = error + jump;
+    if total.length() < TELEPORT { total } else { Vec3::ZERO }
 }
 
 /// What is left of a correction after one more tick. It is a tenth of itself within a quarter of a second.
