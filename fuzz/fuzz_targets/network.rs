@@ -3,10 +3,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use bandolier::items::{Catalog, ItemSource};
+use bandolier::items::{Catalog, ItemId, ItemSource};
 use bandolier::{Account, Command, Placed, Rules, Vec3};
-use bandolier_net::{Client, ConnectionId, Goodbye, Login, Outbox, Server, ServerConfig};
-use bandolier_world::Game;
+use bandolier_net::{Client, ConnectionId, Goodbye, Login, Outbox, Protocol, Server, ServerConfig, To};
+use bandolier_world::{Block, Game};
 
 const LINE: ConnectionId = ConnectionId(0);
 
@@ -23,6 +23,9 @@ static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
     Catalog::from_sources(items.map(source)).0.into()
 });
 
+/// Stands in for all of a game's own messages.
+type Note = (ItemId, String, Option<f32>);
+
 /// Each edit names a packet by its turn, and replaces that many bytes from an offset.
 type Edit<'a> = (u8, u16, u8, &'a [u8]);
 
@@ -35,7 +38,7 @@ struct Tamperer<'a> {
 impl Tamperer<'_> {
     fn pass(&mut self, packet: &[u8]) -> Vec<u8> {
         let mut packet = packet.to_vec();
-        for &(_, offset, length, bytes) in self.edits.iter().filter(|edit| edit.0 % 64 == self.turn) {
+        for &(_, offset, length, bytes) in self.edits.iter().filter(|edit| edit.0 % 96 == self.turn) {
             let start = usize::from(offset) % (packet.len() + 1);
             packet.splice(start..packet.len().min(start + usize::from(length)), bytes.iter().copied());
         }
@@ -65,21 +68,36 @@ libfuzzer_sys::fuzz_target!(|edits: Vec<Edit<'_>>| {
     game.build(Placed::new(items[2], Vec3::X, 0.0), None).expect("it should be a buildable");
     game.engine.add_to_ground(items[1], 1, Vec3::Z);
     game.join(Account::named("bystander"), "Bystander");
-    let mut server = Server::new(&game, ServerConfig::default());
+    let mut door = Block::solid(Vec3::splat(3.0), Vec3::ONE);
+    let door_id = game.world.add_block(door);
+    let mut config = ServerConfig::default();
+    config.protocol = Protocol::new("fuzz").request::<Note>().notice::<Note>().state::<Note>();
+    let client = Client::new(Login::new("Ash").with_protocol(config.protocol.clone()));
+    let mut server = Server::new(&game, config);
 
-    let mut line = Tamperer { edits, turn: 0, client: Client::new(Login::new("Ash")) };
-    let login = line.client.take_message().expect("a login");
+    let mut line = Tamperer { edits, turn: 0, client };
     server.connect(LINE, Account::named("ash"));
-    server.receive_message(LINE, &line.pass(&login));
     for tick in 0..32 {
         if let Some(session) = line.client.session_mut().filter(|_| tick % 8 < 3) {
             session.submit(Command::Aim(Vec3::new(1.0, -0.7, 0.0)));
             session.submit(if tick % 8 < 2 { Command::Equip(items[tick / 8].into()) } else { Command::Primary });
+            _ = session.request::<Note>(&(items[0], "hello".into(), Some(1.0)));
+        }
+        while let Some(message) = line.client.take_message() {
+            server.receive_message(LINE, &line.pass(&message));
         }
         if let Some(datagram) = line.client.tick().map(<[u8]>::to_vec) {
             server.receive_datagram(LINE, &line.pass(&datagram));
         }
         server.feed(&mut game);
+        for (player, note) in server.mailbox().requests::<Note>() {
+            server.mailbox_mut().notify(To::All, &note).expect("a request that was taken should be sound");
+            server.mailbox_mut().set_state(player, &note).expect("a request that was taken should be sound");
+        }
+        if tick < 12 {
+            door.yaw += 0.1;
+            game.world.put_block(door_id, door);
+        }
         game.tick();
         server.publish(&game, &mut line);
     }

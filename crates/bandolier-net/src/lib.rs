@@ -36,6 +36,16 @@
 //! assert_eq!(explosions, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Serve a world of your own | [`Authority`], [`Replica`] |
+//! | Move vehicles, doors and lifts | [`BodyState`] |
+//! | Send chat, scores or other messages of your own | [`Protocol`] |
+//! | Ban, queue or redirect players | [`ServerConfig::manual_admission`] |
+//! | Send clients a level | [`Asset`] |
+//! | Record what players do | [`Server::feed_with`] |
+//! | Use another network library | [`Transport`], [`ClientTransport`] |
 
 pub mod memory;
 #[cfg(feature = "quic")]

@@ -4,14 +4,15 @@ use std::sync::LazyLock;
 
 use bandolier::items::{Catalog, ItemSource};
 use bandolier::{Command, MannequinAction, Placed, Rules, Vec3};
-use bandolier_net::{Client, ConnectionId, Disconnect, Login, ServerConfig};
-use bandolier_world::{Game, SafeZone};
+use bandolier_net::{Client, ConnectionId, Disconnect, Login, To};
+use bandolier_world::{Block, Game, SafeZone};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::RngSeed;
 
+use crate::messages::{self, Said};
 use crate::party::{at, walk};
 use crate::wired::{Packet, Wired};
 
@@ -44,7 +45,15 @@ static MATCH: LazyLock<(Vec<Packet>, Vec<Vec<u8>>)> = LazyLock::new(|| {
         wired.session(bo).submit(Command::Mannequin(mannequin, MannequinAction::Swap));
     }
     wired.session(ash).respawn();
-    wired.run(10);
+    let mut door = Block::solid(at(0.0, 5.0), Vec3::ONE);
+    let door_id = wired.game.world.add_block(door);
+    for _ in 0..10 {
+        door.yaw += 0.1;
+        wired.game.world.put_block(door_id, door);
+        wired.server.mailbox_mut().notify(To::All, &Said("creak".into())).unwrap();
+        wired.run(1);
+    }
+    wired.run(20);
     let line = wired.lines.0.swap_remove(0);
     (line.down, line.up)
 });
@@ -53,7 +62,7 @@ fn server() -> Wired {
     let mut game = Game::new(Catalog::from_sources(SOURCES.clone()).0, Rules::standard());
     game.kit.carries = game.engine.catalog().iter().map(|(id, _)| (id.into(), 1)).collect();
     game.world.add_safe_zone(SafeZone::new(at(50.0, 50.0), 5.0));
-    Wired::new(game, ServerConfig::default())
+    Wired::new(game, messages::config())
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +101,7 @@ fn harm() -> impl Strategy<Value = Harm> {
 
 /// Plays the match to a client that presses every button, with one packet harmed. Returns it as it ends up.
 fn play_to_client(target: usize, harm: &Harm) -> Client {
-    let mut client: Client = Client::new(Login::new("Ash"));
+    let mut client: Client = Client::new(messages::login("Ash"));
     for (index, packet) in MATCH.0.iter().enumerate().take(target + 40) {
         let mut packet = packet.clone();
         if index == target {

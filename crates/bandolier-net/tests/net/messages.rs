@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bandolier::{Account, Vec3};
 use bandolier_net::memory::Conditions;
-use bandolier_net::{Client, Goodbye, Login, MessageError, Protocol, ServerConfig, To};
+use bandolier_net::{Goodbye, Login, MessageError, Protocol, ServerConfig, To};
 use serde::{Deserialize, Serialize};
 
 use crate::party::*;
@@ -184,14 +184,6 @@ fn a_flood_of_notices_is_paced_so_that_the_game_goes_on() {
 
 #[test]
 fn a_malformed_or_flooded_request_costs_only_its_sender() {
-    let join = |wired: &mut Wired, name| {
-        let link = wired.connect(name);
-        wired.line(link).client = Client::new(login(name));
-        let login = wired.line(link).client.take_message().unwrap();
-        wired.server.receive_message(link, &login);
-        wired.run(3);
-        link
-    };
     type Forgery = fn(Vec<u8>) -> Vec<Vec<u8>>;
     let cases: [(Forgery, _); 7] = [
         (|buy| vec![buy; 64], None),
@@ -205,7 +197,7 @@ fn a_malformed_or_flooded_request_costs_only_its_sender() {
     ];
     for (forge, ending) in cases {
         let mut wired = Wired::new(game(), config());
-        let links = ["Ash", "Bo"].map(|name| join(&mut wired, name));
+        let links = ["Ash", "Bo"].map(|name| wired.join(name));
         let [forged, honest] = links.map(|link| {
             wired.session(link).request(&Buy(item("Frag"), 1.0)).unwrap();
             wired.line(link).client.take_message().unwrap()

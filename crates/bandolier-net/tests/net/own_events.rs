@@ -19,7 +19,7 @@ fn of_hand(events: &[Event]) -> Vec<&Event> {
 }
 
 /// What a view model that follows the events would show.
-fn shown(events: &[Event]) -> Option<ItemId> {
+pub(crate) fn shown(events: &[Event]) -> Option<ItemId> {
     events.iter().fold(None, |held, event| match *event {
         Event::Equipped { item, .. } => Some(item),
         Event::PutAway { .. } => None,

@@ -6,6 +6,7 @@ use bandolier_net::{Login, ServerConfig, Session};
 use bandolier_world::Steer;
 use fastrand::Rng;
 
+use crate::own_events::shown;
 use crate::party::*;
 
 /// Small, so that walking and throwing cross many regions.
@@ -74,7 +75,12 @@ fn every_view_converges() {
             assert!(playing >= names.len() / 2, "only {playing} clients are left to compare");
             for guest in guests {
                 match party.farewell(guest.link) {
-                    None => party.assert_in_step(guest, VIEW),
+                    None => {
+                        party.assert_in_step(guest, VIEW);
+                        let own = party.heard(guest).iter().filter(|event| event.actor() == Some(guest.id));
+                        let held = party.player(guest).hand().map(|hand| hand.item());
+                        assert_eq!(shown(&own.cloned().collect::<Vec<_>>()), held, "the events add up to the hand");
+                    }
                     Some(words) => assert!(words.ends_with("left") || words.ends_with("somewhere else"), "{words}"),
                 }
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bandolier::Account;
-use bandolier_net::{Client, ConnectionId, Goodbye, Login, Outbox, Server, ServerConfig, Session};
+use bandolier_net::{Client, ConnectionId, Goodbye, Login, Outbox, Protocol, Server, ServerConfig, Session};
 use bandolier_world::Game;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,17 +67,19 @@ pub(crate) struct Wired {
     pub(crate) game: Game,
     pub(crate) server: Server,
     pub(crate) lines: Lines,
+    protocol: Protocol,
 }
 
 impl Wired {
     pub(crate) fn new(game: Game, config: ServerConfig) -> Self {
-        Self { server: Server::new(&game, config), game, lines: Lines::default() }
+        Self { protocol: config.protocol.clone(), server: Server::new(&game, config), game, lines: Lines::default() }
     }
 
     /// Connects, and sends nothing.
     pub(crate) fn connect(&mut self, name: &str) -> ConnectionId {
         let id = ConnectionId(self.lines.0.len() as u64);
-        let (client, (down, up, closed, unread)) = (Client::new(Login::new(name)), Default::default());
+        let client = Client::new(Login::new(name).with_protocol(self.protocol.clone()));
+        let (down, up, closed, unread) = Default::default();
         self.lines.0.push(Line { client, down, up, closed, sends: true, reads: true, unread });
         self.server.connect(id, Account::named(name));
         id
