@@ -4,7 +4,7 @@ use std::mem;
 
 use crate::mistake::Log;
 use crate::scan::{Block, Scanner, Text, Token};
-use crate::{Dict, MAX_BYTES, MAX_DEPTH, Mistake, MistakeKind, Node, Span, Value, slips};
+use crate::{Dict, MAX_BYTES, MAX_DEPTH, MAX_NODES, Mistake, MistakeKind, Node, Span, Value, slips};
 
 /// A parsed file.
 #[derive(Clone, Debug)]
@@ -37,13 +37,13 @@ impl Document<'_> {
 ///
 /// # Errors
 ///
-/// Only for text that is past [`MAX_BYTES`] or [`MAX_DEPTH`].
+/// Only for text that is past [`MAX_BYTES`], [`MAX_NODES`] or [`MAX_DEPTH`].
 pub fn parse(text: &str) -> Result<Document<'_>, Mistake> {
     if text.len() > MAX_BYTES {
         return Err(Mistake { kind: MistakeKind::TooLarge, span: 0..0 });
     }
     let mut scanner = Scanner::new(text);
-    let mut builder = Builder { next: scanner.next_token()?, scanner, depth: 0 };
+    let mut builder = Builder { next: scanner.next_token()?, scanner, depth: 0, nodes: 0 };
     let root = builder.dict(None)?;
     Ok(Document { root, source: text, log: builder.scanner.log })
 }
@@ -52,12 +52,22 @@ struct Builder<'a> {
     scanner: Scanner<'a>,
     next: Token<'a>,
     depth: usize,
+    nodes: usize,
 }
 
 impl<'a> Builder<'a> {
     fn advance(&mut self) -> Result<Token<'a>, Mistake> {
         let after = self.scanner.next_token()?;
         Ok(mem::replace(&mut self.next, after))
+    }
+
+    fn count(&mut self, nodes: usize, span: &Span) -> Result<(), Mistake> {
+        self.nodes += nodes;
+        if self.nodes > MAX_NODES {
+            Err(Mistake { kind: MistakeKind::TooManyNodes, span: span.clone() })
+        } else {
+            Ok(())
+        }
     }
 
     /// Reads entries up to the closing bracket. The root has no `opening` bracket, and never ends early.
@@ -69,6 +79,8 @@ impl<'a> Builder<'a> {
                     let node = self.node_of_key(&key, value)?;
                     if let Some(earlier) = dict.insert(key.text, key.span.clone(), node) {
                         self.scanner.log.add(MistakeKind::DuplicateKey { earlier }, key.span);
+                    } else {
+                        self.count(1, &key.span)?;
                     }
                 }
                 Token::Close(Block::Dict) if opening.is_some() => return Ok(dict),
@@ -102,7 +114,10 @@ impl<'a> Builder<'a> {
         let mut items = Vec::new();
         loop {
             match self.advance()? {
-                Token::Item(text) | Token::Pair { value: Some(text), .. } => items.push(string(text)),
+                Token::Item(text) | Token::Pair { value: Some(text), .. } => {
+                    self.count(1, &text.span)?;
+                    items.push(string(text));
+                }
                 Token::Open { block, span, .. } => items.push(self.block(block, span)?),
                 Token::Close(Block::List) => return Ok(items),
                 Token::End => {
@@ -118,10 +133,15 @@ impl<'a> Builder<'a> {
         if self.depth == MAX_DEPTH {
             return Err(Mistake { kind: MistakeKind::TooDeep, span });
         }
+        self.count(4, &span)?;
         self.depth += 1;
         let value = match block {
-            Block::Dict => Value::Dict(Box::new(self.dict(Some(&span))?)),
-            Block::List => Value::List(self.list(&span)?),
+            Block::Dict => {
+                let mut dict = self.dict(Some(&span))?;
+                dict.shrink_to_fit();
+                Value::Dict(Box::new(dict))
+            }
+            Block::List => Value::List(self.list(&span)?.into_boxed_slice().into_vec()),
         };
         self.depth -= 1;
         Ok(Node { value, span })

@@ -37,6 +37,10 @@ pub use value::{parse_bool, parse_color, parse_guid, parse_number};
 /// The longest text that [`parse`] accepts, in bytes: 4 MiB.
 pub const MAX_BYTES: usize = 4 << 20;
 
+/// The most keys and list items in one file. A block counts as four. This holds the memory that a tree takes to less
+/// than 20 times [`MAX_BYTES`].
+pub const MAX_NODES: usize = 300_000;
+
 /// The most blocks that may lie one inside another.
 pub const MAX_DEPTH: usize = 64;
 

@@ -1,6 +1,6 @@
 //! What can be wrong with a file's syntax, and how to put it right.
 
-use crate::{MAX_BYTES, MAX_DEPTH, MAX_MISTAKES, Span};
+use crate::{MAX_BYTES, MAX_DEPTH, MAX_MISTAKES, MAX_NODES, Span};
 
 /// Something wrong at one place in a file. It displays as its cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -90,6 +90,9 @@ pub enum MistakeKind {
     /// A comma between entries, as in JSON.
     #[error("this comma separates nothing, and is read as text")]
     StrayComma,
+    /// The tree would have more than [`MAX_NODES`].
+    #[error("the file has more than the limit of {MAX_NODES} keys and list items")]
+    TooManyNodes,
 }
 
 impl MistakeKind {
@@ -99,6 +102,7 @@ impl MistakeKind {
             self,
             Self::TooLarge
                 | Self::TooDeep
+                | Self::TooManyNodes
                 | Self::UnknownEscape(_)
                 | Self::BackslashAtLineEnd
                 | Self::UnclosedQuote
@@ -120,7 +124,7 @@ impl MistakeKind {
 
     fn code_and_fix(&self) -> (&'static str, &'static str) {
         match self {
-            Self::TooLarge => ("over-limit", "check that this is an item file"),
+            Self::TooLarge | Self::TooManyNodes => ("over-limit", "check that this is an item file"),
             Self::TooDeep => ("over-limit", "look for brackets that are never closed"),
             Self::UnknownEscape(_) => ("bad-escape", r"write `\\` for a backslash, or use `/` in a path"),
             Self::BackslashAtLineEnd => ("bad-escape", r"write `\\` for a backslash"),

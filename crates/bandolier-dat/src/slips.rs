@@ -89,6 +89,11 @@ fn slip_in_value(value: &str, place: Place) -> Option<(MistakeKind, usize)> {
     let is_data = |text: &str| parse_number(text).is_some() || parse_bool(text).is_some();
     let is_inline_block = || {
         let inside = value[1..].trim_end_matches([']', '}']).trim();
+        // `{0} of {1}` and `{name} left` are text with placeholders, and `[F] or [G]` names keys on a keyboard.
+        let first_word = inside.split([' ', '\t']).next().unwrap_or_default();
+        if first_word.contains(['}', ']']) || inside.starts_with(|c: char| c.is_ascii_digit()) && first == '{' {
+            return false;
+        }
         inside.is_empty()
             || (matches!(last, ']' | '}') && (inside.contains([',', '"']) || first == '{' && inside.contains(' ')))
     };

@@ -109,6 +109,10 @@ impl<'a> Dict<'a> {
         self.0.iter().map(entry)
     }
 
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     /// Sets a key. If it was set before, returns where.
     pub(crate) fn insert(&mut self, key: Cow<'a, str>, key_span: Span, node: Node<'a>) -> Option<Span> {
         match self.0.entry(Key(key)) {

@@ -1,4 +1,4 @@
-use bandolier_dat::{MAX_BYTES, MAX_DEPTH, MAX_MISTAKES, MistakeKind, parse};
+use bandolier_dat::{MAX_BYTES, MAX_DEPTH, MAX_MISTAKES, MAX_NODES, MistakeKind, parse};
 
 use crate::mistakes;
 
@@ -6,6 +6,16 @@ use crate::mistakes;
 fn text_past_the_size_limit_is_refused() {
     assert!(parse(&"x".repeat(MAX_BYTES)).is_ok());
     assert_eq!(parse(&"x".repeat(MAX_BYTES + 1)).unwrap_err().kind, MistakeKind::TooLarge);
+}
+
+#[test]
+fn a_tree_past_the_limit_of_nodes_is_refused() {
+    let list = |item: &str, count| format!("A\n[{}", item.repeat(count));
+    assert!(parse(&list("a\n", MAX_NODES - 5)).is_ok());
+    let keys = (0..=MAX_NODES).map(|index| format!("{index}\n")).collect();
+    for text in [list("a\n", MAX_NODES - 4), list("{}", MAX_NODES / 4), keys] {
+        assert_eq!(parse(&text).unwrap_err().kind, MistakeKind::TooManyNodes);
+    }
 }
 
 #[test]
