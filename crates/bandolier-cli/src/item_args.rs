@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use bandolier::items::{Catalog, Diagnostic, ItemId};
+use bandolier::items::{Catalog, Diagnostic, ItemId, Loaded, Loader};
 
 use crate::diagnostics;
 
@@ -24,6 +24,10 @@ pub(crate) struct ItemArgs {
     /// Keep the starter pack beside the --items, for walls and clothes to try them on
     #[arg(long)]
     starter: bool,
+
+    /// Let an item in a later --items folder replace an earlier one that has its ID or GUID
+    #[arg(long = "override")]
+    overrides: bool,
 }
 
 impl ItemArgs {
@@ -43,7 +47,7 @@ impl ItemArgs {
                 bail!("can't read the items in {}: {error}", folder.display());
             }
         }
-        let (catalog, faults) = Catalog::load(&self.folders);
+        let Loaded { catalog, diagnostics: faults, .. } = Loader::new().overrides(self.overrides).load(&self.folders);
         // A warning about a file that was left out is often the reason why.
         let is_left_out = |fault: &&Diagnostic| {
             let skips = matches!(fault.code, "misnamed-file" | "not-an-item" | "no-items" | "unreadable");

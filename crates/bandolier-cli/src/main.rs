@@ -42,6 +42,7 @@ Exit status: 0 done, 1 the input has errors, 2 bad usage.";
 enum Command {
     Run(commands::run::Args),
     Check(commands::check::Args),
+    Lsp(commands::lsp::Args),
     Items(commands::items::Args),
     Blast(commands::blast::Args),
     Raid(commands::raid::Args),
@@ -59,6 +60,7 @@ fn main() -> ExitCode {
     exit::status(match Cli::parse().command {
         Command::Run(args) => commands::run::run(&args),
         Command::Check(args) => commands::check::run(&args),
+        Command::Lsp(args) => commands::lsp::run(&args),
         Command::Items(args) => commands::items::run(&args),
         Command::Blast(args) => commands::blast::run(&args),
         Command::Raid(args) => commands::raid::run(&args),

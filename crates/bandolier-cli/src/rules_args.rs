@@ -45,3 +45,8 @@ impl RulesArgs {
         })
     }
 }
+
+/// `standard`, `classic` or `custom`.
+pub(crate) fn name(rules: &Rules) -> &'static str {
+    ["standard", "classic"].into_iter().find(|name| Rules::preset(name).as_ref() == Some(rules)).unwrap_or("custom")
+}

@@ -2,7 +2,8 @@
 //! `BANDOLIER_GAME_DATA=FOLDER cargo test --test game_data`.
 //!
 //! The folder has `game-items/` with its trees in `game-items.jsonl`, and `dat-cases/`, where each `NAME.dat` has its
-//! tree in `NAME.json` and `errors.tsv` names those in which the game reports an error.
+//! tree in `NAME.json` and `errors.tsv` names those in which the game reports an error. `game-keys.tsv` has
+//! the keys that the game reads, and `faults/` has folders that were once misjudged.
 #![cfg(test)]
 
 use std::collections::BTreeMap;
@@ -52,8 +53,9 @@ fn every_real_item_loads_with_only_the_known_warnings() {
     let mut counts = BTreeMap::new();
     diagnostics(&summary[0]).for_each(|(_, code)| *counts.entry(code).or_insert(0) += 1);
     assert_eq!((succeeded, &summary[0]["items"]), (true, &Value::from(1160)));
-    // Eight balaclavas have armour, and four cosmetic vests have a width and a height.
-    assert_eq!(counts, BTreeMap::from([("armor-ignored", 8), ("no-effect", 8)]));
+    // Eight balaclavas have armour, four cosmetic vests have a width and a height, and six barricades have a key of
+    // storage.
+    assert_eq!(counts, BTreeMap::from([("armor-ignored", 8), ("no-effect", 14)]));
 }
 
 #[test]
@@ -106,6 +108,91 @@ fn each_slip_in_the_cases_is_named_on_its_line() {
         let found: Vec<_> = diagnostics(&summary[0]).filter(|found| found.1 == code).map(|found| found.0).collect();
         assert_eq!(found, lines, "{code} in {name}");
     }
+}
+
+/// Each type, with its class and every key of that class and those that it extends.
+fn keys_by_type() -> BTreeMap<String, (String, Vec<String>)> {
+    let table = fs::read_to_string(data("game-keys.tsv")).unwrap();
+    let rows = table.lines().skip(1).map(|line| Vec::from_iter(line.split('\t')));
+    let classes: BTreeMap<_, _> = rows.map(|row| (row[0], row)).collect();
+    let mut types = BTreeMap::new();
+    for row in classes.values() {
+        let chain = std::iter::successors(Some(row), |row| classes.get(row[1]));
+        let mut keys: Vec<_> = chain.flat_map(|row| row[3].split_whitespace()).map(str::to_owned).collect();
+        keys.sort();
+        keys.dedup();
+        types.extend(row[2].split_whitespace().map(|name| (name.to_owned(), (row[0].to_owned(), keys.clone()))));
+    }
+    types
+}
+
+/// The messages of `check --unturned` on one item of each type, with the keys that `keys_for` gives it.
+fn messages_with(keys_for: impl Fn(&[String]) -> Vec<String>) -> Vec<Value> {
+    let (root, types) = (tempfile::TempDir::new().unwrap(), keys_by_type());
+    for (index, (name, (class, own))) in types.iter().enumerate() {
+        let id = 3000 + index;
+        let line = |key: &String| match key.as_str() {
+            "GUID" | "Pro" => String::new(),
+            "ID" => format!("ID {id}\n"),
+            "Type" => format!("Type {name}\n"),
+            "Build" => format!("Build {}\n", if name == "Charge" { "Charge" } else { "Door" }),
+            "Construct" => "Construct Wall\n".into(),
+            key => format!("{} 1\n", key.replace('#', "12").replace('*', "0_Type")),
+        };
+        let keys: String = keys_for(own).iter().map(line).collect();
+        let text = format!("Metadata\n{{\nGUID {id:032}\nType SDG.Unturned.{class}\n}}\nAsset\n{{\n{keys}}}");
+        fs::write(root.path().join(format!("{name}.asset")), text).unwrap();
+    }
+    let (_, summary) = bandolier(".", &["check", "--unturned", "--json", root.path().to_str().unwrap()]);
+    assert_eq!((types.len(), &summary[0]["items"]), (50, &Value::from(50)));
+    summary[0]["diagnostics"].as_array().unwrap().clone()
+}
+
+#[test]
+fn no_key_of_a_type_is_unknown_or_taken_for_anothers() {
+    for found in messages_with(<[String]>::to_vec) {
+        // Any number will do for a key's name to be judged, though not as its value.
+        let is_of_value = ["bad-value", "armor-ignored", "no-noise"].contains(&found["code"].as_str().unwrap());
+        assert!(is_of_value || found["message"].as_str().unwrap().starts_with("`Flash` does nothing on an"), "{found}");
+    }
+}
+
+#[test]
+fn every_key_of_another_type_is_named_as_such() {
+    let mut all: Vec<_> = keys_by_type().into_values().flat_map(|(_, keys)| keys).collect();
+    all.sort();
+    all.dedup();
+    // A file lists only so many warnings.
+    for some in all.chunks(60) {
+        let found = messages_with(|own| {
+            let needed = own.iter().filter(|key| ["ID", "Type", "Build", "Construct"].contains(&key.as_str()));
+            needed.chain(some.iter().filter(|key| !own.contains(key))).cloned().collect()
+        });
+        assert!(found.iter().all(|it| it["code"] != "unknown-key" && it["code"] != "over-limit"), "{found:?}");
+        assert!(found.iter().any(|it| it["message"].as_str().unwrap().contains("belongs to")));
+    }
+}
+
+#[test]
+fn each_folder_that_was_misjudged_gets_the_right_diagnostics() {
+    for (command, expected) in [
+        ("gun-action", &[][..]),
+        ("unity-project", &[]),
+        ("localization", &[]),
+        ("garment-no-useable", &[]),
+        ("empty-check", &[]),
+        ("invulnerable-hint", &["no-effect"]),
+        ("fragile-charge", &["fragile-charge"]),
+        ("silent-unusable", &["no-range", "no-useable"]),
+        ("silent-unusable --unturned", &["unturned-id", "unturned-guid", "unturned-id", "no-range", "no-useable"]),
+    ] {
+        let (_, summary) =
+            bandolier("faults", &Vec::from_iter(["check", "--json"].into_iter().chain(command.split(' '))));
+        assert_eq!(Vec::from_iter(diagnostics(&summary[0]).map(|found| found.1)), expected, "{command}");
+    }
+    assert_eq!(bandolier("faults", &["check", "--json", "empty-check"]).1[0]["other_assets"], 1);
+    let (_, lines) = bandolier("faults/garment-no-useable", &["run", "s.toml", "--items", ".", "--json"]);
+    assert!(lines.iter().any(|line| line["event"] == "worn"));
 }
 
 #[test]

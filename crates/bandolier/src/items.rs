@@ -19,26 +19,31 @@
 
 mod blast;
 mod buildable;
+mod builder;
 mod catalog;
 mod def;
 mod diagnostic;
 mod folders;
 mod garment;
 mod id;
+mod key_set;
 mod load;
+mod loader;
 mod raw;
 mod source;
 mod starter;
 mod suggest;
 mod throwable;
+mod vocabulary;
 
 pub use blast::{BlastDef, Effect};
 pub use buildable::{ArmorTier, BuildableDef, Pickup, Role};
 pub use catalog::{Catalog, FindError};
 pub use def::{GridSize, ItemDef, ItemKind, Rgb, UseableKind};
-pub use diagnostic::{Diagnostic, Excerpt, Severity};
+pub use diagnostic::{Diagnostic, Excerpt, Repair, Severity};
 pub use garment::{GarmentDef, Slot};
 pub use id::{Guid, ItemId, ParseGuidError};
-pub use load::{Setting, SettingValue};
+pub use load::{KeyHelp, Setting, SettingValue};
+pub use loader::{Inspection, Loaded, Loader};
 pub use source::ItemSource;
 pub use throwable::{Ballistics, Payload, ThrowableDef};

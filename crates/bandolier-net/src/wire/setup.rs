@@ -39,7 +39,7 @@ impl Setup {
         let count = items.len();
         let (catalog, diagnostics) = Catalog::from_sources(items);
         // Every item must load, or the two ends would number them differently.
-        if catalog.len() == count {
+        if catalog.sources().len() == count {
             return Ok(Self { catalog, rules, map: reader.0.to_vec() });
         }
         let fault = diagnostics.iter().find(|it| it.severity == Severity::Error && it.item.is_none());

@@ -6,14 +6,16 @@ use std::ops::Index;
 use bandolier_dat::{keys_match, parse_guid};
 
 use super::diagnostic::{quoted, shortened};
-use super::load;
-use super::{Diagnostic, Guid, ItemDef, ItemId, ItemSource, Setting, suggest};
+use super::vocabulary::Vocabulary;
+use super::{Diagnostic, Guid, ItemDef, ItemId, ItemSource, suggest};
 
 /// Every item definition of one game. It never changes once built, so share it in an `Arc`.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     defs: Vec<ItemDef>,
+    /// The files of the vocabulary, and then one for each item.
     sources: Vec<ItemSource>,
+    vocabulary: Vocabulary,
     by_guid: BTreeMap<Guid, ItemId>,
     by_legacy_id: BTreeMap<u16, ItemId>,
     /// In lower case.
@@ -59,35 +61,15 @@ fn lower_case(name: &str) -> String {
 }
 
 impl Catalog {
-    /// The most item files that one catalog reads.
-    pub const MAX_ITEMS: usize = 65_536;
-
-    /// The most bytes of paths and text that one catalog reads: 32 MiB.
-    pub const MAX_BYTES: usize = 32 << 20;
-
-    /// Builds a catalog with no I/O. A source that can't be loaded is reported and left out.
-    ///
-    /// The sources may come from a stranger: nothing past [`Self::MAX_ITEMS`] or [`Self::MAX_BYTES`] is read.
-    pub fn from_sources(sources: impl IntoIterator<Item = ItemSource>) -> (Self, Vec<Diagnostic>) {
-        let mut builder = Builder::default();
-        for source in sources {
-            if builder.admits(&source) {
-                builder.add(source);
-            } else {
-                break;
-            }
-        }
-        builder.finish()
-    }
-
-    /// The source of each item, in order. [`Self::from_sources`] turns them into the same items with the same ids.
+    /// The source of each item in order, after those of any vocabularies. [`Self::from_sources`] turns them into the
+    /// same items with the same ids.
     pub fn sources(&self) -> &[ItemSource] {
         &self.sources
     }
 
     /// The source of one item.
     pub fn source(&self, id: ItemId) -> Option<&ItemSource> {
-        self.sources.get(id.0 as usize)
+        self.sources[self.vocabulary.files..].get(id.0 as usize)
     }
 
     /// The definition of `id`, or `None` if the id is not from this catalog. Use this for ids from a peer.
@@ -171,39 +153,24 @@ impl Catalog {
         names
     }
 
-    /// What is wrong with the files of one item. It reads their text again, so call it once for each item in use.
-    pub fn warnings(&self, id: ItemId) -> Vec<Diagnostic> {
-        let diagnostics = self.reload(id).map(|loaded| loaded.diagnostics).unwrap_or_default();
-        diagnostics.into_iter().map(|diagnostic| Diagnostic { item: Some(id), ..diagnostic }).collect()
+    pub(super) fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
     }
 
-    /// Every key that applies to one item, with the value that it ended up with.
-    pub fn settings(&self, id: ItemId) -> Vec<Setting> {
-        self.reload(id).map(|loaded| loaded.settings).unwrap_or_default()
+    pub(super) fn push(&mut self, def: ItemDef, source: ItemSource) -> ItemId {
+        let id = ItemId(self.defs.len() as u32);
+        self.by_guid.insert(def.guid, id);
+        self.by_legacy_id.extend(def.legacy_id.map(|legacy_id| (legacy_id, id)));
+        self.by_name.insert((lower_case(&def.name), id));
+        self.defs.push(def);
+        self.sources.push(source);
+        id
     }
 
-    fn reload(&self, id: ItemId) -> Option<load::Loaded> {
-        Some(load::item(self.source(id)?, &Taken { catalog: self, before: id }, load::Detail::Everything))
-    }
-}
-
-/// The identities that the items loaded `before` one have claimed.
-pub(super) struct Taken<'c> {
-    catalog: &'c Catalog,
-    before: ItemId,
-}
-
-impl Taken<'_> {
-    pub(super) fn path_with_guid(&self, guid: Guid) -> Option<&str> {
-        self.path_of(self.catalog.by_guid(guid)?)
-    }
-
-    pub(super) fn path_with_legacy_id(&self, legacy_id: u16) -> Option<&str> {
-        self.path_of(self.catalog.by_legacy_id(legacy_id)?)
-    }
-
-    fn path_of(&self, id: ItemId) -> Option<&str> {
-        self.catalog.source(id).filter(|_| id < self.before).map(ItemSource::path)
+    pub(super) fn push_vocabulary(&mut self, source: ItemSource) -> Result<(), Box<Diagnostic>> {
+        self.vocabulary.add(&source.file)?;
+        self.sources.insert(self.vocabulary.files - 1, source);
+        Ok(())
     }
 }
 
@@ -213,76 +180,5 @@ impl Index<ItemId> for Catalog {
 
     fn index(&self, id: ItemId) -> &ItemDef {
         &self.defs[id.0 as usize]
-    }
-}
-
-/// A catalog in the making, which holds its input to the limits.
-#[derive(Default)]
-pub(super) struct Builder {
-    catalog: Catalog,
-    diagnostics: Vec<Diagnostic>,
-    files: usize,
-    bytes: usize,
-}
-
-impl Builder {
-    /// Past this many, only the first error of each file is kept.
-    const MAX_DIAGNOSTICS: usize = 10_000;
-    const MAX_PATH_BYTES: usize = 4096;
-
-    /// Counts a source against the limits. After a refusal, which is reported, the caller stops.
-    pub(super) fn admits(&mut self, source: &ItemSource) -> bool {
-        self.files += 1;
-        self.bytes += source.files().map(|file| file.path.len() + file.text.len()).sum::<usize>();
-        let limit = if self.files > Catalog::MAX_ITEMS {
-            format!("{} item files", Catalog::MAX_ITEMS)
-        } else if self.bytes > Catalog::MAX_BYTES {
-            format!("{} MiB of item files", Catalog::MAX_BYTES >> 20)
-        } else if source.files().any(|file| file.path.len() > Self::MAX_PATH_BYTES) {
-            format!("{} bytes in a path", Self::MAX_PATH_BYTES)
-        } else {
-            return true;
-        };
-        let cause = format!("this is past the limit of {limit}, so neither it nor any later file is loaded");
-        self.diagnostics.push(Diagnostic::error(&shortened(source.path()), "over-limit", cause, "load fewer items"));
-        false
-    }
-
-    pub(super) fn add(&mut self, source: ItemSource) {
-        let id = ItemId(self.catalog.defs.len() as u32);
-        let loaded = load::item(&source, &Taken { catalog: &self.catalog, before: id }, self.detail());
-        let item = loaded.def.is_some().then_some(id);
-        self.report(loaded.diagnostics.into_iter().map(|diagnostic| Diagnostic { item, ..diagnostic }));
-        if let Some(def) = loaded.def {
-            self.catalog.by_guid.insert(def.guid, id);
-            self.catalog.by_legacy_id.extend(def.legacy_id.map(|legacy_id| (legacy_id, id)));
-            self.catalog.by_name.insert((lower_case(&def.name), id));
-            self.catalog.defs.push(def);
-            self.catalog.sources.push(source);
-        }
-    }
-
-    /// Reports on a file that is not loaded because of its name.
-    pub(super) fn add_stray(&mut self, source: &ItemSource, misnamed: load::Fault) {
-        let nothing = Taken { catalog: &self.catalog, before: ItemId(0) };
-        self.report(load::stray_file(&source.file, misnamed, &nothing, self.detail()));
-    }
-
-    fn detail(&self) -> load::Detail {
-        if self.diagnostics.len() < Self::MAX_DIAGNOSTICS { load::Detail::Everything } else { load::Detail::FirstError }
-    }
-
-    pub(super) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
-        let before = self.detail();
-        self.diagnostics.extend(diagnostics);
-        if let Some(last) = self.diagnostics.last().filter(|_| self.detail() != before) {
-            let cause =
-                format!("after {} diagnostics, only the first error of each file is listed", Self::MAX_DIAGNOSTICS);
-            self.diagnostics.push(Diagnostic::warning(&last.path, "over-limit", cause, "fix these and check again"));
-        }
-    }
-
-    pub(super) fn finish(self) -> (Catalog, Vec<Diagnostic>) {
-        (self.catalog, self.diagnostics)
     }
 }

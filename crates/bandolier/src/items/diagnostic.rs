@@ -1,6 +1,7 @@
 //! What is wrong with an item file: the place, the cause and the fix.
 
 use std::fmt;
+use std::ops::Range;
 
 use bandolier_dat::printable;
 use serde::Serialize;
@@ -27,6 +28,24 @@ pub struct Diagnostic {
     pub excerpt: Option<Excerpt>,
     /// The item, if the file loaded.
     pub item: Option<ItemId>,
+    /// The bytes at fault in the file's decoded text, unless the fault is the whole file's.
+    pub span: Option<Range<usize>>,
+    /// Edits that would mend it. They are alternatives: apply one.
+    pub repairs: Vec<Repair>,
+}
+
+/// An edit that mends a [`Diagnostic`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repair {
+    /// What it does, for a menu.
+    pub title: String,
+    /// The bytes to replace, in the file's decoded text.
+    pub span: Range<usize>,
+    /// What to put there, with the file's own line ends.
+    pub text: String,
+    /// Whether the author can have meant nothing else, so that it may be applied without asking.
+    pub is_certain: bool,
 }
 
 /// How bad a [`Diagnostic`] is.
@@ -56,7 +75,8 @@ impl Diagnostic {
     /// An error about a whole file or folder.
     pub(super) fn error(path: &str, code: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Self {
         let (path, cause, fix) = (path.to_owned(), cause.into(), fix.into());
-        Self { path, line: 1, severity: Severity::Error, code, cause, fix, excerpt: None, item: None }
+        let (excerpt, item, span, repairs) = Default::default();
+        Self { path, line: 1, severity: Severity::Error, code, cause, fix, excerpt, item, span, repairs }
     }
 
     /// A warning about a whole file or folder.

@@ -1,8 +1,13 @@
 //! Turns the text of an item file into an [`ItemDef`], and says what is wrong with it.
 //!
 //! [`keys`] is the table of what can be set. A [`Reader`] looks each key up, holds its value to its limits and records
-//! the outcome. Whatever was never looked up is then checked by [`leftovers`].
+//! the outcome. Whatever was never looked up is then checked by [`leftovers`], against the keys that [`unturned`] and a
+//! game's own vocabulary have for the item's type.
 
+mod context;
+mod foreign;
+mod help;
+mod hints;
 mod identity;
 mod item_type;
 mod keys;
@@ -12,92 +17,143 @@ mod looks;
 mod names;
 mod reader;
 mod report;
+mod scope;
 mod setting;
+mod slips;
+mod unturned;
+mod usability;
 mod values;
 
 use bandolier_dat::{Dict, Document, Node, keys_match};
 
+pub(super) use context::Context;
+pub(super) use foreign::{has_other_syntax, is_foreign};
+pub use help::KeyHelp;
 use reader::Reader;
 use report::Report;
 pub(super) use report::{Detail, Fault, fault};
+use scope::Scope;
 pub use setting::{Setting, SettingValue};
 
-use super::catalog::Taken;
 use super::raw::RawKeys;
 use super::source::{ENGLISH, SourceFile};
-use super::{Diagnostic, GridSize, ItemDef, ItemSource, Severity};
+use super::vocabulary::Vocabulary;
+use super::{Diagnostic, GridSize, Inspection, ItemDef, ItemSource, Severity};
 
-pub(super) struct Loaded {
+/// What came of one file.
+#[derive(Default)]
+pub(super) struct Outcome {
     /// `None` after an error that rejects the item, and for assets that are not items.
     pub(super) def: Option<ItemDef>,
+    /// What a rejected item would have been.
+    draft: Option<ItemDef>,
+    pub(super) is_other_asset: bool,
     pub(super) diagnostics: Vec<Diagnostic>,
     pub(super) settings: Vec<Setting>,
 }
 
-pub(super) fn item(source: &ItemSource, taken: &Taken<'_>, detail: Detail) -> Loaded {
-    let mut report = Report::new(&source.file, detail);
-    let Some(root) = report.parse() else {
-        return Loaded { def: None, diagnostics: report.finish(), settings: Vec::new() };
-    };
-    check_letter_case(&source.file, &mut report);
-    let mut reader = Reader::new(ordinary_keys(&root), report);
-    let mut def = definition(source.name(), &root, taken, &mut reader).filter(|_| !reader.report.is_rejected());
-    let (mut diagnostics, settings) = reader.finish();
-    if let Some(english) = &source.english {
-        diagnostics.extend(display_text(english, def.as_mut(), detail));
+impl ItemSource {
+    /// What is wrong with the item file's syntax, whatever its keys mean.
+    pub fn check_syntax(&self) -> Vec<Diagnostic> {
+        let mut report = Report::new(&self.file, Detail::Everything);
+        report.parse();
+        report.finish()
     }
-    Loaded { def, diagnostics, settings }
 }
 
-pub(super) fn check_syntax(file: &SourceFile) -> Vec<Diagnostic> {
-    let mut report = Report::new(file, Detail::Everything);
-    report.parse();
-    report.finish()
+pub(super) fn item(source: &ItemSource, context: &Context<'_>) -> Outcome {
+    let mut outcome = item_file(source, context);
+    if let Some(english) = source.english.as_ref().filter(|_| !outcome.is_other_asset) {
+        outcome.diagnostics.extend(display_text(english, outcome.def.as_mut(), context.detail));
+    }
+    outcome
+}
+
+fn item_file(source: &ItemSource, context: &Context<'_>) -> Outcome {
+    let mut report = Report::new(&source.file, context.detail);
+    let Some(root) = report.parse() else { return Outcome { diagnostics: report.finish(), ..Outcome::default() } };
+    check_letter_case(&source.file, &mut report);
+    let mut reader = Reader::new(ordinary_keys(&root), report);
+    let def = definition(source.name(), &root, context, &mut reader);
+    let is_other_asset = def.is_none() && item_type::is_other_asset(&root, context.vocabulary());
+    let (def, draft) = if reader.report.is_rejected() { (None, def) } else { (def, None) };
+    let (diagnostics, settings) = reader.finish();
+    Outcome { def, draft, is_other_asset, diagnostics, settings }
 }
 
 /// Whether a file was plainly meant as an item, however wrong it is.
-pub(super) fn is_meant_as_item(file: &SourceFile) -> bool {
-    bandolier_dat::parse(&file.text).is_ok_and(|document| item_type::is_meant_as_item(&document.root))
+pub(super) fn is_meant_as_item(file: &SourceFile, vocabulary: &Vocabulary) -> bool {
+    bandolier_dat::parse(&file.text).is_ok_and(|document| item_type::is_meant_as_item(&document.root, vocabulary))
 }
 
 /// Whether a file is an `English.dat` or one of its translations.
-pub(super) fn is_display_text(file: &SourceFile) -> bool {
+pub(super) fn is_display_text(file: &SourceFile, vocabulary: &Vocabulary) -> bool {
     bandolier_dat::parse(&file.text).is_ok_and(|Document { root, .. }| {
         let has_any = |keys: &[&str]| keys.iter().any(|key| root.contains(key));
         has_any(&["Name", "Description"])
             && !has_any(&["Type", "GUID", "ID", "Asset"])
-            && !item_type::is_meant_as_item(&root)
+            && !item_type::is_meant_as_item(&root, vocabulary)
     })
 }
 
-/// Checks a file that its name keeps from loading. If it is an asset, `misnamed` is reported too.
-pub(super) fn stray_file(file: &SourceFile, misnamed: Fault, taken: &Taken<'_>, detail: Detail) -> Vec<Diagnostic> {
-    // A map keeps its terrain and objects in binary `.dat` files.
-    if file.text.contains(|c| matches!(c, '\u{1}'..='\u{8}')) && !is_meant_as_item(file) {
-        return Vec::new();
-    }
-    let mut report = Report::new(file, detail);
-    let Some(root) = report.parse() else { return report.finish() };
+/// Checks a file that its name keeps from loading. If it is meant as an item, `misnamed` is reported too.
+pub(super) fn stray_file(file: &SourceFile, misnamed: Option<Fault>, context: &Context<'_>) -> Outcome {
+    let mut report = Report::new(file, context.detail);
+    let Some(root) = report.parse() else { return Outcome { diagnostics: report.finish(), ..Outcome::default() } };
     let mut reader = Reader::new(ordinary_keys(&root), report);
-    if reader.dict.contains("Type") || item_type::is_meant_as_item(&root) {
-        reader.report.skip(None, misnamed);
-        definition(file.stem(), &root, taken, &mut reader);
-    } else {
+    let is_other_asset = item_type::is_other_asset(&root, context.vocabulary());
+    if item_type::is_meant_as_item(&root, context.vocabulary()) || (reader.dict.contains("Type") && !is_other_asset) {
+        if let Some(misnamed) = misnamed {
+            reader.report.skip(None, misnamed);
+        }
+        definition(file.stem(), &root, context, &mut reader);
+    } else if !is_other_asset {
         leftovers::check_without_type(&mut reader);
     }
-    reader.finish().0
+    Outcome { is_other_asset, diagnostics: reader.finish().0, ..Outcome::default() }
+}
+
+/// Checks one file as a search of its folder would, and lists the keys that work in it.
+pub(super) fn inspect(file: SourceFile, context: &Context<'_>) -> Inspection {
+    let vocabulary = context.vocabulary();
+    if is_foreign(&file, vocabulary) {
+        return Inspection::default();
+    }
+    let name = file.file_name().to_ascii_lowercase();
+    let is_named_as_item = name == "asset.dat"
+        || name.ends_with(".asset")
+        || file.folder_name().is_some_and(|folder| keys_match(folder, file.stem()));
+    if !is_named_as_item && !is_meant_as_item(&file, vocabulary) {
+        let diagnostics = if keys_match(&name, ENGLISH) {
+            display_text(&file, None, context.detail)
+        } else {
+            stray_file(&file, None, context).diagnostics
+        };
+        return Inspection { diagnostics, ..Inspection::default() };
+    }
+    let outcome = item_file(&ItemSource { file, english: None }, context);
+    let def = outcome.def.or(outcome.draft);
+    let keys = match &def {
+        Some(def) => {
+            let read = outcome.settings.iter().map(|setting| setting.key).collect();
+            help::of_item(&Scope { def, vocabulary, read }, &outcome.settings)
+        }
+        None if outcome.is_other_asset => Vec::new(),
+        None => help::of_any_item(vocabulary),
+    };
+    Inspection { def, diagnostics: outcome.diagnostics, keys }
 }
 
 fn ordinary_keys<'d>(root: &'d Dict<'d>) -> &'d Dict<'d> {
     root.get("Asset").and_then(Node::dict).unwrap_or(root)
 }
 
-fn definition(name: &str, root: &Dict<'_>, taken: &Taken<'_>, reader: &mut Reader<'_>) -> Option<ItemDef> {
-    let metadata = root.get("Metadata").and_then(Node::dict);
-    let type_name = item_type::read(root, reader)?;
-    let legacy_id = identity::legacy_id(taken, reader);
-    let guid = identity::guid(name, legacy_id, metadata.unwrap_or(root), taken, reader);
-    let useable = identity::useable(type_name, reader);
+fn definition(name: &str, root: &Dict<'_>, context: &Context<'_>, reader: &mut Reader<'_>) -> Option<ItemDef> {
+    let (metadata, vocabulary) = (root.get("Metadata").and_then(Node::dict), context.vocabulary());
+    let type_name = item_type::read(root, vocabulary, reader)?;
+    let legacy_id = identity::legacy_id(context, reader);
+    let guid = identity::guid(name, legacy_id, metadata.unwrap_or(root), context, reader);
+    let useable = identity::useable(type_name, vocabulary, reader);
     let cosmetic = reader.flag(&keys::PRO);
     reader.choice(&keys::RARITY);
     let def = ItemDef {
@@ -121,7 +177,12 @@ fn definition(name: &str, root: &Dict<'_>, taken: &Taken<'_>, reader: &mut Reade
         cosmetic,
         raw: RawKeys::new(reader.dict),
     };
-    leftovers::check(&def, root, reader);
+    usability::check(&def, reader);
+    if context.unturned {
+        unturned::check(&def, root, reader);
+    }
+    let scope = Scope { def: &def, vocabulary, read: reader.keys_read().collect() };
+    leftovers::check(&scope, root, context.unturned, reader);
     Some(def)
 }
 
@@ -130,11 +191,13 @@ fn display_text(file: &SourceFile, def: Option<&mut ItemDef>, detail: Detail) ->
     if file.file_name() != ENGLISH {
         report.warn_of_letter_case(ENGLISH);
     }
-    if let (Some(root), Some(def)) = (report.parse(), def) {
-        let text = |key| root.get(key).and_then(Node::text).map(str::trim).filter(|text| !text.is_empty());
-        def.display_name = text("Name").unwrap_or(&def.name).to_owned();
-        def.description = text("Description").unwrap_or_default().to_owned();
+    if let Some(root) = report.parse() {
         leftovers::check_display_text(&root, &mut report);
+        if let Some(def) = def {
+            let text = |key| root.get(key).and_then(Node::text).map(str::trim).filter(|text| !text.is_empty());
+            def.display_name = text("Name").unwrap_or(&def.name).to_owned();
+            def.description = text("Description").unwrap_or_default().to_owned();
+        }
     }
     // Nothing in display text stops an item from working, and the game logs none of it.
     report.finish().into_iter().map(|diagnostic| Diagnostic { severity: Severity::Warning, ..diagnostic }).collect()

@@ -23,6 +23,7 @@ pub(super) struct SourceFile {
 }
 
 pub(super) const ENGLISH: &str = "English.dat";
+pub(super) const VOCABULARY: &str = "vocabulary.toml";
 
 impl ItemSource {
     /// An item file's text. `path` is shown in diagnostics, and its file name is the item's internal name.
@@ -61,9 +62,8 @@ impl ItemSource {
         self.english.as_ref().map(|file| file.text.as_str())
     }
 
-    /// What is wrong with the item file's syntax, whatever its keys mean.
-    pub fn check_syntax(&self) -> Vec<Diagnostic> {
-        super::load::check_syntax(&self.file)
+    pub(super) fn is_vocabulary(&self) -> bool {
+        self.file.file_name() == VOCABULARY
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = &SourceFile> {
@@ -98,7 +98,7 @@ impl SourceFile {
     }
 
     // A path may come from a server on another system, so both separators count everywhere.
-    fn parts_from_end(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn parts_from_end(&self) -> impl Iterator<Item = &str> {
         self.path.rsplit(['/', '\\'])
     }
 

@@ -41,6 +41,11 @@ fn each_clothing_type_has_its_slot_and_only_four_have_storage() {
 }
 
 #[test]
+fn a_garment_needs_no_useable_to_be_worn() {
+    assert_eq!(def("Type Shirt").useable, Some(UseableKind::Clothing));
+}
+
+#[test]
 fn a_cosmetic_has_no_effects() {
     let item = def("Type Vest\nPro\nArmor 0.5\nWidth 4\nHeight 2");
     let garment = item.garment().unwrap();

@@ -26,8 +26,8 @@ fn a_file_that_the_game_rejects_is_named_with_its_line_and_the_rest_load() {
         ("Type Hat\nGUID 123", 2, "bad-value", "GUID"),
         ("Type Hat\nGUID 00000000000000000000000000000000", 2, "bad-value", "GUID"),
         ("Type Hat\nRarity Shiny", 2, "bad-value", "`Rarity`"),
-        ("ID 4\nType Structure", 2, "missing-key", "`Construct`"),
-        ("Type Barricade\nBuild Dor", 2, "bad-value", "write `Door`"),
+        ("ID 4\nType Structure\nUseable Structure\nRange 8", 2, "missing-key", "`Construct`"),
+        ("Type Barricade\nBuild Dor\nUseable Barricade\nRange 4", 2, "bad-value", "write `Door`"),
     ] {
         let (catalog, diagnostics) = Catalog::from_sources([source("Bad", text), source("Good", "Type Hat\nID 4")]);
         assert_eq!((names(&catalog), codes(&diagnostics)), (vec!["Good"], vec![(line, code)]), "{text:?}");
@@ -90,7 +90,10 @@ fn an_item_with_the_wrong_class_loads_as_meant_with_a_warning() {
         assert_eq!((item.unwrap().type_name.as_str(), codes(&diagnostics)), ("Vest", vec![(3, "type-mismatch")]));
         assert_eq!(diagnostics[0].fix, "write `SDG.Unturned.ItemVestAsset`");
     }
-    assert_eq!(load(&with_class("SDG.Unturned.ItemOilPumpAsset", "Type Oil_Pump\nBuild Oil")).1, []);
+    assert_eq!(
+        load(&with_class("SDG.Unturned.ItemOilPumpAsset", "Type Oil_Pump\nBuild Oil\nUseable Barricade\nRange 4")).1,
+        []
+    );
 }
 
 #[test]

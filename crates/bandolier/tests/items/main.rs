@@ -5,8 +5,10 @@ mod codes;
 mod definitions;
 mod finding;
 mod folders;
+mod hints;
 mod identity;
 mod limits;
+mod mods;
 mod saved_differently;
 mod starter;
 mod warnings;
@@ -15,6 +17,9 @@ use bandolier::items::{Catalog, Diagnostic, ItemDef, ItemSource};
 
 /// Five lines that load with no warning.
 const GRENADE: &str = "Type Throwable\nUseable Throwable\nExplosive\nRange 8\nPlayer_Damage 100\n";
+const WALL: &str = "Type Structure\nUseable Structure\nConstruct Wall\nRange 8\n";
+const CHARGE: &str =
+    "Type Charge\nUseable Barricade\nBuild Charge\nRange 4\nRange2 6\nBarricade_Damage 500\nProof_Explosion\n";
 
 fn source(name: &str, text: &str) -> ItemSource {
     ItemSource::new(format!("{name}/{name}.dat"), text)

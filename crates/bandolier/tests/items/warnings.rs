@@ -32,9 +32,9 @@ fn a_slip_on_a_grenade_gets_one_warning_that_says_what_came_of_it() {
         ("Explosion boom", "bad-value", "ID or GUID"),
         ("Color red", "bad-value", "hex digits"),
         ("Fuse_Lenght 3", "unknown-key", "`Fuse_Length`"),
-        ("Impact true", "unknown-key", "`Explode_On_Impact`"),
+        ("Impact true", "no-effect", "`Explode_On_Impact`"),
         ("Smoke_Duration 30", "unknown-key", "`Fuse_Length`"),
-        ("Flash_Range 20", "unknown-key", "`Flash`"),
+        ("Flash_Range 20", "unknown-key", "only the flag `Flash` blinds"),
         ("Name Bomb", "unknown-key", "English.dat"),
         ("Flash", "no-effect", "on an explosive"),
         ("Armor 0.5", "no-effect", "`Type Throwable`"),
@@ -71,18 +71,23 @@ fn a_misspelt_key_in_display_text_is_reported() {
 
 #[test]
 fn a_blast_that_does_nothing_is_reported() {
-    assert_warns("Type Charge\nBuild Charge\nRange 4\nStructure_Damage 500", 1, "no-range", "`Range2`");
-    assert_warns("Type Throwable\nExplosive\nPlayer_Damage 5", 2, "no-range", "`Range`");
-    assert_warns("Type Throwable\nExplosive\nRange 5", 2, "no-damage", "`Player_Damage`");
-    assert_warns("Type Throwable\nRange 5\nPlayer_Damage 5", 2, "no-effect", "add `Explosive`");
-    assert_warns("Type Throwable\nExplode_On_Impact", 2, "no-effect", "nothing to set off");
+    assert_warns(
+        "Type Charge\nBuild Charge\nRange 4\nStructure_Damage 500\nUseable Barricade",
+        1,
+        "no-range",
+        "`Range2`",
+    );
+    assert_warns("Type Throwable\nExplosive\nPlayer_Damage 5\nUseable Throwable", 2, "no-range", "`Range`");
+    assert_warns("Type Throwable\nExplosive\nRange 5\nUseable Throwable", 2, "no-damage", "`Player_Damage`");
+    assert_warns("Type Throwable\nRange 5\nPlayer_Damage 5\nUseable Throwable", 2, "no-effect", "add `Explosive`");
+    assert_warns("Type Throwable\nExplode_On_Impact\nUseable Throwable", 2, "no-effect", "nothing to set off");
 }
 
 #[test]
 fn a_type_and_useable_that_disagree_are_reported() {
     assert_warns("Type Food\nUseable Clothing", 2, "type-mismatch", "nothing is worn");
     assert_warns("Type Hat\nUseable Throwable", 2, "type-mismatch", "write `Useable Clothing`");
-    assert_warns("Type Barricade\nBuild Charge", 2, "type-mismatch", "`Type Charge`");
+    assert_warns("Type Barricade\nBuild Charge\nUseable Barricade\nRange 4", 2, "type-mismatch", "`Type Charge`");
     assert_warns("Type Hat\nUseable Clothes", 2, "bad-value", "write `Clothing`");
 }
 
@@ -91,7 +96,12 @@ fn a_slip_with_one_meaning_loads_as_meant() {
     assert_warns("Type vest", 1, "inexact-name", "letter case");
     assert_warns("Type Vest ", 1, "inexact-name", "trailing space");
     assert_warns("Type Vest\nUseable clothing", 2, "inexact-name", "`Clothing`");
-    assert_warns("Type Charge\nRange2 4\nPlayer_Damage 1", 1, "missing-key", "`Build Charge`");
+    assert_warns(
+        "Type Charge\nRange2 4\nPlayer_Damage 1\nUseable Barricade\nRange 4\nProof_Explosion",
+        1,
+        "missing-key",
+        "`Build Charge`",
+    );
     assert_eq!(def("Type vest ").type_name, "Vest");
 }
 
@@ -99,10 +109,10 @@ fn a_slip_with_one_meaning_loads_as_meant() {
 fn keys_that_are_not_simulated_pass_in_silence() {
     for text in [
         "Type Hat\nID 12\nSize_Z 0.6\nHair\nBlueprints 1\nBlueprint_0_Supply_0_ID 66",
-        "Type Trap\nBuild Spike\nPlayer_Damage 30\nRange2 4\nExplosive",
+        "Type Trap\nBuild Spike\nPlayer_Damage 30\nRange2 4\nExplosive\nUseable Barricade\nRange 4",
         "Type Gun\nUseable Gun\nRange 5000\nFirerate 3\nRecoil_Min_X -2",
         "Type Medical\nUseable Splint\nMend_Time 4",
-        "Type Throwable\nExplosive true\nRange 5\nExplosion_Launch_Speed 20",
+        "Type Throwable\nExplosive true\nRange 5\nExplosion_Launch_Speed 20\nUseable Throwable",
     ] {
         assert_eq!(load(text).1, [], "{text:?}");
     }

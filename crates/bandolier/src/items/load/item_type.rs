@@ -7,9 +7,10 @@ use bandolier_dat::{Dict, Entry, Node};
 
 use super::reader::Reader;
 use super::report::fault;
-use super::{SettingValue, keys, leftovers, names, ordinary_keys, values};
+use super::{SettingValue, keys, leftovers, names, ordinary_keys, unturned, values};
 use crate::items::diagnostic::quoted;
 use crate::items::suggest;
+use crate::items::vocabulary::Vocabulary;
 
 /// No other sort of asset has these.
 const KEYS_OF_ITEMS_ALONE: [&str; 5] = ["Useable", "Size_X", "Size_Y", "Build", "Construct"];
@@ -45,15 +46,18 @@ impl<'d> Claim<'d> {
         self.class_path().rsplit('.').next().unwrap_or_default()
     }
 
-    fn item_type(&self) -> Option<&'static str> {
-        names::usual(self.written, names::item_types()).or_else(|| type_of_class(self.class()))
+    fn item_type<'v>(&self, vocabulary: &'v Vocabulary) -> Option<&'v str> {
+        let built_in = names::usual(self.written, names::item_types()).or_else(|| type_of_class(self.class()));
+        built_in.or_else(|| names::usual(self.written, vocabulary.types()))
     }
 
     /// The type or class that makes it some other sort of asset.
     fn other_asset(&self) -> Option<&'d str> {
         let class = self.class();
         let is_of_item = class.starts_with("Item") && !names::NON_ITEM_CLASSES.contains(&class);
-        let by_class = (class.ends_with("Asset") && !is_of_item).then_some(class);
+        // Not every class ends in `Asset`: the weather's is `WeatherAssetBase`.
+        let is_class = class.contains("Asset") || self.class_path().starts_with("SDG.");
+        let by_class = (is_class && !is_of_item).then_some(class);
         let by_name = |name| names::usual(name, names::NON_ITEM_TYPES.iter().copied());
         by_name(self.written).or(by_name(self.outer)).or(by_class)
     }
@@ -64,19 +68,22 @@ impl<'d> Claim<'d> {
 }
 
 /// Whether a file was plainly meant as an item, however wrong it is.
-pub(super) fn is_meant_as_item(root: &Dict<'_>) -> bool {
+pub(super) fn is_meant_as_item(root: &Dict<'_>, vocabulary: &Vocabulary) -> bool {
     let claim = Claim::of(root);
-    claim.item_type().is_some() || claim.key_of_items().is_some()
+    claim.item_type(vocabulary).is_some() || claim.key_of_items().is_some()
 }
 
-fn class_of_type(type_name: &str) -> String {
-    format!("Item{}Asset", type_name.replace('_', ""))
+/// Whether a file says that it is an effect, a vehicle, a level or the like.
+pub(super) fn is_other_asset(root: &Dict<'_>, vocabulary: &Vocabulary) -> bool {
+    let claim = Claim::of(root);
+    claim.other_asset().is_some() && claim.item_type(vocabulary).is_none()
 }
 
 /// The type whose class this is, or very nearly is.
 fn type_of_class(class: &str) -> Option<&'static str> {
     let class = class.to_ascii_lowercase();
-    let classes = names::item_types().map(|name| (class_of_type(name).to_ascii_lowercase(), name));
+    let classes = names::item_types().filter(|&name| name != "Compass"); // It shares the class of `Map`.
+    let classes = classes.map(|name| (unturned::class_of(name).to_ascii_lowercase(), name));
     let alike = classes.filter(|(usual, _)| usual.len().abs_diff(class.len()) <= MOST_SLIPS);
     let mut near: Vec<_> = alike.map(|(usual, name)| (strsim::osa_distance(&usual, &class), name)).collect();
     near.sort_unstable();
@@ -88,9 +95,9 @@ fn type_of_class(class: &str) -> Option<&'static str> {
 }
 
 /// The item's `Type` in its usual spelling. `None` if it has no valid one, or is some other sort of asset.
-pub(super) fn read(root: &Dict<'_>, reader: &mut Reader<'_>) -> Option<&'static str> {
+pub(super) fn read<'v>(root: &Dict<'_>, vocabulary: &'v Vocabulary, reader: &mut Reader<'_>) -> Option<&'v str> {
     let claim = Claim::of(root);
-    let (type_name, written) = (claim.item_type(), claim.written);
+    let (type_name, written) = (claim.item_type(vocabulary), claim.written);
     if let Some(other) = claim.other_asset().filter(|_| type_name.is_none()) {
         let entry = claim.key_of_items()?;
         let cause = format!("only items have {}, but this is skipped as {}", quoted(entry.key), quoted(other));
@@ -103,17 +110,20 @@ pub(super) fn read(root: &Dict<'_>, reader: &mut Reader<'_>) -> Option<&'static 
         (Some(usual), _)
             if written == usual || (claim.header.is_some() && usual.eq_ignore_ascii_case(written.trim())) => {}
         (Some(usual), Some(entry)) => {
-            reader.report.warn(entry.node.span.clone(), values::inexact(written, usual, "rejects the item"));
+            reader.report.warn(entry.node.span.clone(), values::inexact(entry.node, usual, "rejects the item"));
         }
         (Some(usual), None) => {
             let cause = "the game rejects an item that has a class in `Metadata` but no `Type` among its own keys";
             reader.report.warn_of_file(fault("missing-key", cause, format!("add `Type {usual}`")));
         }
         (None, Some(entry)) => {
-            let near = suggest::nearest(written.trim(), names::item_types());
-            let fix = near
-                .map_or("use a type such as `Throwable`, `Vest` or `Supply`".into(), |near| format!("write `{near}`"));
-            reader.report.reject(Some(entry.node.span.clone()), values::malformed(&entry, "an item type", fix));
+            let known = Vec::from_iter(names::item_types()).into_iter().chain(vocabulary.types());
+            let fix = "use a type such as `Throwable`, `Vest` or `Supply`, or declare this one in a `vocabulary.toml`";
+            let mut fault = values::malformed(&entry, "an item type", fix);
+            if let Some(near) = suggest::nearest(written.trim(), known) {
+                fault = fault.with_fix(format!("write {}", quoted(near))).maybe_write(entry.node, near);
+            }
+            reader.report.reject(Some(entry.node.span.clone()), fault);
         }
         (None, None) => {
             let fault = fault("missing-key", "there is no `Type`", "add a line such as `Type Throwable`");
@@ -131,13 +141,14 @@ pub(super) fn read(root: &Dict<'_>, reader: &mut Reader<'_>) -> Option<&'static 
 }
 
 fn check_class(claim: &Claim<'_>, type_name: &str, reader: &mut Reader<'_>) {
-    let Some(header) = claim.header else { return };
-    let (written, usual) = (claim.class_path(), format!("SDG.Unturned.{}", class_of_type(type_name)));
-    if written != usual && written != "SDG.Unturned.ItemAsset" {
+    let Some(header) = claim.header.filter(|_| names::item_types().any(|name| name == type_name)) else { return };
+    let (written, usual) = (claim.class_path(), format!("SDG.Unturned.{}", unturned::class_of(type_name)));
+    if written != usual && written != unturned::BASE_CLASS {
         let cause = format!(
             "{} is not the class of `Type {type_name}`: the item loads here, but the game goes by the class",
             quoted(written)
         );
-        reader.report.warn(header.span.clone(), fault("type-mismatch", cause, format!("write `{usual}`")));
+        let fault = fault("type-mismatch", cause, format!("write `{usual}`"));
+        reader.report.warn(header.span.clone(), fault.maybe_write(header, &usual));
     }
 }

@@ -3,6 +3,8 @@
 //! The loader, the suggestions for unknown keys and `bandolier items` all work from this table, and a test holds the
 //! manual to it.
 
+use std::fmt;
+
 use super::names;
 
 /// Metres.
@@ -43,6 +45,24 @@ pub(super) enum Kind {
 
 use Kind::{Bool, Choice, Color, Effect, Flag, Guid, Name, Number, NumberOrZero, Vector, Whole};
 
+/// The values that a key takes, as the manual gives them.
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Flag => write!(f, "flag"),
+            Bool => write!(f, "bool"),
+            Number(min, max) | NumberOrZero(min, max) if min.is_finite() => write!(f, "{min} to {max}"),
+            Number(_, max) | NumberOrZero(_, max) => write!(f, "up to {max}"),
+            Whole(min, max) => write!(f, "whole, {min} to {max}"),
+            Choice(_) | Name => write!(f, "name"),
+            Guid => write!(f, "GUID"),
+            Effect => write!(f, "ID or GUID"),
+            Vector(min, max) => write!(f, "vector, {min} to {max}"),
+            Color => write!(f, "`#rrggbb`"),
+        }
+    }
+}
+
 const DAMAGE: Kind = Number(0.0, 1e6);
 const DISTANCE: Kind = Number(0.0, MAX_DISTANCE);
 const FORCE: Kind = Number(0.0, 1e6);
@@ -61,7 +81,7 @@ keys! {
         TYPE = "Type", Name, "required", "What the item is";
         GUID = "GUID", Guid, "derived from the name", "The lasting identity, under which it is saved";
         ID = "ID", Whole(0, u16::MAX), "0", "The legacy ID; 0 is none";
-        USEABLE = "Useable", Name, "none", "What pressing does; without one it can't be held";
+        USEABLE = "Useable", Name, "Clothing for a garment, else none", "What pressing does; without one it can't be held";
         PRO = "Pro", Flag, "off", "A cosmetic, with no armour, storage or other effect";
         RARITY = "Rarity", Choice(names::RARITIES), "Common", "Checked, and otherwise left to the game";
         SIZE_X = "Size_X", Whole(1, 255), "1", "Columns covered in an inventory";
@@ -144,27 +164,11 @@ pub(super) fn all() -> impl Iterator<Item = &'static Key> {
 mod tests {
     use super::*;
 
-    fn values(kind: Kind) -> String {
-        match kind {
-            Flag => "flag".into(),
-            Bool => "bool".into(),
-            Number(min, max) | NumberOrZero(min, max) if min.is_finite() => format!("{min} to {max}"),
-            Number(_, max) | NumberOrZero(_, max) => format!("up to {max}"),
-            Whole(min, max) => format!("whole, {min} to {max}"),
-            Choice(_) | Name => "name".into(),
-            Guid => "GUID".into(),
-            Effect => "ID or GUID".into(),
-            Vector(min, max) => format!("vector, {min} to {max}"),
-            Color => "`#rrggbb`".into(),
-        }
-    }
-
     #[test]
     #[ignore = "needs docs/, which is not in the published crate"]
     fn the_manual_lists_every_key_and_name_as_the_loader_has_them() {
         let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/items.md")).unwrap();
-        let rows =
-            all().map(|key| format!("| `{}` | {} | {} | {} |", key.name, values(key.kind), key.default, key.meaning));
+        let rows = all().map(|key| format!("| `{}` | {} | {} | {} |", key.name, key.kind, key.default, key.meaning));
         let choices = all().flat_map(|key| if let Choice(choices) = key.kind { choices } else { &[] }).copied();
         let names = choices.chain(names::item_types()).map(|name| format!("`{name}`"));
         let missing: Vec<_> = rows.chain(names).filter(|text| !manual.contains(text)).collect();

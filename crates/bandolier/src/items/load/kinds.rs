@@ -155,7 +155,10 @@ fn barricade(type_name: &str, name: &str, reader: &mut Reader<'_>) -> BuildableD
     let is_charge = type_name == "Charge";
     let build = if is_charge && reader.entry(&keys::BUILD).is_none() {
         let cause = "there is no `Build`: the item is read as a charge here, but the game rejects it";
-        reader.warn_at(&[&keys::TYPE], fault("missing-key", cause, "add `Build Charge`"));
+        reader.warn_at(
+            &[&keys::TYPE],
+            reader.adding(fault("missing-key", cause, "add `Build Charge`"), "Build Charge", true),
+        );
         reader.choice_or(&keys::BUILD, "Charge")
     } else {
         required_choice(&keys::BUILD, if is_charge { "Charge" } else { "Barricade" }, reader)

@@ -2,69 +2,115 @@
 
 use bandolier_dat::{Dict, Entry, keys_match};
 
-use super::keys::{self, Key, Kind};
+use super::keys::{self, Kind};
 use super::reader::Reader;
 use super::report::{Fault, Report, fault};
-use super::{names, values};
+use super::scope::{Obstacle, Scope};
+use super::{hints, names, unturned, values};
 use crate::items::diagnostic::quoted;
-use crate::items::{ItemDef, ItemKind, Payload, Rgb, UseableKind, suggest};
+use crate::items::{ItemKind, Rgb, UseableKind, suggest};
 
-/// Keys that guides teach or that people guess, and which are too far from the real one for spelling to find it.
-const GUESSES: &[(&[&str], &str)] = &[
-    (&["Impact", "Impact_Fuse", "Explode_On_Contact"], "the real key is the flag `Explode_On_Impact`"),
-    (&["Smoke_Duration", "Smoke_Time", "Fuse", "Fuse_Time", "Duration", "Timer"], "the real key is `Fuse_Length`"),
-    (
-        &["Flash_Range", "Flash_Radius", "Flash_Duration"],
-        "the real key is the flag `Flash`, whose reach and length the rules fix; `Range` is for explosives",
-    ),
-    (&["Smoke", "Smoke_Range"], "the real key is `Smoke_Radius`"),
-    (
-        &["Radius", "Blast_Radius", "Explosion_Radius", "Explosion_Range"],
-        "the real key is `Range`, or `Range2` on a charge",
-    ),
-    (&["Damage", "Explosion_Damage"], "each kind of target has its own key, such as `Player_Damage`"),
-    (&["Throw_Force"], "the real keys are `Strong_Throw_Force` and `Weak_Throw_Force`"),
-    (&["Weight"], "the real key is `Mass`, on a throwable"),
-    (&["Name", "Description"], "move it to the `English.dat` beside this file"),
-];
+/// Of one file. The search for a misspelling is slow, and a file may have any number of a game's own keys.
+const MOST_STRANGE_KEYS: usize = 200;
 
-pub(super) fn check(def: &ItemDef, root: &Dict<'_>, reader: &mut Reader<'_>) {
-    let unread = names::unread_keys(&def.kind, &def.type_name);
-    // Guns, food and a game's own useables have keys that can't be listed here.
-    let has_own_keys = def.kind == ItemKind::Plain || matches!(def.useable, Some(UseableKind::Other(_)));
-    let mut reported_blast_keys = false;
-    for entry in reader.dict.entries() {
-        if reader.report.is_full() {
-            return;
+/// `is_for_unturned` says that no other game will read the file, so every key is known.
+pub(super) fn check(scope: &Scope<'_>, root: &Dict<'_>, is_for_unturned: bool, reader: &mut Reader<'_>) {
+    let (def, dict) = (scope.def, reader.dict);
+    // A game may read any key of an item that the rules don't simulate, until it has said which.
+    let knows_every_key = is_for_unturned || scope.vocabulary.has_type(&def.type_name);
+    let has_own_useable = matches!(&def.useable, Some(UseableKind::Other(name)) if !names::USEABLES.contains(&&**name));
+    let is_open = !knows_every_key && (def.kind == ItemKind::Plain || has_own_useable);
+    let (mut strange_keys, mut reported_blast_keys) = (0, false);
+    for entry in dict.entries() {
+        if reader.report.is_full() || strange_keys == MOST_STRANGE_KEYS {
+            break;
         }
-        let is_key = |name: &str| keys_match(name, entry.key);
-        if reader.keys_read().any(is_key) || reader.report.mistake_in(&entry.key_span).is_some() {
+        let is_header = keys_match(entry.key, "Metadata");
+        if is_header || scope.is_read(entry.key) || reader.report.mistake_in(&entry.key_span).is_some() {
             continue;
         }
-        let known = || reader.keys_read().chain(unread.clone());
-        let fault = if has_unread_prefix(entry.key) || unread.clone().any(is_key) {
-            unread_value(&entry)
-        } else if has_own_keys {
-            // `Range` is one keystroke from too much else for short keys to be judged.
-            let near = suggest::nearest(entry.key, known().filter(|name| name.len() > 6 || *name == "Rarity"));
-            near.map(|near| unknown(&entry, format!("did you mean `{near}`?"))).or_else(|| unread_value(&entry))
-        } else if let Some(key) = keys::all().find(|key| is_key(key.name)) {
-            let needs_explosive = def.throwable().is_some() && is_blast_key(key);
-            let is_repeat = needs_explosive && std::mem::replace(&mut reported_blast_keys, true);
-            (!is_repeat).then(|| no_effect(key, def, needs_explosive))
+        if scope.works(entry.key) {
+            check_value(&entry, reader);
+            continue;
+        }
+        let fault = if let Some(obstacle) = scope.obstacle(entry.key) {
+            let is_repeat = obstacle == Obstacle::NotExplosive && std::mem::replace(&mut reported_blast_keys, true);
+            (!is_repeat).then(|| obstructed(&entry, obstacle))
         } else {
-            Some(unknown(&entry, advice(entry.key, known())))
+            strange_keys += 1;
+            let fault = strange_key(&entry, dict, scope, is_open, has_own_useable);
+            if fault.is_none() {
+                check_value(&entry, reader);
+            }
+            fault
         };
         if let Some(fault) = fault {
-            let span = if matches!(fault.code, "unknown-key" | "no-effect") {
-                entry.key_span
-            } else {
-                entry.node.span.clone()
-            };
-            reader.report.warn(span, fault);
+            reader.report.warn(entry.key_span, fault);
         }
     }
     check_outside_asset(root, reader);
+}
+
+/// A key that this type doesn't have. With `is_open` it may be a game's own, and is judged only on good evidence.
+fn strange_key(
+    entry: &Entry<'_>,
+    dict: &Dict<'_>,
+    scope: &Scope<'_>,
+    is_open: bool,
+    has_own_useable: bool,
+) -> Option<Fault> {
+    let types = scope.types_with(entry.key);
+    if !types.is_empty() {
+        if is_open && (has_own_useable || unturned::types_with(entry.key).is_empty()) {
+            return None;
+        }
+        let (key, type_name, owners) =
+            (quoted(entry.key), quoted(&format!("Type {}", scope.def.type_name)), in_words(types));
+        let cause = format!("{key} belongs to {owners}, and does nothing with {type_name}");
+        let fault = fault("no-effect", cause, "remove the line");
+        return Some(hints::for_guess(fault, entry, dict, scope));
+    }
+    // `Range` is one keystroke from too much else for short keys to be evidence.
+    let candidates = scope.working().into_iter().filter(|name| !is_open || name.len() > 6 || *name == "Rarity");
+    let meant = hints::misspelt(entry.key, candidates);
+    let mut fault = unknown(entry, "remove it, or declare it in a `vocabulary.toml` if your game reads it");
+    match meant {
+        Some(meant) => fault = hints::for_misspelling(fault, entry, dict, &meant),
+        None if is_open => return None,
+        None => {}
+    }
+    Some(hints::for_guess(fault, entry, dict, scope))
+}
+
+/// Such as ``` `Gun`, `Melee` and barricades ```.
+fn in_words(mut types: Vec<&str>) -> String {
+    const MOST_NAMED: usize = 12;
+    types.sort_unstable();
+    types.dedup();
+    let mut groups = Vec::new();
+    for (group, members) in [("clothing", names::CLOTHING_TYPES), ("barricades", names::BARRICADE_TYPES)] {
+        if members.iter().all(|member| types.contains(member)) {
+            types.retain(|name| !members.contains(name));
+            groups.push(group.to_owned());
+        }
+    }
+    let others = (types.len() > MOST_NAMED).then(|| "others".to_owned());
+    let words: Vec<_> = types.into_iter().take(MOST_NAMED).map(quoted).chain(groups).chain(others).collect();
+    match words.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+fn obstructed(entry: &Entry<'_>, obstacle: Obstacle) -> Fault {
+    let (reason, fix) = match obstacle {
+        Obstacle::NotExplosive => ("without the flag `Explosive`, nor does any other blast key", "add `Explosive`"),
+        Obstacle::Explosive => ("on an explosive", "remove one of the two"),
+        Obstacle::Flash => ("on a flash", "remove one of the two"),
+        Obstacle::Cosmetic => ("on a cosmetic", "remove the line, or `Pro`"),
+        Obstacle::UnprotectedSlot | Obstacle::NothingToSetOff => ("on this item", "remove the line"),
+    };
+    fault("no-effect", format!("{} does nothing {reason}", quoted(entry.key)), fix)
 }
 
 /// With no `Type` there is no telling which keys belong, but their values can still be checked.
@@ -91,64 +137,34 @@ pub(super) fn check_display_text(root: &Dict<'_>, report: &mut Report<'_>) {
     for missing in ["Name", "Description"].into_iter().filter(|key| !root.contains(key)) {
         let near = root.entries().find(|entry| suggest::nearest(entry.key, [missing]).is_some());
         if let Some(entry) = near.filter(|entry| report.mistake_in(&entry.key_span).is_none()) {
-            report.warn(entry.key_span.clone(), unknown(&entry, format!("did you mean `{missing}`?")));
+            report.warn(entry.key_span.clone(), hints::for_misspelling(unknown(&entry, ""), &entry, root, missing));
         }
     }
 }
 
-fn has_unread_prefix(key: &str) -> bool {
-    names::UNREAD_PREFIXES.iter().any(|prefix| key.get(..prefix.len()).is_some_and(|start| keys_match(start, prefix)))
-}
-
 /// The slips that need no knowledge of what a key does.
-fn unread_value(entry: &Entry<'_>) -> Option<Fault> {
+fn check_value(entry: &Entry<'_>, reader: &mut Reader<'_>) {
+    let Some(text) = entry.node.text() else { return };
     let is_path = ["path", "clip", "audio", "prefab"].iter().any(|end| entry.key.to_ascii_lowercase().ends_with(end));
-    let text = entry.node.text()?;
-    if names::UNREAD_FLAGS.iter().any(|flag| keys_match(flag, entry.key)) {
+    let fault = if names::UNREAD_FLAGS.iter().any(|flag| keys_match(flag, entry.key)) {
         values::flag(entry).1
     } else if is_path && text.trim_end().contains(['\t', '\n']) && !text.contains('\\') {
         Some(fault("bad-escape", r"`\t` and `\n` in this path are read as a tab and a line end", "use `/` in a path"))
     } else {
         // With two commas it may be a vector.
-        let fault = values::decimal_comma(entry).filter(|_| text.matches(',').count() == 1)?;
-        Some(Fault { cause: format!("{}, so {} is {}", fault.cause, quoted(entry.key), entry.node.number()?), ..fault })
-    }
-}
-
-fn unknown(entry: &Entry<'_>, fix: String) -> Fault {
-    fault("unknown-key", format!("the unknown key {} does nothing", quoted(entry.key)), fix)
-}
-
-fn advice(key: &str, known: impl Iterator<Item = &'static str>) -> String {
-    if let Some((_, advice)) = GUESSES.iter().find(|(guesses, _)| guesses.iter().any(|guess| keys_match(guess, key))) {
-        return (*advice).to_owned();
-    }
-    match suggest::nearest(key, known.chain(keys::all().map(|key| key.name))) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => "remove it, or start the line with `//`".to_owned(),
-    }
-}
-
-fn is_blast_key(key: &Key) -> bool {
-    keys::OF_BLASTS.iter().chain([&keys::BLAST_RANGE, &keys::EFFECT]).any(|blast| blast.name == key.name)
-}
-
-/// A key that the rules read, on an item that doesn't use it.
-fn no_effect(key: &Key, def: &ItemDef, needs_explosive: bool) -> Fault {
-    let is_in = |group: &[Key]| group.iter().any(|member| member.name == key.name);
-    let (reason, fix) = match def.throwable().map(|throwable| &throwable.payload) {
-        _ if needs_explosive => {
-            ("without the flag `Explosive`, nor does any other blast key".into(), "add `Explosive`")
-        }
-        Some(Payload::Explosive(_)) if is_in(keys::OF_THROWABLES) => {
-            ("on an explosive".into(), "remove one of the two")
-        }
-        Some(Payload::Flash) if is_in(keys::OF_THROWABLES) => ("on a flash".into(), "remove one of the two"),
-        Some(_) if is_in(keys::OF_CHARGES) => ("on a throwable".into(), "leave out the `2`"),
-        _ if def.cosmetic && is_in(keys::OF_CLOTHING) => ("on a cosmetic".into(), "remove the line, or `Pro`"),
-        _ => (format!("with `Type {}`", def.type_name), "remove the line"),
+        let fault = values::decimal_comma(entry, values::Fractions::Unknown).filter(|_| text.matches(',').count() == 1);
+        fault.zip(entry.node.number()).map(|(fault, number)| Fault {
+            cause: format!("{}, so {} is {number}", fault.cause, quoted(entry.key)),
+            ..fault
+        })
     };
-    fault("no-effect", format!("`{}` does nothing {reason}", key.name), fix)
+    if let Some(fault) = fault {
+        reader.report.warn(entry.node.span.clone(), fault);
+    }
+}
+
+fn unknown(entry: &Entry<'_>, fix: &str) -> Fault {
+    fault("unknown-key", format!("the unknown key {} does nothing", quoted(entry.key)), fix)
 }
 
 fn check_outside_asset(root: &Dict<'_>, reader: &mut Reader<'_>) {

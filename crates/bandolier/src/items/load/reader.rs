@@ -2,7 +2,7 @@
 
 use bandolier_dat::{Dict, Entry};
 
-use super::keys::{Key, Kind};
+use super::keys::{self, Key, Kind};
 use super::report::{Fault, Report};
 use super::values::{self, Reading};
 use super::{Setting, SettingValue, names};
@@ -50,6 +50,13 @@ impl<'d> Reader<'d> {
     pub(super) fn warn_at(&mut self, keys: &[&Key], fault: Fault) {
         let span = keys.iter().find_map(|key| self.entry(key)).map_or(0..0, |entry| entry.span());
         self.report.warn(span, fault);
+    }
+
+    /// Gives a fault the repair of adding a line above the item's `Type`.
+    pub(super) fn adding(&self, fault: Fault, line: &str, is_certain: bool) -> Fault {
+        let Some(start) = self.entry(&keys::TYPE).map(|entry| entry.key_span.start) else { return fault };
+        let Some(indent) = self.report.indent_before(start) else { return fault };
+        fault.replace(start..start, format!("{line}\n{indent}"), is_certain).titled(format!("Add `{line}`"))
     }
 
     fn read<T: Copy>(
@@ -153,11 +160,11 @@ impl<'d> Reader<'d> {
         let by_number = number.filter(|_| is_numbered).and_then(|number| choices.get(usize::try_from(number).ok()?));
         let choice = names::usual(text, choices.iter().copied()).or(by_number.copied());
         if choice.is_none() {
-            let fix = match suggest::nearest(text, choices.iter().copied()) {
-                Some(near) => format!("write `{near}`"),
-                None => format!("write one of {}", choices.join(", ")),
-            };
-            let fault = values::malformed(entry, &format!("a known `{}`", key.name), fix);
+            let fix = format!("write one of {}", choices.join(", "));
+            let mut fault = values::malformed(entry, &format!("a known `{}`", key.name), fix);
+            if let Some(near) = suggest::nearest(text, choices.iter().copied()) {
+                fault = fault.with_fix(format!("write `{near}`")).maybe_write(entry.node, near);
+            }
             match number {
                 Some(_) => self.report.warn(entry.node.span.clone(), fault),
                 None => self.report.reject(Some(entry.node.span.clone()), fault),

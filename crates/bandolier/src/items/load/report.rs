@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use bandolier_dat::{Dict, Lines, MAX_MISTAKES, Mistake, MistakeKind, Span};
+use bandolier_dat::{Dict, Lines, MAX_MISTAKES, Mistake, MistakeKind, Node, Span};
 
+use super::slips;
 use crate::items::diagnostic::{SHOWN_BYTES, quoted, shortened};
 use crate::items::source::SourceFile;
-use crate::items::{Diagnostic, Excerpt, Severity};
+use crate::items::{Diagnostic, Excerpt, Repair, Severity};
 
 /// How much to report.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,10 +21,71 @@ pub(in crate::items) struct Fault {
     pub(super) code: &'static str,
     pub(super) cause: String,
     pub(super) fix: String,
+    /// With `\n` for a line end. One that is empty and titled [`REMOVE_LINE`] grows to its whole line.
+    pub(super) repairs: Vec<Repair>,
 }
 
 pub(in crate::items) fn fault(code: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Fault {
-    Fault { code, cause: cause.into(), fix: fix.into() }
+    Fault { code, cause: cause.into(), fix: fix.into(), repairs: Vec::new() }
+}
+
+const REMOVE_LINE: &str = "Remove the line";
+
+impl Fault {
+    /// With other advice, and without the repairs that went with the old.
+    pub(super) fn with_fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: fix.into(), repairs: Vec::new(), ..self }
+    }
+
+    pub(super) fn replace(mut self, span: Span, text: impl Into<String>, is_certain: bool) -> Self {
+        let text = text.into();
+        self.repairs.push(Repair { title: format!("Write {}", quoted(&text)), span, text, is_certain });
+        self
+    }
+
+    /// Adds a repair that has one meaning.
+    pub(super) fn surely(self, span: Span, text: impl Into<String>) -> Self {
+        self.replace(span, text, true)
+    }
+
+    /// Adds a repair that the author has to choose.
+    pub(super) fn maybe(self, span: Span, text: impl Into<String>) -> Self {
+        self.replace(span, text, false)
+    }
+
+    /// Adds a repair that replaces a string, inside its quotes if it has them.
+    pub(super) fn write(self, node: &Node<'_>, text: &str, is_certain: bool) -> Self {
+        // With an escape in it or no closing quote, there is no telling where the text lies.
+        match node
+            .text()
+            .filter(|old| !old.contains(['\\', '\n', '\r', '"']))
+            .and_then(|old| node.span.len().checked_sub(old.len()))
+        {
+            Some(0) => self.replace(node.span.clone(), text, is_certain),
+            Some(2) => self.replace(node.span.clone(), format!("\"{text}\""), is_certain),
+            _ => self,
+        }
+    }
+
+    pub(super) fn surely_write(self, node: &Node<'_>, text: &str) -> Self {
+        self.write(node, text, true)
+    }
+
+    pub(super) fn maybe_write(self, node: &Node<'_>, text: &str) -> Self {
+        self.write(node, text, false)
+    }
+
+    pub(super) fn removing(self, entry: Span, is_certain: bool) -> Self {
+        self.replace(entry, "", is_certain).titled(REMOVE_LINE)
+    }
+
+    /// Names the latest repair.
+    pub(super) fn titled(mut self, title: impl Into<String>) -> Self {
+        if let Some(repair) = self.repairs.last_mut() {
+            repair.title = title.into();
+        }
+        self
+    }
 }
 
 pub(super) struct Report<'s> {
@@ -58,7 +120,8 @@ impl<'s> Report<'s> {
         }
     }
 
-    fn add_mistake(&mut self, Mistake { kind, span, .. }: Mistake) {
+    fn add_mistake(&mut self, mistake: Mistake) {
+        let (kind, span) = (mistake.kind.clone(), mistake.span.clone());
         let cause = match &kind {
             MistakeKind::DuplicateKey { earlier, .. } => {
                 let (key, line) = (quoted(&self.file.text[span.clone()]), self.lines().line_of(earlier.start));
@@ -71,7 +134,12 @@ impl<'s> Report<'s> {
         // A path full of backslashes is one mistake.
         let line = place.as_ref().map(|span| self.lines().line_of(span.start));
         let is_repeat = self.diagnostics.last().is_some_and(|last| last.code == kind.code() && Some(last.line) == line);
-        if !is_repeat && self.add(severity, place, fault(kind.code(), cause, kind.fix())) {
+        if is_repeat {
+            return;
+        }
+        let fault = fault(kind.code(), cause, kind.fix());
+        let fault = slips::with_repair(fault, &mistake, &self.file.text, self.lines().span_around(span.start));
+        if self.add(severity, place, fault) {
             self.mistakes.push((span, self.diagnostics.len() - 1));
         }
     }
@@ -92,13 +160,42 @@ impl<'s> Report<'s> {
         true
     }
 
-    fn push(&mut self, severity: Severity, span: Option<Span>, Fault { code, cause, fix }: Fault) {
+    fn push(&mut self, severity: Severity, span: Option<Span>, Fault { code, cause, fix, repairs }: Fault) {
         let mut diagnostic = Diagnostic { severity, ..Diagnostic::error(&self.file.path, code, cause, fix) };
         if let Some(span) = span {
             diagnostic.line = self.lines().line_of(span.start);
-            diagnostic.excerpt = Some(self.excerpt(span));
+            diagnostic.excerpt = Some(self.excerpt(span.clone()));
+            diagnostic.span = Some(span);
         }
+        diagnostic.repairs = repairs.into_iter().filter_map(|repair| self.fitted(repair)).collect();
         self.diagnostics.push(diagnostic);
+    }
+
+    /// A repair in the terms of this file: with its line ends, and taking a whole line where that is meant.
+    fn fitted(&self, mut repair: Repair) -> Option<Repair> {
+        let (text, line) = (&self.file.text, self.lines().span_around(repair.span.start));
+        // No line that a person wrote is this long, and a diagnostic stays small.
+        if line.len() > 8 * SHOWN_BYTES {
+            return None;
+        }
+        let line_end_at = |at: usize| ["\r\n", "\n", "\r"].into_iter().find(|end| text[at..].starts_with(end));
+        if repair.title == REMOVE_LINE && text.get(repair.span.end..line.end)?.trim().is_empty() {
+            self.indent_before(repair.span.start)?;
+            repair.span = line.start..line.end + line_end_at(line.end).map_or(0, str::len);
+        }
+        let line_end = line_end_at(line.end).or_else(|| line_end_at(self.lines().span_around(0).end));
+        repair.text = repair.text.replace('\n', line_end.unwrap_or("\n"));
+        Some(repair)
+    }
+
+    /// The blanks before `offset`, if nothing else is before it on its line.
+    pub(super) fn indent_before(&self, offset: usize) -> Option<&'s str> {
+        let before = self.file.text.get(self.lines().span_around(offset).start..offset)?;
+        before.trim().is_empty().then_some(before)
+    }
+
+    pub(super) fn path(&self) -> &'s str {
+        &self.file.path
     }
 
     fn excerpt(&self, span: Span) -> Excerpt {

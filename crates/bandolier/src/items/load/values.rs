@@ -2,7 +2,7 @@
 //!
 //! Each function gives the value, or `None` for the default, with at most one fault. The reader adds what came of it.
 
-use bandolier_dat::{Entry, Value, parse_color, parse_number};
+use bandolier_dat::{Entry, Node, Value, parse_color, parse_number};
 
 use super::report::{Fault, fault};
 use crate::items::diagnostic::quoted;
@@ -13,15 +13,24 @@ pub(super) type Reading<T> = (Option<T>, Option<Fault>);
 pub(super) fn flag(entry: &Entry<'_>) -> Reading<bool> {
     let word = entry.node.text().and_then(|text| text.split_whitespace().next()).unwrap_or_default();
     let means_off = ["false", "f", "no", "n", "off", "0"].iter().any(|off| off.eq_ignore_ascii_case(word));
+    // Anything after the word may be a comment that its author wants to keep.
+    let is_alone = entry.node.text().is_some_and(|text| text.trim() == word);
     let fault = means_off.then(|| {
         let cause = format!("a flag is on whenever it is present, and {} does not turn it off", quoted(word));
-        fault("flag-with-false", cause, "remove the line to turn it off")
+        fault("flag-with-false", cause, "remove the line to turn it off").removing(entry.span(), is_alone)
     });
     (Some(true), fault)
 }
 
 pub(super) fn bool(entry: &Entry<'_>) -> Reading<bool> {
-    or_malformed(entry.node.bool(), entry, "`true` or `false`", "write `true` or `false` after the key")
+    let (value, fault) =
+        or_malformed(entry.node.bool(), entry, "`true` or `false`", "write `true` or `false` after the key");
+    let meant = match entry.node.text().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
+        "yes" | "y" | "t" | "on" | "1" => "true",
+        "no" | "n" | "f" | "off" | "0" => "false",
+        _ => return (value, fault),
+    };
+    (value, fault.map(|fault| fault.with_fix(format!("write `{meant}`")).surely_write(entry.node, meant)))
 }
 
 pub(super) fn number(entry: &Entry<'_>, min: f32, max: f32) -> Reading<f32> {
@@ -29,14 +38,18 @@ pub(super) fn number(entry: &Entry<'_>, min: f32, max: f32) -> Reading<f32> {
         return (None, Some(not_a_number(entry)));
     };
     let held = number.clamp(min, max);
-    let fault = decimal_comma(entry).or_else(|| (held != number).then(|| out_of_range(entry, min, max)));
+    let fault =
+        decimal_comma(entry, Fractions::Allowed).or_else(|| (held != number).then(|| out_of_range(entry, min, max)));
     (Some(held), fault)
 }
 
 pub(super) fn whole(entry: &Entry<'_>, min: u16, max: u16) -> Reading<u16> {
     let out_of_range = || out_of_range(entry, min.into(), max.into());
     match (entry.node.integer::<u16>().filter(|&whole| whole <= max), entry.node.text().and_then(parse_number)) {
-        (Some(whole), _) => (Some(whole.max(min)), decimal_comma(entry).or_else(|| (whole < min).then(out_of_range))),
+        (Some(whole), _) => (
+            Some(whole.max(min)),
+            decimal_comma(entry, Fractions::Refused).or_else(|| (whole < min).then(out_of_range)),
+        ),
         (None, Some(number)) if number.fract() == 0.0 => (None, Some(out_of_range())),
         (None, Some(_)) => (None, Some(malformed(entry, "a whole number", "round it"))),
         (None, None) => (None, Some(not_a_number(entry))),
@@ -67,19 +80,36 @@ pub(super) fn effect(entry: &Entry<'_>) -> Reading<Option<Effect>> {
     or_malformed(by_id.or_else(by_guid), entry, "an effect", "write the effect's ID or GUID")
 }
 
+/// Whether a key takes numbers that are not whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fractions {
+    Allowed,
+    Refused,
+    /// It may even take a list.
+    Unknown,
+}
+
 /// `1,200` may well be meant as twelve hundred, but so may 1.2, so every comma is reported.
-pub(super) fn decimal_comma(entry: &Entry<'_>) -> Option<Fault> {
+pub(super) fn decimal_comma(entry: &Entry<'_>, fractions: Fractions) -> Option<Fault> {
     let text = entry.node.text()?.trim();
     let (before, after) = text.split_once(',').filter(|(_, after)| !after.is_empty())?;
-    let number = parse_number(text)?;
+    let (as_read, with_point) = (parse_number(text)?.to_string(), format!("{before}.{after}"));
     let cause = format!("{} is read without its comma, as there are no decimal commas", quoted(text));
-    let with_point = quoted(&format!("{before}.{after}"));
-    let fix = match (after.contains([',', '.']), after.len() == 3 && before != "0") {
-        (true, _) => format!("write `{number}`"),
-        (false, true) => format!("write `{number}` or {with_point}, whichever is meant"),
-        (false, false) => format!("write {with_point}"),
-    };
-    Some(fault("decimal-comma", cause, fix))
+    let is_below_one = before.trim_start_matches(['+', '-']) == "0";
+    let groups = after.split('.').next().unwrap_or_default();
+    let may_be_thousands = !is_below_one && groups.split(',').all(|group| group.len() == 3);
+    let may_be_decimal = !after.contains([',', '.']) && fractions != Fractions::Refused;
+    let fault = |fix: String| fault("decimal-comma", cause, fix);
+    let is_certain = fractions != Fractions::Unknown || is_below_one;
+    Some(match (may_be_thousands, may_be_decimal) {
+        (true, true) => fault(format!("write `{as_read}` or {}, whichever is meant", quoted(&with_point)))
+            .maybe_write(entry.node, &as_read)
+            .maybe_write(entry.node, &with_point),
+        (true, false) => fault(format!("write `{as_read}`")).write(entry.node, &as_read, is_certain),
+        (false, true) => fault(format!("write {}", quoted(&with_point))).write(entry.node, &with_point, is_certain),
+        (false, false) if fractions == Fractions::Refused => fault("write a whole number".into()),
+        (false, false) => fault("write one number, like `8` or `0.75`".into()),
+    })
 }
 
 fn or_malformed<T>(value: Option<T>, entry: &Entry<'_>, expected: &str, fix: &str) -> Reading<T> {
@@ -97,28 +127,44 @@ pub(super) fn malformed(entry: &Entry<'_>, expected: &str, fix: impl Into<String
 }
 
 /// A name that is read as `usual` here. `outcome` is what the game does about it.
-pub(super) fn inexact(written: &str, usual: &str, outcome: &str) -> Fault {
+pub(super) fn inexact(node: &Node<'_>, usual: &str, outcome: &str) -> Fault {
+    let written = node.text().unwrap_or_default();
     let difference = match written.trim() {
         trimmed if trimmed == usual => "has a trailing space or tab",
         trimmed if trimmed.eq_ignore_ascii_case(usual) => "has the wrong letter case",
         _ => "is not the short name",
     };
     let cause = format!("{} {difference}: it is read as `{usual}` here, but the game {outcome}", quoted(written));
-    fault("inexact-name", cause, format!("write exactly `{usual}`"))
+    fault("inexact-name", cause, format!("write exactly `{usual}`")).write(
+        node,
+        usual,
+        usual.eq_ignore_ascii_case(written.trim()),
+    )
 }
 
 fn not_a_number(entry: &Entry<'_>) -> Fault {
     let text = entry.node.text().unwrap_or_default().trim();
     let (digits, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && !"+-.".contains(c)).unwrap_or(0));
-    let is_unit = !suffix.contains(|c: char| c.is_ascii_digit()) && !suffix.starts_with('%');
-    let fix = if suffix.trim_start().starts_with(['#', ';', '/']) {
-        "move the comment to a line of its own that starts with `//`".to_owned()
-    } else if is_unit && parse_number(digits).is_some() {
-        format!("write {} without the suffix", quoted(digits))
-    } else {
-        "write plain digits, like `8` or `0.75`".to_owned()
+    let fault = |fix: &str| malformed(entry, "a number", fix);
+    // Dropping any other suffix, such as `ms` or `%`, would change the meaning.
+    let (unit, spellings): (_, &[&str]) = match entry.key.to_ascii_lowercase() {
+        key if key.ends_with("_length") => ("seconds", &["s", "sec", "secs", "second", "seconds"]),
+        key if key.starts_with("range") || key.ends_with("radius") || key == "offset" => {
+            ("metres", &["m", "meter", "meters", "metre", "metres"])
+        }
+        key if key == "mass" => ("kilograms", &["kg"]),
+        _ => ("", &[]),
     };
-    malformed(entry, "a number", fix)
+    let is_needless = spellings.iter().chain(&["f"]).any(|spelling| spelling.eq_ignore_ascii_case(suffix.trim()));
+    if suffix.trim_start().starts_with(['#', ';', '/']) {
+        fault("move the comment to a line of its own that starts with `//`")
+    } else if is_needless && parse_number(digits).is_some() {
+        fault(&format!("write {} without the suffix", quoted(digits))).surely_write(entry.node, digits)
+    } else if unit.is_empty() {
+        fault("write plain digits, like `8` or `0.75`")
+    } else {
+        fault(&format!("write the {unit} in plain digits, like `8` or `0.75`"))
+    }
 }
 
 fn out_of_range(entry: &Entry<'_>, min: f32, max: f32) -> Fault {
