@@ -4,7 +4,6 @@ mod chart;
 mod commands;
 mod diagnostics;
 mod exit;
-mod interrupt;
 mod item_args;
 mod numbers;
 mod out_file;

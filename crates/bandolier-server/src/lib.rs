@@ -1,9 +1,11 @@
 //! A dedicated Bandolier server that never loses an item, with recordings that replay exactly.
 //!
-//! A [`Service`] is the whole server: it ticks a game on real time, serves it over QUIC and obeys a [`Console`].
+//! A [`Service`] is the whole server: it ticks a game on real time, serves it over QUIC, saves it, records it and obeys a
+//! [`Console`]. The game is any [`Simulation`], such as `bandolier_world`'s, and a [`GameMode`] adds the server's own
+//! code, with [`Records`] to keep its values in. `docs/embedding.md` walks through a whole game.
 //!
-//! A [`Store`] keeps a [`Game`](bandolier_world::Game) in a SQLite file as it runs, and a [`Recorder`] writes what a
-//! [`Replay`] needs to show it and run it again. Both follow a game tick by tick, so they fit any loop:
+//! The parts also fit a loop of your own. A [`Store`] keeps a game in a SQLite file as it runs, and a [`Recorder`] writes
+//! what a [`Replay`] needs to show it and run it again:
 //!
 //! ```
 //! use bandolier::items::Catalog;
@@ -27,14 +29,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod ready_made;
 mod recording;
+mod records;
 mod rows;
 mod service;
+mod simulation;
 mod store;
 mod summary;
 
+pub use ready_made::WorldSetup;
 pub use recording::{Divergence, DivergenceCause, Participant, Recorder, RecordingError, Replay};
-pub use service::{Console, ServeError, Service};
+pub use records::{OldRecord, Record, RecordError, Records};
+pub use service::{Console, GameMode, ServeError, Service, ServiceConfig, StartError, stop_on_signals};
+pub use simulation::{LoadError, PlayerBody, Save, Saved, SavedBuildable, SavedPlayer, Simulation};
 pub use store::file::back_up;
-pub use store::{Store, WorldError, WorldSetup};
-pub use summary::{ItemTotal, PlayerSummary, Summary};
+pub use store::{Store, WorldError, WorldOptions};
+pub use summary::{ItemTotal, PlayerSummary, RecordTotal, Summary};

@@ -1,6 +1,6 @@
 //! A game at rest, as the rows of a world file. [`capture`] makes them and [`restore`] undoes that.
 //!
-//! These types are the stored format: each field is one or more columns of `store/v1.sql`, in order. Nothing here
+//! These types are the stored format: each field is one or more columns of a table, in order. Nothing here
 //! borrows the serde layout of an engine type, so the engine can grow without touching a saved world.
 
 pub(crate) mod capture;
@@ -10,50 +10,49 @@ pub(crate) mod json;
 pub(crate) mod restore;
 mod restore_stacks;
 
+use std::sync::Arc;
+
 use bandolier::items::{Catalog, Guid, Slot};
 use bandolier::{
-    Account, BodyId, Cell, GroupId, Item, ItemState, PlayerId, ProjectileId, Quality, StackId, TargetKind, Tick, Vec3,
+    Account, BodyId, Cell, GroupId, Item, ItemState, PlayerId, ProjectileId, Quality, StackId, Tick, Vec3,
 };
-use bandolier_world::Temper;
-use bandolier_world::scenario::Names;
 
 use self::columns::{Cells, Columns, Fault, Value, columns};
 use self::json::{BlastJson, CosmeticsJson, Json, ProfileJson};
+use crate::PlayerBody;
 
 /// A whole world.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Snapshot {
-    pub(crate) fixed: Fixed,
+    pub(crate) settings: Settings,
     pub(crate) rows: Rows,
+    pub(crate) records: Vec<RecordRow>,
 }
 
-/// What doesn't change while a server runs.
+/// One save: what is stored under `keys` is replaced with `rows`.
+#[derive(Debug)]
+pub(crate) struct Delta {
+    pub(crate) keys: Vec<Key>,
+    pub(crate) rows: Rows,
+    pub(crate) records: RecordChanges,
+}
+
+/// What a tick doesn't change.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Fixed {
+pub(crate) struct Settings {
+    /// Its [`Simulation::NAME`](crate::Simulation::NAME).
+    pub(crate) game: String,
     pub(crate) rules: bandolier::Rules,
     pub(crate) economy_key: Option<bandolier::skins::EconomyKey>,
     pub(crate) item_names: Vec<(Guid, String)>,
     pub(crate) body_names: Vec<(BodyId, String)>,
-    pub(crate) spawn_points: Vec<Vec3>,
-    pub(crate) safe_zones: Vec<(Vec3, f32)>,
-    pub(crate) kit: Vec<KitRow>,
 }
 
-impl Fixed {
-    pub(crate) fn names(&self) -> Names {
-        let mut names = Names::default();
-        self.body_names.iter().for_each(|(body, name)| names.insert(*body, name));
-        names
-    }
-}
-
-/// What does change: all of it, or the part that one save holds.
+/// The state that every game has: all of it, or the part that one save holds.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rows {
     pub(crate) clock: Clock,
     pub(crate) players: Vec<PlayerRow>,
-    pub(crate) creatures: Vec<CreatureRow>,
-    pub(crate) blocks: Vec<BlockRow>,
     pub(crate) buildables: Vec<BuildableRow>,
     pub(crate) stacks: Vec<StackRow>,
     pub(crate) projectiles: Vec<ProjectileRow>,
@@ -61,8 +60,23 @@ pub(crate) struct Rows {
 
 impl Rows {
     pub(crate) fn empty(clock: Clock) -> Self {
-        let (players, creatures, blocks, buildables, stacks, projectiles) = Default::default();
-        Self { clock, players, creatures, blocks, buildables, stacks, projectiles }
+        let (players, buildables, stacks, projectiles) = Default::default();
+        Self { clock, players, buildables, stacks, projectiles }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct RecordChanges {
+    /// Kinds whose rows all go, those that wait included.
+    pub(crate) cleared: Vec<String>,
+    /// Each a kind and a key.
+    pub(crate) removed: Vec<(String, String)>,
+    pub(crate) written: Vec<RecordRow>,
+}
+
+impl RecordChanges {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.cleared.is_empty() && self.removed.is_empty() && self.written.is_empty()
     }
 }
 
@@ -72,7 +86,7 @@ pub(crate) enum Key {
     Player(PlayerId),
     /// What a player wears and carries.
     Belongings(PlayerId),
-    /// A creature, block or buildable, with what it wears.
+    /// Any body but a player's, with what it wears.
     Body(BodyId),
     Ground(StackId),
     Projectile(ProjectileId),
@@ -81,36 +95,30 @@ pub(crate) enum Key {
 columns! {
     struct Clock { tick: Tick, last_body: BodyId }
     struct SavedItem { guid: Guid, quality: Quality, state: ItemState }
-    struct KitRow { item: SavedItem, count: u32, worn: bool }
-    struct Physique { position: Vec3, velocity: Vec3, grounded: bool, health: u32, max_health: u32 }
-    struct Cuboid { center: Vec3, size: Vec3, yaw: f32, health: u32 }
     struct PlayerRow {
         seat: PlayerId,
         account: Account,
         name: String,
-        physique: Option<Physique>,
+        body: Option<PlayerBody>,
         profile: Option<Json<ProfileJson>>,
     }
-    struct CreatureRow {
-        body: BodyId,
-        kind: TargetKind,
-        physique: Physique,
-        speed_multiplier: f32,
-        temper: Option<Temper>,
-        nest: Option<(Vec3, u32)>,
-    }
-    struct BlockRow { body: BodyId, kind: Option<TargetKind>, cuboid: Cuboid, blocks_walking: bool }
     struct BuildableRow {
         body: BodyId,
         item: SavedItem,
-        cuboid: Cuboid,
+        at: Vec3,
+        yaw: f32,
+        health: u32,
         owner: Option<PlayerId>,
         group: GroupId,
         pose: Option<u8>,
         cosmetics: Option<Json<CosmeticsJson>>,
         waiting: bool,
+        mount: Option<MountColumns>,
     }
-    struct StackRow { item: SavedItem, count: u16, place: Place, waiting: bool }
+    struct MountColumns { body: BodyId, offset: Vec3, yaw: f32 }
+    struct StackRow { item: SavedItem, count: u16, place: Place, waiting: bool, dropped_at: Option<Tick> }
+    struct RecordRow { kind: String, key: String, value: RecordValue, waiting: bool }
+    struct RecordValue { version: u32, bytes: Arc<[u8]> }
     struct ProjectileRow {
         thrower: PlayerId,
         serial: u32,

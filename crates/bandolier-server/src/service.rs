@@ -1,135 +1,299 @@
 //! The dedicated server: a game that is ticked on real time, served, saved and recorded.
 
+mod commands;
 mod console;
+mod key;
 mod meter;
+mod mode;
 mod pace;
+mod signals;
+mod start;
 
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
-use std::thread;
 use std::time::Instant;
+use std::{fmt, thread};
 
-use bandolier::{Hooks, PlayerId};
-use bandolier_dat::printable;
-use bandolier_net::quic::Listener;
-use bandolier_net::{Goodbye, Notice, Server, ServerConfig};
+use bandolier::support::printable;
+use bandolier::{Edit, Hooks, PlayerId, Refusal, Ticks};
+use bandolier_net::{Goodbye, Notice, Server, ServerConfig, Transport};
 use bandolier_world::Game;
 
 pub use self::console::Console;
-use self::console::Request;
+use self::console::Requests;
+pub(crate) use self::key::ServerKeys;
 use self::meter::Meter;
+pub use self::mode::GameMode;
+use self::mode::HooksOnly;
 use self::pace::Pace;
-use crate::{Recorder, RecordingError, Store, WorldError};
+pub use self::signals::stop_on_signals;
+pub use self::start::{ServiceConfig, StartError};
+use crate::{Recorder, RecordingError, Records, Simulation, Store, WorldError};
 
-/// A server that is ready to [`run`](Self::run). It logs with `tracing`.
-#[derive(Debug)]
-pub struct Service {
-    game: Game,
-    store: Store,
-    recorder: Option<Recorder>,
-    server: Server,
-    listener: Listener,
-    requests: mpsc::Receiver<Request>,
-    console: Console,
-    stopping: bool,
+/// A whole server for one game. It logs with `tracing`.
+///
+/// Each step takes players' inputs, ticks the game, records it and tells the clients. Then a [`GameMode`] has its turn,
+/// and then the tick and the turn are saved together. [`run_mode`](Self::run_mode) steps on real time, and
+/// [`step`](Self::step) is for those who have a loop of their own.
+pub struct Service<G: Simulation = Game> {
+    game: G,
+    storage: Storage<G>,
+    recorder: Option<Recorder<G>>,
+    server: Server<G>,
+    transport: Box<dyn Transport<G>>,
+    address: Option<SocketAddr>,
+    requests: Requests,
+    meter: Meter,
+    /// When the tick began that has yet to be saved.
+    unsaved_tick: Option<Instant>,
+    is_stopping: bool,
+}
+
+enum Storage<G: Simulation> {
+    File(Box<Store<G>>),
+    Memory(Records),
 }
 
 /// What a server could not finish as it stopped.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ServeError {
-    /// The world file holds an earlier state than the server stopped in.
-    #[error("the last changes could not be saved")]
+    /// The file at the world's path doesn't hold the state that the server stopped in.
+    #[error("the last changes could not be saved to the world file")]
     World(#[source] WorldError),
     /// The world is saved, but the recording stops short.
     #[error("the recording is incomplete")]
     Recording(#[source] RecordingError),
 }
 
-impl Service {
-    /// Serves the game of `store`, which `recorder` must have been created for if there is one.
-    pub fn new(game: Game, store: Store, recorder: Option<Recorder>, listener: Listener, config: ServerConfig) -> Self {
-        let (server, (console, requests)) = (Server::new(&game, config), Console::new());
-        Self { game, store, recorder, server, listener, requests, console, stopping: false }
+impl<G: Simulation> Service<G> {
+    /// Serves a game over any transport. A `store` must have been opened for it, and then a `recorder` created for it.
+    pub fn from_parts(
+        game: G,
+        store: Option<Store<G>>,
+        recorder: Option<Recorder<G>>,
+        transport: impl Transport<G> + 'static,
+        config: ServerConfig,
+    ) -> Self {
+        Self {
+            server: Server::new(&game, config),
+            game,
+            storage: store.map_or_else(|| Storage::Memory(Records::default()), |store| Storage::File(Box::new(store))),
+            recorder,
+            transport: Box::new(transport),
+            address: None,
+            requests: Requests::new(),
+            meter: Meter::new(),
+            unsaved_tick: None,
+            is_stopping: false,
+        }
+    }
+
+    /// The game. Its engine has the events of the last tick.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// The game, to change directly. That is saved but is no input, so a recording can't be verified from then on.
+    pub fn game_mut(&mut self) -> &mut G {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_own_code();
+        }
+        &mut self.game
+    }
+
+    /// Gives, takes or drops items, or does harm, and records that. Harm is done in the next tick.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), Refusal> {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_edit(&edit);
+        }
+        self.game.engine_mut().apply(edit)
+    }
+
+    /// Gives the game one of its own inputs, and records that.
+    pub fn apply(&mut self, input: G::Input) -> Result<(), Refusal> {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_input(&input);
+        }
+        self.game.apply(input)
+    }
+
+    /// The game's own saved records. Without a store they last until the server stops.
+    pub fn records(&mut self) -> &mut Records {
+        match &mut self.storage {
+            Storage::File(store) => store.records(),
+            Storage::Memory(records) => records,
+        }
+    }
+
+    /// The world file, if there is one.
+    pub fn store(&self) -> Option<&Store<G>> {
+        match &self.storage {
+            Storage::File(store) => Some(store),
+            Storage::Memory(_) => None,
+        }
+    }
+
+    /// The netcode: who is connected, and who is waiting to be let in.
+    pub fn server(&self) -> &Server<G> {
+        &self.server
+    }
+
+    /// The same, to answer logins, exchange messages or end a connection.
+    pub fn server_mut(&mut self) -> &mut Server<G> {
+        &mut self.server
+    }
+
+    /// The connections, with their addresses and traffic.
+    pub fn transport(&self) -> &dyn Transport<G> {
+        &*self.transport
     }
 
     /// A way to give it commands from another thread.
     pub fn console(&self) -> Console {
-        self.console.clone()
+        self.requests.console()
+    }
+
+    /// Makes [`run_mode`](Self::run_mode) end after this step, as the console's `stop` does.
+    pub fn stop(&mut self) {
+        self.is_stopping = true;
+    }
+
+    /// Whether it has been told to stop. A loop of your own should then [`close`](Self::close) it.
+    pub fn is_stopping(&self) -> bool {
+        self.is_stopping
     }
 
     /// Ticks until `stop` is set or the console says so. Then it sends everyone away and saves everything.
     ///
     /// # Errors
     ///
-    /// If the disk refused the end of the world or of the recording. No fault stops a server while it runs.
+    /// If the world file or the recording is not whole at the end. No fault stops a server while it runs.
     pub fn run(self, stop: &AtomicBool) -> Result<(), ServeError> {
-        self.serve(stop, &mut ())
+        self.run_mode(stop, &mut ())
     }
 
-    /// The same, under hooks. A recording then shows the whole match as ever, but only
-    /// [`Replay::tick_with`](crate::Replay::tick_with) the same hooks can verify it.
-    pub fn run_with(mut self, stop: &AtomicBool, hooks: &mut dyn Hooks) -> Result<(), ServeError> {
-        self.recorder.iter_mut().for_each(Recorder::note_own_code);
-        self.serve(stop, hooks)
+    /// The same, under hooks.
+    pub fn run_with(self, stop: &AtomicBool, hooks: &mut dyn Hooks) -> Result<(), ServeError> {
+        self.run_mode(stop, &mut HooksOnly(hooks))
     }
 
-    fn serve(mut self, stop: &AtomicBool, hooks: &mut dyn Hooks) -> Result<(), ServeError> {
-        let (mut pace, mut meter) = (Pace::new(Instant::now()), Meter::new());
-        while !self.stopping && !stop.load(Ordering::Relaxed) {
+    /// The same, with hooks and a turn after every tick.
+    pub fn run_mode(mut self, stop: &AtomicBool, mode: &mut dyn GameMode<G>) -> Result<(), ServeError> {
+        let mut pace = Pace::new(Instant::now());
+        while !self.is_stopping && !stop.load(Ordering::Relaxed) {
             thread::sleep(pace.wait(Instant::now()));
-            let start = Instant::now();
-            self.tick(hooks);
-            meter.count(start.elapsed(), self.store.unsaved(&self.game), &self.server, &self.listener);
+            self.step(mode);
         }
+        // One more step, with nothing new taken in, lets the mode and the recording see everyone leave.
+        self.disconnect_everyone();
+        self.advance(mode);
+        mode.turn(&mut self);
+        self.close()
+    }
 
+    /// Runs one tick and the mode's turn, and saves them. Call it every [`TICK`](bandolier::TICK). It never waits.
+    pub fn step(&mut self, mode: &mut dyn GameMode<G>) {
+        self.tick(mode);
+        mode.turn(self);
+        self.save();
+    }
+
+    /// The first half of a step, for a caller whose turn is not one call. Take the turn, and then [`save`](Self::save).
+    pub fn tick(&mut self, hooks: &mut dyn Hooks) {
+        self.save();
+        self.unsaved_tick = Some(Instant::now());
+        self.transport.receive(&mut self.server);
+        if let Some(request) = self.requests.next() {
+            let answer = self.run_command(&request.line);
+            request.answer(answer);
+        }
+        self.advance(hooks);
+    }
+
+    /// The second half of a step: it hands the last tick, and all that was done since, to the thread that saves.
+    pub fn save(&mut self) {
+        let Some(start) = self.unsaved_tick.take() else { return };
+        let mut unsaved = Ticks(0);
+        if let Storage::File(store) = &mut self.storage {
+            store.follow(&self.game);
+            unsaved = store.unsaved(&self.game);
+        }
+        self.meter.count(start.elapsed(), unsaved, &self.server, &*self.transport);
+    }
+
+    /// Sends everyone away, saves everything and waits for the disk.
+    ///
+    /// # Errors
+    ///
+    /// If the world file or the recording is not whole.
+    pub fn close(mut self) -> Result<(), ServeError> {
+        self.save();
+        self.disconnect_everyone();
+        self.feed();
+        self.server.publish(&self.game, &mut *self.transport);
+
+        let saved = match self.storage {
+            Storage::File(store) => store.close(&self.game).map(|()| "saved and stopped").map_err(ServeError::World),
+            Storage::Memory(_) => Ok("stopped"),
+        };
+        let hash = self.recorder.as_ref().map(|recorder| tracing::field::display(format!("{:016x}", recorder.hash())));
+        let recorded = self.recorder.map_or(Ok(()), Recorder::close).map_err(ServeError::Recording);
+        let (outcome, ()) = (saved?, recorded?);
+        tracing::info!(tick = self.game.engine().now().0, hash, "{outcome}");
+        Ok(())
+    }
+
+    fn disconnect_everyone(&mut self) {
         for (connection, _) in self.server.players().collect::<Vec<_>>() {
             self.server.disconnect(connection, Goodbye::ShuttingDown);
         }
-        self.advance(hooks);
-        let saved = self.store.close(&self.game).map_err(ServeError::World);
-        let hash = self.recorder.as_ref().map(|recorder| tracing::field::display(format!("{:016x}", recorder.hash())));
-        let recorded = self.recorder.map_or(Ok(()), Recorder::close).map_err(ServeError::Recording);
-        saved.and(recorded).inspect(|()| tracing::info!(tick = self.game.engine.now().0, hash, "saved and stopped"))
-    }
-
-    fn tick(&mut self, hooks: &mut dyn Hooks) {
-        self.listener.receive(&mut self.server);
-        if let Ok(request) = self.requests.try_recv() {
-            self.answer(request);
-        }
-        self.advance(hooks);
     }
 
     fn advance(&mut self, hooks: &mut dyn Hooks) {
-        self.server.feed(&mut self.game);
-        self.log_notices();
-        self.game.tick_with(hooks);
+        self.feed();
+        self.game.tick(hooks);
         if let Some(recorder) = &mut self.recorder {
-            recorder.follow(&self.game);
+            recorder.end_tick(&self.game);
         }
-        self.store.follow(&self.game);
-        self.server.publish(&self.game, &mut self.listener);
+        self.server.publish(&self.game, &mut *self.transport);
     }
 
-    fn log_notices(&self) {
-        let address = |connection| self.listener.remote_addr(connection).map(tracing::field::display);
+    fn feed(&mut self) {
+        match &mut self.recorder {
+            Some(recorder) => self.server.feed_with(&mut self.game, |input| recorder.note_player(input)),
+            None => self.server.feed(&mut self.game),
+        }
         for notice in self.server.notices() {
-            match notice {
-                &Notice::Joined { connection, player, .. } => {
-                    tracing::info!(address = address(connection), "{} joined", self.label(player));
-                }
-                Notice::Left { player, reason, .. } => tracing::info!("{} left: {reason}", self.label(*player)),
-                Notice::TurnedAway { connection, reason, .. } => {
-                    tracing::info!(address = address(*connection), "a connection was turned away: {reason}");
-                }
-                _ => {}
+            self.log(notice);
+        }
+    }
+
+    fn log(&self, notice: &Notice) {
+        let address = |connection| self.transport.remote_addr(connection).map(tracing::field::display);
+        match notice {
+            &Notice::Joined { connection, player, .. } => {
+                tracing::info!(address = address(connection), "{} joined", self.label(player));
             }
+            Notice::Left { player, reason, .. } => tracing::info!("{} left: {reason}", self.label(*player)),
+            Notice::TurnedAway { connection, reason, .. } => {
+                tracing::info!(address = address(*connection), "a connection was turned away: {reason}");
+            }
+            Notice::BodyWithheld { body, .. } => {
+                tracing::warn!("body {} has a number that can't be sent, so clients don't see it", body.0);
+            }
+            other => tracing::warn!("{other:?}"),
         }
     }
 
     /// `#3 "Ash"`. Names are not unique, and the quotes keep one from posing as the rest of a line.
     fn label(&self, player: PlayerId) -> String {
         format!("#{} \"{}\"", player.0, printable(self.game.name(player)).replace('"', "\\\""))
+    }
+}
+
+impl<G: Simulation> fmt::Debug for Service<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Service").field("game", &G::NAME).field("server", &self.server).finish_non_exhaustive()
     }
 }

@@ -1,132 +1,124 @@
 //! A game that is kept in a SQLite file as it runs.
+//!
+//! A save passes through three threads, so that no tick waits for the disk. On the game's own, [`changes`] gathers the
+//! keys of what each tick touched, and every 80 ms those keys become rows. The [`writer`] commits them as one transaction,
+//! which only appends to SQLite's write-ahead log. The [`flusher`] then waits for the disk, and now and then makes a
+//! checkpoint: it copies the log into the world file. Only one save is under way at a time, and meanwhile the keys pile up.
 
 pub(crate) mod changes;
+mod claim;
 mod error;
 pub(crate) mod file;
 mod flusher;
+mod live;
 mod schema;
+mod stamp;
 mod tables;
 mod writer;
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::fs::File;
 use std::path::Path;
-use std::time::Duration;
 
 use bandolier::skins::EconomyKey;
-use bandolier::{Rules, Tick, Ticks};
-use bandolier_world::scenario::Names;
-use bandolier_world::{Game, Kit};
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, TransactionBehavior};
+use bandolier::{Engine, Rules, Tick, Ticks};
+use bandolier_world::{Game, Names};
+use rusqlite::Connection;
 
 use self::changes::Changes;
 pub(crate) use self::error::Failure;
 pub use self::error::WorldError;
-use self::flusher::Flusher;
-use self::writer::{Save, Writer};
+use self::live::LiveFile;
+use self::writer::{Job, Writer};
 use crate::rows::restore::restore;
-use crate::rows::{Snapshot, capture};
+use crate::rows::{Delta, Rows, Settings, Snapshot, capture};
+use crate::{Records, Simulation};
 
 /// 80 ms. A crash loses this and the time that one write takes, which leaves a disk 170 ms of the promised 250.
 const SAVE_PERIOD: Ticks = Ticks(4);
 
-/// What a world is opened with.
-#[derive(Debug)]
+/// What a world is opened with, besides its game. The default changes nothing about a world that exists.
+#[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct WorldSetup {
-    /// Its items are always used. The rest is the map, from which only a new world is made.
-    pub game: Game,
-    /// Names for the map's bodies, which replays show.
+pub struct WorldOptions {
+    /// Names for the bodies of a new world, which replays show.
     pub names: Names,
     /// Replaces the rules that the world has.
     pub rules: Option<Rules>,
-    /// Replaces the starting kit that the world has.
-    pub kit: Option<Kit>,
     /// Replaces the economy key that the world has.
     pub economy_key: Option<EconomyKey>,
+    /// These replace the world's records of the same kind and key, before the game is loaded.
+    pub records: Records,
 }
 
-impl WorldSetup {
-    /// A set-up that changes nothing about an existing world.
-    pub fn new(game: Game) -> Self {
-        Self { game, names: Names::default(), rules: None, kit: None, economy_key: None }
+impl WorldOptions {
+    /// Gives the world the rules and the economy key of a game's engine.
+    pub fn of(engine: &Engine) -> Self {
+        Self { rules: Some(engine.rules().clone()), economy_key: engine.economy_key(), ..Self::default() }
     }
 }
 
-/// An open world file, which follows one [`Game`].
+/// An open world file, which follows one game.
 ///
 /// Each save is one transaction that ends on a tick boundary, holds only what changed, and is written by another
 /// thread. While the disk is slow or full the changes pile up as a set of keys, and go out together once it is not.
-pub struct Store {
-    changes: Changes,
+pub struct Store<G: Simulation = Game> {
+    changes: Changes<G>,
     writer: Writer,
-    /// The clock of the last save that the writer was given.
-    sent: Tick,
-    /// When there was last a chance to save.
-    checked: Tick,
-    /// The chance before the last save, up to which the file was known to be right.
-    safe: Tick,
+    /// When changes were last gathered for a save, whether or not there were any.
+    gathered: Tick,
+    /// The gathering before that. While a save is being written, the file is right up to here.
+    committed: Tick,
     is_new: bool,
-    waiting: usize,
     names: Names,
-    _lock: File,
+    kept: Kept,
 }
 
-impl Store {
-    /// Opens a world, or makes one if there is no such file, and returns its game with every player offline.
+/// What a world holds that its game doesn't.
+struct Kept {
+    settings: Settings,
+    waiting: Rows,
+    records: Records,
+}
+
+impl<G: Simulation> Store<G> {
+    /// Opens a world and [loads](Simulation::load) `game` from it. If there is no such file, it is made from `game` first.
+    ///
+    /// The game's own items, useables, rules and economy key are used, whatever the world had.
     ///
     /// # Errors
     ///
-    /// If the file is foreign, newer, damaged or in use, or the set-up's rules are out of range. It is then left as it was.
-    pub fn open(path: &Path, setup: WorldSetup) -> Result<(Self, Game), WorldError> {
-        Ok(Self::start(path, &setup)?)
+    /// If the file is empty, foreign, newer, damaged, in use or another game's, or the game's rules are out of range.
+    /// It is then left as it was.
+    pub fn open_game(path: &Path, game: &mut G) -> Result<Self, WorldError> {
+        Self::open_game_with(path, game, WorldOptions::of(game.engine()))
     }
 
-    fn start(path: &Path, setup: &WorldSetup) -> Result<(Self, Game), Failure> {
-        setup.rules.iter().chain([setup.game.engine.rules()]).try_for_each(check_rules)?;
-        if !path.exists() {
-            File::options().create(true).append(true).open(path)?;
+    /// The same, but the world keeps its own rules and economy key unless `options` replaces them.
+    pub fn open_game_with(path: &Path, game: &mut G, options: WorldOptions) -> Result<Self, WorldError> {
+        Ok(Self::start(path, game, options)?)
+    }
+
+    fn start(path: &Path, game: &mut G, options: WorldOptions) -> Result<Self, Failure> {
+        options.rules.iter().chain([game.engine().rules()]).try_for_each(check_rules)?;
+        let is_new = !path.try_exists()?;
+        if is_new {
+            file::create(path, &capture::snapshot(game, &options.names))?;
         }
-        let mut db = file::connect(path)?;
-        // Asked before locking, so that no lock file appears beside a stranger's file, and again once it can't change.
-        schema::version(&db)?;
-        let lock = file::lock(path)?;
-        let version = schema::version(&db)?;
-        let (mut game, snapshot) = load(&mut db, version, setup)?;
-        game.engine.copy_useables(&setup.game.engine);
-
-        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-        db.execute_batch(flusher::PRAGMAS)?;
-        db.busy_timeout(Duration::from_millis(100))?;
-        db.set_prepared_statement_cache_capacity(32);
-
-        let (rows, now) = (&snapshot.rows, game.engine.now());
-        let waiting = rows.stacks.iter().filter(|row| row.waiting).count()
-            + rows.buildables.iter().filter(|row| row.waiting).count()
-            + rows.projectiles.iter().filter(|row| row.waiting_since.is_some()).count();
-        let store = Self {
-            changes: Changes::new(&game),
-            writer: Writer::start(db, Flusher::start(path)?, now)?,
-            sent: now,
-            checked: now,
-            safe: now,
-            is_new: version == 0,
-            waiting,
-            names: snapshot.fixed.names(),
-            _lock: lock,
-        };
-        Ok((store, game))
+        let (file, (kept, changes)) = LiveFile::open(path, |db| load(db, game, options))?;
+        let (now, names) = (game.engine().now(), kept.settings.names());
+        Ok(Self { changes, writer: Writer::start(file)?, gathered: now, committed: now, is_new, names, kept })
     }
 
-    /// Whether the world was made just now, from the set-up's map.
+    /// Whether the world was made just now.
     pub fn is_new(&self) -> bool {
         self.is_new
     }
 
     /// How many stacks, buildables and projectiles are kept out of the game until their items are back.
     pub fn things_awaiting_items(&self) -> usize {
-        self.waiting
+        let Rows { stacks, buildables, projectiles, .. } = &self.kept.waiting;
+        stacks.len() + buildables.len() + projectiles.len()
     }
 
     /// The names that the world's map gave to bodies.
@@ -134,27 +126,34 @@ impl Store {
         &self.names
     }
 
-    /// Call it straight after every tick, before anything else changes the game. It never waits for the disk.
+    /// The game's own records. A change to them goes out with the next save.
+    pub fn records(&mut self) -> &mut Records {
+        &mut self.kept.records
+    }
+
+    /// Call it after every tick. It never waits for the disk.
     ///
-    /// A call that is missed or late loses nothing, but the next save then writes the whole world.
-    pub fn follow(&mut self, game: &Game) {
+    /// What has been done to the game and its records since that tick is saved with it. A call that is missed loses
+    /// nothing, but the next save then writes the whole world.
+    pub fn follow(&mut self, game: &G) {
         self.changes.note(game);
-        let now = game.engine.now();
-        if now - self.checked < SAVE_PERIOD || self.is_writing() {
-            return;
-        }
-        self.safe = std::mem::replace(&mut self.checked, now);
-        let keys = self.changes.take(game);
-        // A projectile at rest has no row to write, but the clock is its fuse.
-        if !keys.is_empty() || game.engine.projectiles().len() > 0 {
-            self.sent = now;
-            self.writer.send(Save { rows: capture::rows(game, &keys), keys });
+        let now = game.engine().now();
+        if self.writer.wants_whole() {
+            self.gathered = now;
+            self.writer.send(Job::Whole(Box::new(self.kept.snapshot(game, &mut self.changes))));
+        } else if now - self.gathered >= SAVE_PERIOD && !self.is_writing() {
+            self.committed = std::mem::replace(&mut self.gathered, now);
+            let delta = self.kept.delta(game, &mut self.changes);
+            // A projectile at rest has no row to write, but the clock is its fuse.
+            if !delta.keys.is_empty() || !delta.records.is_empty() || game.engine().projectiles().len() > 0 {
+                self.writer.send(Job::Changes(delta));
+            }
         }
     }
 
     /// How much of the game a crash would lose now.
-    pub fn unsaved(&self, game: &Game) -> Ticks {
-        game.engine.now() - if self.is_writing() { self.safe } else { self.checked }
+    pub fn unsaved(&self, game: &G) -> Ticks {
+        game.engine().now() - if self.is_writing() { self.committed } else { self.gathered }
     }
 
     /// Saves the game as it stands, and waits for the disk.
@@ -163,23 +162,56 @@ impl Store {
     ///
     /// # Errors
     ///
-    /// If the disk still refuses after a few seconds. The file then holds the last save that did succeed.
-    pub fn close(mut self, game: &Game) -> Result<(), WorldError> {
-        self.changes.note(game);
-        let keys = self.changes.take(game);
-        self.writer.send(Save { rows: capture::rows(game, &keys), keys });
-        Ok(self.writer.finish()?)
+    /// Unless the file at the world's path now holds the whole game by itself. If the disk still refuses after a few
+    /// seconds, it holds the last save that did succeed.
+    pub fn close(self, game: &G) -> Result<(), WorldError> {
+        let Self { mut changes, mut writer, mut kept, .. } = self;
+        changes.note(game);
+        writer.send(Job::Changes(kept.delta(game, &mut changes)));
+        Ok(writer.finish(|| kept.snapshot(game, &mut changes))?)
     }
 
     /// Whether a save is on its way to the disk.
     pub fn is_writing(&self) -> bool {
-        self.writer.saved() != self.sent
+        self.writer.is_writing()
     }
 }
 
-impl fmt::Debug for Store {
+impl<G: Simulation> fmt::Debug for Store<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Store").field("saved", &self.writer.saved()).finish_non_exhaustive()
+        f.debug_struct("Store").field("is_writing", &self.is_writing()).finish_non_exhaustive()
+    }
+}
+
+impl Kept {
+    fn delta<G: Simulation>(&mut self, game: &G, changes: &mut Changes<G>) -> Delta {
+        let keys = changes.take(game);
+        let rows = capture::rows(game, &keys, &mut self.records);
+        Delta { keys, rows, records: self.records.take_changes() }
+    }
+
+    fn snapshot<G: Simulation>(&mut self, game: &G, changes: &mut Changes<G>) -> Snapshot {
+        // This removes the records of bodies that have gone since the last save.
+        self.delta(game, changes);
+        Snapshot { rows: self.all_rows(game), settings: self.settings.clone(), records: self.records.rows() }
+    }
+
+    fn all_rows(&mut self, game: &impl Simulation) -> Rows {
+        let mut rows = capture::rows(game, &capture::keys(game), &mut self.records);
+        rows.stacks.extend_from_slice(&self.waiting.stacks);
+        rows.buildables.extend_from_slice(&self.waiting.buildables);
+        rows.projectiles.extend_from_slice(&self.waiting.projectiles);
+        rows
+    }
+}
+
+impl Settings {
+    pub(crate) fn names(&self) -> Names {
+        let mut names = Names::default();
+        for (body, name) in &self.body_names {
+            names.insert(*body, name);
+        }
+        names
     }
 }
 
@@ -192,31 +224,21 @@ fn check_rules(rules: &Rules) -> Result<(), WorldError> {
     })
 }
 
-/// Migrates, restores and writes back the outcome, all or nothing: other items than last time can move things about.
-fn load(db: &mut Connection, version: usize, setup: &WorldSetup) -> Result<(Game, Snapshot), Failure> {
-    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    schema::upgrade(&transaction, version)?;
-    if version == 0 {
-        tables::rewrite(&transaction, &capture::snapshot(&setup.game, &setup.names))?;
-    }
-    let mut saved = tables::read(&transaction)?;
-    let catalog = setup.game.engine.catalog();
-    if let Some(rules) = &setup.rules {
-        saved.fixed.rules = rules.clone();
-    }
-    saved.fixed.economy_key = setup.economy_key.or(saved.fixed.economy_key);
-    if let Some(kit) = &setup.kit {
-        saved.fixed.kit = capture::kit(kit, catalog);
-    }
+/// Loads the game and writes back the outcome, since other items than last time can move things about.
+fn load<G: Simulation>(db: &Connection, game: &mut G, options: WorldOptions) -> Result<(Kept, Changes<G>), Failure> {
+    let Snapshot { mut settings, rows, records } = tables::read(db)?;
+    let (engine, mut records) = (game.engine(), Records::from_rows(records));
+    settings.rules = options.rules.unwrap_or(settings.rules);
+    settings.economy_key = options.economy_key.or(settings.economy_key);
+    let catalog = engine.catalog().clone();
+    let item_names: BTreeMap<_, _> = settings.item_names.into_iter().chain(capture::item_names(&catalog)).collect();
+    settings.item_names = item_names.into_iter().collect();
+    records.overlay(options.records);
 
-    let (game, mut waiting) = restore(&saved, catalog);
-    let mut snapshot = capture::snapshot(&game, &saved.fixed.names());
-    // The game has left out the kit's missing items, which come back like any others.
-    snapshot.fixed.kit = saved.fixed.kit;
-    snapshot.rows.stacks.append(&mut waiting.stacks);
-    snapshot.rows.buildables.append(&mut waiting.buildables);
-    snapshot.rows.projectiles.append(&mut waiting.projectiles);
-    tables::rewrite(&transaction, &snapshot)?;
-    transaction.commit()?;
-    Ok((game, snapshot))
+    let waiting = restore(game, &catalog, (&settings, &rows), &mut records)?;
+    let (mut kept, changes) = (Kept { settings, waiting, records }, Changes::new(game));
+    tables::write_settings(db, &kept.settings)?;
+    tables::write_rows(db, &kept.all_rows(game))?;
+    tables::update_records(db, &kept.records.take_changes())?;
+    Ok((kept, changes))
 }

@@ -7,9 +7,11 @@ use bandolier::items::Guid;
 use bandolier::{Account, Tick, Vec3};
 use serde::Serialize;
 
-use crate::WorldError;
-use crate::rows::Place;
+use crate::ready_made::{BlockRecord, CreatureRecord};
+use crate::rows::{Place, Snapshot};
+use crate::service::ServerKeys;
 use crate::store::file;
+use crate::{Record, WorldError};
 
 /// A world's players and item totals as of its last save.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -21,10 +23,28 @@ pub struct Summary {
     pub players: Vec<PlayerSummary>,
     /// Each item of which there is any, by name.
     pub items: Vec<ItemTotal>,
-    /// How many zombies and animals there are.
+    /// How many zombies and animals there are, in a ready-made world.
     pub creatures: usize,
-    /// How many solids, vehicles, resources and objects there are.
+    /// How many solids, vehicles, resources and objects there are, likewise.
     pub blocks: usize,
+    /// The [name](crate::Simulation::NAME) of the game whose world it is.
+    pub game: String,
+    /// Each kind of [`Record`] of which there is any, by name.
+    pub records: Vec<RecordTotal>,
+    /// Whether it holds a copy of its server's secret key, as it does once a [`Service`](crate::Service) has opened it.
+    pub has_server_key: bool,
+}
+
+/// How many records of one kind a world holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RecordTotal {
+    /// The kind.
+    pub kind: String,
+    /// Those that the game can use.
+    pub count: usize,
+    /// Those that it couldn't decode, and that are kept.
+    pub waiting: usize,
 }
 
 /// One player of a [`Summary`].
@@ -76,14 +96,14 @@ impl Summary {
     ///
     /// If the file is missing, foreign, newer or damaged.
     pub fn read(path: &Path) -> Result<Self, WorldError> {
-        let crate::rows::Snapshot { fixed, rows } = file::read(path)?;
-        let names: BTreeMap<_, _> = fixed.item_names.into_iter().collect();
+        let Snapshot { settings, rows, records } = file::read(path)?;
+        let names: BTreeMap<_, _> = settings.item_names.into_iter().collect();
         let mut players: Vec<_> = (rows.players.into_iter())
             .map(|row| PlayerSummary {
                 name: row.name,
                 account: row.account,
-                health: row.physique.as_ref().map(|physique| physique.health),
-                at: row.physique.map(|physique| physique.position),
+                health: row.body.map(|body| body.health),
+                at: row.body.map(|body| body.position),
                 items: 0,
             })
             .collect();
@@ -110,12 +130,35 @@ impl Summary {
                 player.items += u64::from(row.count);
             }
         }
-        rows.buildables.iter().for_each(|row| add(row.item.guid, 1, row.waiting, |it| &mut it.placed));
-        rows.projectiles.iter().for_each(|row| add(row.item, 1, row.waiting_since.is_some(), |it| &mut it.thrown));
+        for row in &rows.buildables {
+            add(row.item.guid, 1, row.waiting, |it| &mut it.placed);
+        }
+        for row in &rows.projectiles {
+            add(row.item, 1, row.waiting_since.is_some(), |it| &mut it.thrown);
+        }
 
         let mut items: Vec<_> = totals.into_values().collect();
         items.sort_by(|a, b| a.item.cmp(&b.item));
-        Ok(Self { tick: rows.clock.tick, players, items, creatures: rows.creatures.len(), blocks: rows.blocks.len() })
+
+        let mut kinds = BTreeMap::<_, RecordTotal>::new();
+        for row in records {
+            let total = kinds.entry(row.kind).or_default();
+            *(if row.waiting { &mut total.waiting } else { &mut total.count }) += 1;
+        }
+        let [creatures, blocks] =
+            [CreatureRecord::KIND, BlockRecord::KIND].map(|kind| kinds.get(kind).map_or(0, |it| it.count));
+        let has_server_key = kinds.contains_key(ServerKeys::KIND);
+        let records = kinds.into_iter().map(|(kind, total)| RecordTotal { kind, ..total }).collect();
+        Ok(Self {
+            tick: rows.clock.tick,
+            players,
+            items,
+            creatures,
+            blocks,
+            game: settings.game,
+            records,
+            has_server_key,
+        })
     }
 }
 

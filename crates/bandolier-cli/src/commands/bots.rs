@@ -17,7 +17,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use self::brain::Brain;
 use self::report::{Report, Tally};
 use crate::exit::Reported;
-use crate::{interrupt, output};
+use crate::output;
 
 /// The time between two bots' starts. It is no simple fraction of a tick, so that they don't all send together.
 const STAGGER: Duration = Duration::from_micros(7_640);
@@ -86,7 +86,7 @@ struct Bot {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (stop, pins) = (interrupt::flag()?, Pins::in_memory());
+    let (stop, pins) = (bandolier_server::stop_on_signals()?, Pins::in_memory());
     let sockets = 0..usize::from(args.count).div_ceil(BOTS_PER_SOCKET);
     let dialers = sockets.map(|_| Dialer::new(&args.server, pins.clone())).collect::<Result<Vec<_>, _>>()?;
     let bots = play(args, &dialers, &stop)?;

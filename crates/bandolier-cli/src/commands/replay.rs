@@ -17,7 +17,7 @@ use crate::story::timeline::Timeline;
 /// Print what happened in a recording, and verify it by running it again
 ///
 /// It needs no other file. If the replay differs from the match it names the first tick that does, and exits with 1.
-/// That is only a warning where an older release, or a game with hooks, recorded it.
+/// That is only a warning where an older release or another game recorded it.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -54,7 +54,7 @@ Examples:
 pub(crate) fn run(args: &Args) -> Result<()> {
     let context = || format!("can't replay {}", args.recording.display());
     let mut replay = Replay::open(&args.recording).with_context(context)?;
-    let mut labels = Labels::new(replay.game().expect("a replay should start with its game"), replay.names());
+    let mut labels = Labels::of_replay(&replay);
     let (mut timeline, mut out) = (Timeline::new(&labels, args.verbose), output::stdout());
     let (start, mut filter) = (replay.now(), Filter::new(args, &replay));
 
@@ -82,7 +82,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if args.json {
         out.json_line(&json!({
             "tick": last, "event": "end", "ticks": ticks, "hash": hash, "complete": replay.is_complete(),
-            "verified_ticks": verified, "release": replay.release(),
+            "verified_ticks": verified, "release": replay.release(), "game": replay.game_name(),
         }))?;
     } else {
         for it in filter.seats.iter().filter_map(|&seat| replay.participant(seat)) {
@@ -97,7 +97,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if !replay.is_complete() {
         output::note(format_args!("warning: the recording was cut short after tick {last}, or is still being written"));
     }
-    divergence.map_or(Ok(()), |it| explain(it, replay.release())).with_context(context)?;
+    divergence.map_or(Ok(()), |it| explain(it, &replay)).with_context(context)?;
     if !args.player.is_empty() && filter.seats.is_empty() {
         bail!("nobody in the recording is called {}", args.player.join(" or "));
     }
@@ -105,12 +105,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 /// A warning where there is a reason for it, and otherwise an error.
-fn explain(Divergence { tick, cause, .. }: Divergence, release: &str) -> Result<()> {
+fn explain(Divergence { tick, cause, .. }: Divergence, replay: &Replay) -> Result<()> {
+    let (release, game) = (printable(replay.release()), printable(replay.game_name()));
     let reason = match cause {
         DivergenceCause::OlderRelease => {
-            format!("the simulation has been corrected since release {}, which can verify it", printable(release))
+            format!("the simulation has been corrected since release {release}, which can verify it")
         }
-        DivergenceCause::OwnCode => "its game had hooks or useables of its own, which `replay` lacks".to_owned(),
+        DivergenceCause::OwnCode => "its game was changed by code of its own, which `replay` lacks".to_owned(),
+        DivergenceCause::OtherGame => format!("it is a match of {game}, whose own program can verify it"),
         _ => bail!(
             "the replay first differs from the match on tick {tick}, at {:.2} s, so the file may have been altered",
             tick.seconds()
@@ -135,14 +137,18 @@ impl Filter {
         let players = args.player.iter().map(|name| name.to_lowercase()).collect();
         let (seats, bodies) = Default::default();
         let mut filter = Self { players, seats, bodies, target: args.target.as_deref().map(str::to_lowercase) };
-        replay.participants().for_each(|it| filter.consider(it));
+        for participant in replay.participants() {
+            filter.consider(participant);
+        }
         filter
     }
 
     fn observe(&mut self, replay: &Replay) {
         for event in replay.events() {
-            if let Event::Joined { player, .. } = *event {
-                replay.participant(player).into_iter().for_each(|it| self.consider(it));
+            if let Event::Joined { player, .. } = *event
+                && let Some(joined) = replay.participant(player)
+            {
+                self.consider(joined);
             }
         }
     }

@@ -2,31 +2,26 @@
 
 mod config;
 
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
-use std::path::{Path, PathBuf};
-use std::thread;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use bandolier_net::quic::{Identity, Listener};
-use bandolier_server::{Console, Recorder, Service, Store, WorldSetup};
+use anyhow::Result;
+use bandolier_server::{Service, ServiceConfig, Store, WorldSetup, stop_on_signals};
 use bandolier_world::Game;
 use bandolier_world::scenario::Scenario;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
 use self::config::Config;
-use crate::interrupt;
 use crate::item_args::ItemArgs;
 use crate::output::{self, printable};
 use crate::rules_args::RulesArgs;
 use crate::scenario_file::ScenarioFile;
 
-const MAX_LINE_BYTES: u64 = 1024;
-
 /// Run a dedicated server
 ///
-/// It needs no set-up, saves as it goes, and reads list, give, kick and stop from standard input. Ctrl-C stops it.
+/// It needs no set-up, saves as it goes, and reads commands from standard input: try help. Ctrl-C stops it.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -67,29 +62,31 @@ Examples:
   bandolier serve --listen 0.0.0.0 --world island.world --map island.toml --config server.toml";
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (_log, stop) = (start_log(), interrupt::flag()?);
+    let (_log, stop) = (start_log(), stop_on_signals()?);
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
     let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
-    let address = SocketAddr::new(ip, port.unwrap_or(config.port));
     let (setup, map) = prepare_world(args, &config)?;
 
-    // Making the key would make its folder, and a disk that isn't mounted must not get a new world in its place.
-    let folder = args.world.with_file_name(".");
-    ensure!(folder.is_dir(), "can't open the world {}: its folder doesn't exist", args.world.display());
-    let identity = Identity::load_or_create(args.key.clone().unwrap_or(args.world.with_file_name("bandolier.key")))?;
-    // Before the world, so that a port in use leaves that as it was.
-    let listener = Listener::bind(address, &identity).with_context(|| format!("can't listen on {address}"))?;
-    let (store, mut game) = open_world(args, setup, &map)?;
-    let recorder = args.record.as_deref().map(|path| record(path, &mut game, &store)).transpose()?;
+    let (game, options) = setup.into_parts();
+    let mut service = ServiceConfig::new(&args.world);
+    (service.listen, service.server) = (SocketAddr::new(ip, port.unwrap_or(config.port)), config.server);
+    (service.key, service.record, service.options) = (args.key.clone(), args.record.clone(), Some(options));
 
-    let address = listener.local_addr();
-    let service = Service::new(game, store, recorder, listener, config.server);
-    say(&format!("listening on {address}"));
+    let service = Service::open(game, service)?;
+    if service.store().is_some_and(Store::is_new) {
+        tracing::info!("its map is {}", printable(&map));
+    } else if args.map.is_some() {
+        let map = printable(&map);
+        tracing::warn!("{map} is not used, because this world has its map already: a new `--world` would use it");
+    }
+    if let Some(address) = service.local_addr() {
+        // A server goes on whether or not anyone is listening.
+        _ = writeln!(io::stdout(), "listening on {address}");
+    }
     if ip.is_loopback() {
         tracing::info!("only this machine can connect: `--listen 0.0.0.0` lets others in");
     }
-    let console = service.console();
-    thread::Builder::new().name("console".to_owned()).spawn(move || read_commands(&console))?;
+    service.console().attach_to_terminal()?;
     Ok(service.run(&stop)?)
 }
 
@@ -109,42 +106,12 @@ fn prepare_world(args: &Args, config: &Config) -> Result<(WorldSetup, String)> {
     let kit = config.kit(&catalog, &map_rules)?;
 
     // A world that exists has no use for the map, so the map's missing items must not keep it from opening.
-    let map = match args.world.metadata() {
-        Ok(world) if world.len() > 0 => file.scenario.build_map(catalog.clone(), map_rules.clone()).ok(),
-        _ => Some(file.build_map(catalog.clone(), map_rules.clone())?),
-    };
+    let map = if args.world.exists() { None } else { Some(file.build_map(catalog.clone(), map_rules.clone())?) };
     let (game, names) =
         map.map_or_else(|| (Game::new(catalog, map_rules), Default::default()), |it| (it.game, it.names));
     let mut setup = WorldSetup::new(game);
     (setup.names, setup.rules, setup.kit, setup.economy_key) = (names, rules, kit, config.economy_key());
     Ok((setup, file.title))
-}
-
-fn open_world(args: &Args, setup: WorldSetup, map: &str) -> Result<(Store, Game)> {
-    let (world, map) = (shown(&args.world), printable(map));
-    let (store, game) = Store::open(&args.world, setup).with_context(|| format!("can't open the world {world}"))?;
-    if store.is_new() {
-        tracing::info!("made the world {world} from {map}");
-    } else {
-        let players = output::count(game.engine.players().count(), "player");
-        tracing::info!("opened the world {world} at tick {}, with {players}", game.engine.now());
-        if args.map.is_some() {
-            tracing::warn!("{map} is not used, because this world has its map already: a new `--world` would use it");
-        }
-    }
-    if store.things_awaiting_items() > 0 {
-        let things = output::count(store.things_awaiting_items(), "thing");
-        tracing::warn!("{things} must wait for items that are missing or changed: `bandolier world` lists them");
-    }
-    Ok((store, game))
-}
-
-fn record(path: &Path, game: &mut Game, store: &Store) -> Result<Recorder> {
-    let context = || format!("can't record to {}", path.display());
-    if let Some(earlier) = Recorder::set_aside(path).with_context(context)? {
-        tracing::info!("the earlier recording is now {}", shown(&earlier));
-    }
-    Recorder::create(path, game, store.names()).with_context(context)
 }
 
 /// A thread of its own writes the log, so that a paused terminal or a full pipe never holds up a tick.
@@ -158,34 +125,6 @@ fn start_log() -> WorkerGuard {
         log.with_ansi(false).init()
     }
     guard
-}
-
-/// The end of the input ends only the console: a service has none.
-fn read_commands(console: &Console) -> io::Result<()> {
-    let mut input = io::stdin().lock();
-    loop {
-        let mut line = Vec::new();
-        if (&mut input).take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line)? == 0 {
-            return Ok(());
-        }
-        if line.len() as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            say(&format!("error: a line can have at most {MAX_LINE_BYTES} bytes"));
-            input.skip_until(b'\n')?;
-        } else if let Some(answer) = console.ask(&bandolier_dat::decode(&line)) {
-            say(&answer);
-        } else {
-            return Ok(());
-        }
-    }
-}
-
-fn say(text: &str) {
-    // A server goes on whether or not anyone is listening.
-    _ = writeln!(io::stdout(), "{text}");
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.display().to_string()).into_owned()
 }
 
 fn parse_listen(text: &str) -> Result<(IpAddr, Option<u16>), String> {

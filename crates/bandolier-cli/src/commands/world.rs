@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use bandolier_server::{ItemTotal, Summary};
+use bandolier_server::{ItemTotal, Simulation, Summary};
+use bandolier_world::Game;
 
 use crate::output::{self, count, printable};
 use crate::table;
@@ -40,6 +41,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let shown = args.backup.as_ref().unwrap_or(&args.world);
     let summary = Summary::read(shown).with_context(|| format!("can't read the world {}", shown.display()))?;
+    if args.backup.is_some() && !summary.has_server_key {
+        output::note("warning: this world doesn't hold its server's key yet, so back up the key file too");
+    }
 
     let mut out = output::stdout();
     if args.json {
@@ -51,10 +55,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    let Summary { tick, players, items, creatures, blocks, .. } = summary;
-    let [seats, creatures, blocks] =
-        [(players.len(), "player"), (*creatures, "creature"), (*blocks, "map block")].map(|(n, noun)| count(n, noun));
-    writeln!(out, "Tick {tick} ({:.0} s of play): {seats}, {creatures}, {blocks}", tick.seconds())?;
+    let Summary { tick, players, items, creatures, blocks, game, records, .. } = summary;
+    write!(out, "Tick {tick} ({:.0} s of play): {}", tick.seconds(), count(players.len(), "player"))?;
+    if game == Game::NAME {
+        writeln!(out, ", {}, {}", count(*creatures, "creature"), count(*blocks, "map block"))?;
+    } else {
+        writeln!(out, " of the game {}", printable(game))?;
+    }
 
     if !players.is_empty() {
         let mut rows = vec![["Seat", "Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
@@ -75,6 +82,14 @@ fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
             let cells = counts.map(|count| if count == 0 { "-".to_owned() } else { count.to_string() });
             rows.push([item.clone()].into_iter().chain(cells).collect());
         }
+        writeln!(out)?;
+        table::write(&rows, 1, out)?;
+    }
+    // Our own records are the bodies and the map, which are of interest only if some wait.
+    let records: Vec<_> = records.iter().filter(|it| !it.kind.starts_with(Game::NAME) || it.waiting > 0).collect();
+    if !records.is_empty() {
+        let mut rows = vec![["Record", "Count", "Waiting"].map(str::to_owned)];
+        rows.extend(records.iter().map(|it| [it.kind.clone(), it.count.to_string(), it.waiting.to_string()]));
         writeln!(out)?;
         table::write(&rows, 1, out)?;
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bandolier::items::{Catalog, ItemId, Payload};
-use bandolier::{BodyId, Event, MannequinPose, Millis, PlayerId, ProjectileId};
+use bandolier::{BodyId, Damage, Event, MannequinPose, Millis, PlayerId, ProjectileId};
 use bandolier_server::Replay;
 use bandolier_world::scenario::Names;
 use bandolier_world::{Game, World};
@@ -29,6 +29,15 @@ impl Labels {
         labels
     }
 
+    /// The same for the start of a recording. Of another game's bodies nothing is known until an event names them.
+    pub(crate) fn of_replay(replay: &Replay) -> Self {
+        replay.game().map(|game| Self::new(game, replay.names())).unwrap_or_else(|| Self {
+            catalog: replay.catalog().clone(),
+            players: replay.participants().map(|it| (it.player, it.name.clone())).collect(),
+            bodies: replay.names().iter().map(|(body, name)| (body, name.to_owned())).collect(),
+        })
+    }
+
     /// Labels what the last tick added.
     pub(crate) fn observe(&mut self, game: &Game, names: &Names) {
         for event in game.events() {
@@ -51,6 +60,8 @@ impl Labels {
                 self.bodies.extend(joined.body.map(|body| (body, joined.name.clone())));
             } else if let Event::Placed { body, item, .. } = *event {
                 self.bodies.insert(body, body_label(body, self.item(item), replay.names()));
+            } else if let Event::Damaged(Damage { target, kind, .. }) | Event::Spared { target, kind, .. } = *event {
+                self.bodies.entry(target).or_insert_with(|| body_label(target, kind.name(), replay.names()));
             }
         }
     }

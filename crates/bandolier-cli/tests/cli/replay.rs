@@ -109,6 +109,8 @@ fn a_match_that_cannot_be_recomputed_is_still_shown_and_queried() {
     for tick in 0..400 {
         match tick {
             25 | 200 => game.submit(ash, Command::Secondary),
+            // Done straight to the engine, this is no input.
+            182 => _ = game.engine.add_to_ground(frag, 1, Vec3::X * 50.0),
             250 => _ = game.join(Account::named("bo"), "Bo"),
             _ => {}
         }

@@ -94,9 +94,9 @@ fn the_console_lists_gives_kicks_and_keeps_names_as_text() {
         ("give #0 Frag -1", "not a count"),
         ("give #0 Frag 4000000000", "no room"),
         ("stop it", "expected list"),
-        (&format!("{:1024}", "kick #9"), "nobody has seat #9"),
-        (&format!("{:1025}", "kick #9"), "at most 1024 bytes"),
-        (&format!("{:>4000}", "stop"), "at most 1024 bytes"),
+        (&format!("{:4096}", "kick #9"), "nobody has seat #9"),
+        (&format!("{:4097}", "kick #9"), "at most 4096 bytes"),
+        (&format!("{:>9000}", "stop"), "at most 4096 bytes"),
         ("kick #1 now", "expected list"),
     ] {
         let answer = server.ask(line);
@@ -129,25 +129,64 @@ fn a_closed_input_does_not_stop_it_and_a_signal_saves_everything() {
     }
 }
 
+/// No file may grow past this many blocks of 512 bytes.
+#[cfg(unix)]
+fn serve_within(blocks: u64, folder: &Folder) -> Server {
+    let script = format!("ulimit -f {blocks}; exec \"$0\" serve --listen 127.0.0.1:0 --map bare.toml");
+    let mut shell = std::process::Command::new("sh");
+    Server::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_bandolier")]).current_dir(folder.0.path()))
+}
+
+#[test]
+#[cfg(unix)]
+fn a_small_disk_is_enough_for_a_small_world() {
+    let folder = Folder::with(&[BARE_MAP]);
+    let mut server = serve_within(600, &folder);
+    let mut bots = folder.command(&["bots", &server.address, "--count", "2", "--seconds", "600"]);
+    let _bots = crate::running::Process(bots.stdout(std::process::Stdio::null()).spawn().unwrap());
+    for _ in 0..2 {
+        server.logged("saving works again");
+    }
+    server.stop();
+    assert_eq!(total(&folder, "bandolier.world", "Beans")["total"], 2);
+}
+
 #[test]
 #[cfg(unix)]
 fn a_full_disk_is_logged_and_fails_the_shutdown_but_spoils_nothing() {
     let folder = Folder::with(&[BARE_MAP]);
-    // No file may grow past 1,000 blocks of 512 bytes, which the log of saves soon tries to.
-    let script = "trap '' XFSZ; ulimit -f 1000; exec \"$0\" serve --listen 127.0.0.1:0 --map bare.toml";
-    let mut shell = std::process::Command::new("sh");
-    let mut server =
-        Server::of(shell.args(["-c", script, env!("CARGO_BIN_EXE_bandolier")]).current_dir(folder.0.path()));
-    let mut bots = folder.command(&["bots", &server.address, "--count", "2", "--seconds", "600"]);
-    let _bots = crate::running::Process(bots.stdout(std::process::Stdio::null()).spawn().unwrap());
-
+    let mut server = serve_within(300, &folder);
+    Player::join(&server, 1, "Ash");
+    // Each stack has a state of its own, so the world soon outgrows the limit.
+    for key in 2..20 {
+        Player::join(&server, key, "Bo");
+        for _ in 0..14 {
+            let answer = server.ask(&format!("give #{} Beans state={}", key - 1, "ab".repeat(900)));
+            assert!(answer.starts_with("gave"), "{answer}");
+        }
+    }
     server.logged("can't save the world, and will keep trying");
     Player::join(&server, 1, "Ash");
     assert_eq!(server.ask("stop"), "stopping");
     assert_eq!(server.status(), Some(1));
     server.logged("error: the last changes could not be saved");
     Server::start(&folder, &[]).stop();
-    assert_eq!(total(&folder, "bandolier.world", "Beans")["total"], 2);
+    assert_eq!(folder.run(&["world", "--json"]).json()[0]["players"][0]["items"], 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_second_server_touches_neither_the_world_nor_the_recording_of_the_first() {
+    let folder = Folder::with(&[]);
+    let mut server = Server::start(&folder, &["--world", "island", "--record", "match"]);
+    fs::remove_file(folder.0.path().join("island-lock")).unwrap();
+    fs::hard_link(folder.0.path().join("island"), folder.0.path().join("link")).unwrap();
+    for (world, words) in [("island", "has it open"), ("link", "has it open"), ("other", "is recording to it")] {
+        let second = folder.run(&["serve", "--listen", "127.0.0.1:0", "--world", world, "--record", "match"]);
+        assert!(second.status == 1 && second.stderr.contains(words), "{}", second.stderr);
+    }
+    server.stop();
+    assert_eq!(folder.run(&["replay", "match", "--json", "--quiet"]).json()[0]["complete"], true);
 }
 
 #[test]
@@ -175,6 +214,7 @@ fn a_bad_config_or_world_is_refused_by_place_and_cause() {
         ("password = 'hush'\nprot = 1", "server.toml:2: unknown field `prot`"),
         ("port = 70000", "server.toml:1: "),
         ("\nmax_players = 0", "server.toml:2: "),
+        (&format!("\npassword = '{}'", "hush".repeat(300)), "server.toml:2: "),
         ("view_distance = nan", "runs from 16 to 4096"),
         ("password = 'hüsh'\neconomy_key = 'abc'", "server.toml:2:"),
         ("password = '''hush\n'''\n[kit]\ncarries = ['Frog']", "server.toml:4:"),
@@ -253,4 +293,69 @@ fn a_slip_in_any_item_is_pointed_out() {
     let mut server = Server::start(&folder, &["--items", "Mod", "--starter"]);
     server.logged("warnings about 1 item");
     server.stop();
+}
+
+#[test]
+fn the_console_sets_groups_boosts_dyes_and_skins_which_last_and_replay() {
+    let folder = Folder::with(&[BARE_MAP]);
+    let key = folder.run(&["skins", "keygen", "secret"]).stdout;
+    fs::write(folder.0.path().join("server.toml"), format!("economy_key = '{}'", key.trim())).unwrap();
+    let mut server = Server::start(&folder, &["--map", "bare.toml", "--config", "server.toml", "--record", "match"]);
+    let (mut ash, _bo) = (Player::join(&server, 1, "O'Neil"), Player::join(&server, 2, "Bo"));
+    let owner = ash.until(|_| true).player().account().to_string();
+    let proof = folder.run(&["skins", "sign", "secret", "--owner", &owner, "--item", "Cap", "--skin", "12"]).stdout;
+
+    assert_eq!(server.ask("group O'Neil 7"), "put #0 \"O'Neil\" in group 7");
+    assert_eq!(server.ask("\u{feff}boost\t #0"), "turned the Olympic boost on for #0 \"O'Neil\"");
+    let gift = format!("Cap dye=#C81E1E quality=40 proof={} state=800100ff", proof.trim());
+    assert_eq!(server.ask(&format!("give #0 {gift}")), "gave 1 × Cap to #0 \"O'Neil\"");
+    for (line, words) in [
+        (&format!("give Bo {gift}")[..], "has the account"),
+        ("give Bo Cap 2 quality=101", "from 0 to 100"),
+        ("give Bo Cap dye=red", "hex digits"),
+        ("give Bo Cap colour=ff0000", "expected quality="),
+        ("group Bo friends", "not a group's number"),
+        ("boost Bo maybe", "on or off"),
+    ] {
+        let answer = server.ask(line);
+        assert!(answer.starts_with("error: ") && answer.contains(words), "{answer}");
+    }
+    ash.until(|session| carried(session, "Cap") == 1);
+    use_item(&mut ash, "Cap");
+    ash.until(|session| session.player().outfit()[Slot::Hat].is_some());
+    server.stop();
+    assert!(folder.run(&["replay", "match", "--quiet"]).stdout.contains("replayed exactly"));
+
+    let server = Server::start(&folder, &[]);
+    let player = Player::join(&server, 1, "O'Neil").until(|_| true).player().clone();
+    let (profile, cap) = (player.profile(), player.outfit()[Slot::Hat].as_ref().unwrap());
+    assert_eq!((profile.group.0, profile.olympic, cap.skin.map(|skin| skin.0)), (7, true, Some(12)));
+    let (state, quality) = (&cap.item.state, cap.item.quality.percent());
+    assert_eq!((state.dye(), state.record(128), quality), (Some(Rgb([200, 30, 30])), Some(&[255][..]), 40));
+}
+
+#[test]
+fn a_lost_key_comes_back_from_the_world_or_its_backup_and_a_changed_one_is_pointed_out() {
+    let folder = Folder::with(&[("other.key", &"ab".repeat(32))]);
+    Server::start(&folder, &[]).stop();
+    let key = folder.read("bandolier.key");
+    fs::create_dir(folder.0.path().join("safe")).unwrap();
+    assert!(!folder.run(&["world", "--backup", "safe/copy"]).stderr.contains("warning"));
+
+    fs::remove_file(folder.0.path().join("bandolier.key")).unwrap();
+    for (args, file) in [(&[][..], "bandolier.key"), (&["--world", "safe/copy"], "safe/bandolier.key")] {
+        let mut server = Server::start(&folder, args);
+        server.logged("has been restored from the world");
+        server.stop();
+        assert_eq!(folder.read(file), key);
+    }
+    Server::start(&folder, &["--key", "other.key"]).logged("will refuse this server");
+}
+
+#[test]
+fn an_empty_world_is_refused_and_gets_no_key() {
+    let folder = Folder::with(&[("bandolier.world", "")]);
+    let outcome = folder.run(&["serve", "--listen", "127.0.0.1:0"]);
+    assert!(outcome.status == 1 && outcome.stderr.contains("it is empty"), "{}", outcome.stderr);
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
 }

@@ -31,7 +31,7 @@ pub(super) enum Frame {
     Name(u64, String),
     /// The recorder was closed.
     End,
-    /// The game has hooks or useables of its own.
+    /// The game was changed other than by inputs. In version 1, hooks and useables counted as that too.
     OwnCode,
 }
 
@@ -62,12 +62,13 @@ pub(super) struct Start {
     pub(super) online: Vec<u32>,
 }
 
-/// The first number of each but `Join` is a seat.
+/// Where a variant starts with a number, that is a seat.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum InputRecord {
     Join([u8; 32], String),
     Leave(u32),
     Command(u32, StoredCommand),
+    /// Version 1 only, as are `Give` and `Profile`.
     Steer {
         seat: u32,
         heading: [i8; 2],
@@ -84,6 +85,14 @@ pub(super) enum InputRecord {
     },
     /// In the JSON of a world file.
     Profile(u32, String),
+    /// The game's own type of steer, in postcard.
+    Steered(u32, Vec<u8>),
+    /// An `Edit`, in CBOR.
+    Edit(Vec<u8>),
+    /// The game's own type of input, in CBOR.
+    Own(Vec<u8>),
+    /// What hooks and useables decided in the tick: a list of `Decision`s, in CBOR.
+    Decisions(Vec<u8>),
 }
 
 pub(super) fn preamble() -> Vec<u8> {

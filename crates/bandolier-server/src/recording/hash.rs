@@ -1,10 +1,10 @@
 //! The running hash of a match. It is part of the recording format: a change to what it reads needs a new version.
 //!
 //! It depends on the state after each tick and on nothing else: not on the order in which a game keeps its things, nor
-//! on what it lists as changed. It guards against accidents and not against forgery.
+//! on what it lists as changed. Of a game's own state it has each body's position and health. It guards against accidents and not against forgery.
 
-use bandolier::{Item, Phase, Player, Vec3};
-use bandolier_world::{Character, Game};
+use bandolier::{BodyId, Engine, Item, Phase, Player, Vec3};
+use bandolier_net::Authority;
 use rustc_hash::FxHashMap;
 
 use crate::rows::{Key, capture};
@@ -18,15 +18,15 @@ pub(super) struct StateHash {
 }
 
 impl StateHash {
-    pub(super) fn start(game: &Game) -> Self {
+    pub(super) fn start(game: &impl Authority) -> Self {
         let mut hash = Self { parts: FxHashMap::default(), sum: 0, running: Mixer(0) };
         hash.add_state(game, capture::keys(game).into_iter());
         hash
     }
 
-    pub(super) fn add_tick(&mut self, game: &Game) {
-        let aiming = game.engine.online().iter().map(|&player| Key::Player(player));
-        let flying = game.engine.moving_projectiles().map(|projectile| Key::Projectile(projectile.id));
+    pub(super) fn add_tick(&mut self, game: &impl Authority) {
+        let aiming = game.engine().online().iter().map(|&player| Key::Player(player));
+        let flying = game.engine().moving_projectiles().map(|projectile| Key::Projectile(projectile.id));
         self.add_state(game, touched(game).chain(aiming).chain(flying));
     }
 
@@ -34,51 +34,52 @@ impl StateHash {
         self.running.0
     }
 
-    fn add_state(&mut self, game: &Game, stale: impl Iterator<Item = Key>) {
+    fn add_state(&mut self, game: &impl Authority, stale: impl Iterator<Item = Key>) {
         for key in stale {
-            let new = capture::exists(game, key).then(|| Mixer(0).part(game, key).0);
+            let new = key.exists(game).then(|| Mixer(0).part(game, key).0);
             let old = match new {
                 Some(part) => self.parts.insert(key, part),
                 None => self.parts.remove(&key),
             };
             self.sum = self.sum.wrapping_sub(old.unwrap_or(0)).wrapping_add(new.unwrap_or(0));
         }
-        let characters = game.world.characters().map(|(body, it)| Mixer(0).word(body.0).character(it).0);
-        self.running.word(game.engine.now().0).word(characters.fold(self.sum, u64::wrapping_add));
+        let walkers = game.walkers().map(|(body, position)| Mixer(0).word(body.0).point(position).0);
+        self.running.word(game.engine().now().0).word(walkers.fold(self.sum, u64::wrapping_add));
     }
 }
 
 struct Mixer(u64);
 
 impl Mixer {
-    fn part(&mut self, game: &Game, key: Key) -> &mut Self {
-        let Game { engine, world, .. } = game;
+    fn part(&mut self, game: &impl Authority, key: Key) -> &mut Self {
+        let engine = game.engine();
         match key {
-            Key::Player(id) => self.word(1).word(id.0.into()).each(engine.player(id), Self::status),
+            Key::Player(id) => self.word(1).word(id.0.into()).each(engine.player(id), |hash, player| {
+                hash.status(player).each(player.body().or(player.lingering_body()), |hash, body| hash.body(game, body))
+            }),
             Key::Belongings(id) => self.word(2).word(id.0.into()).each(engine.player(id), |hash, player| {
                 hash.each(player.outfit().iter(), |hash, (slot, garment)| {
                     let skin = garment.skin.map(|skin| skin.0.into());
-                    hash.bytes(slot.name().as_bytes()).item(game, &garment.item).each(skin, Self::word)
+                    hash.bytes(slot.name().as_bytes()).item(engine, &garment.item).each(skin, Self::word)
                 })
                 .each(player.inventory().iter(), |hash, it| {
                     let page = it.cell.page.slot().map_or("", |slot| slot.name());
-                    hash.word(it.stack.id.0).word(it.stack.count.into()).item(game, &it.stack.item);
+                    hash.word(it.stack.id.0).word(it.stack.count.into()).item(engine, &it.stack.item);
                     hash.bytes(page.as_bytes()).bytes(&[it.cell.x, it.cell.y, it.cell.rotated.into()])
                 })
             }),
             Key::Body(body) => {
-                self.word(3).word(body.0);
-                self.each(world.block(body), |hash, block| hash.point(block.center).word(block.health.into()));
+                self.word(3).body(game, body);
                 self.each(engine.placed(body), |hash, placed| {
-                    hash.item(game, &placed.item).each(placed.owner.map(|owner| owner.0.into()), Self::word);
+                    hash.item(engine, &placed.item).each(placed.owner.map(|owner| owner.0.into()), Self::word);
                     hash.each(placed.mannequin.as_deref(), |hash, mannequin| {
                         hash.word(mannequin.pose.0.into())
-                            .each(mannequin.garments.iter(), |hash, it| hash.item(game, it.1))
+                            .each(mannequin.garments.iter(), |hash, it| hash.item(engine, it.1))
                     })
                 })
             }
             Key::Ground(id) => self.word(4).word(id.0).each(engine.ground_stack(id), |hash, ground| {
-                hash.item(game, &ground.stack.item).word(ground.stack.count.into()).point(ground.at)
+                hash.item(engine, &ground.stack.item).word(ground.stack.count.into()).point(ground.at)
             }),
             Key::Projectile(id) => {
                 self.word(5).word(id.thrower.0.into()).word(id.serial.into());
@@ -99,12 +100,15 @@ impl Mixer {
         })
     }
 
-    fn character(&mut self, character: &Character) -> &mut Self {
-        self.point(character.motion.position).point(character.motion.velocity).word(character.health.into())
+    /// A walker's position changes without being listed, so it is added on every tick instead.
+    fn body(&mut self, game: &impl Authority, id: BodyId) -> &mut Self {
+        self.word(id.0).each(game.body(id), |hash, body| {
+            hash.word(body.health.into()).each((!body.walks).then_some(body.position), Self::point)
+        })
     }
 
-    fn item(&mut self, game: &Game, item: &Item) -> &mut Self {
-        let guid = game.engine.catalog()[item.id].guid;
+    fn item(&mut self, engine: &Engine, item: &Item) -> &mut Self {
+        let guid = engine.catalog()[item.id].guid;
         self.bytes(&guid.0).word(item.quality.percent().into()).bytes(item.state.as_bytes())
     }
 

@@ -1,42 +1,53 @@
 //! Writes a recording as a match runs, without ever making a tick wait for the disk.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::{fmt, panic};
 
-use bandolier::BodyId;
-use bandolier_world::Game;
-use bandolier_world::scenario::Names;
+use bandolier::{Death, Edit, Event, PlayerId};
+use bandolier_net::PlayerInput;
+use bandolier_world::{Game, Names};
+use rustc_hash::FxHashMap;
 
-use super::RecordingError;
 use super::format::{self, Frame, InputRecord, Start, TickRecord};
 use super::hash::StateHash;
+use super::inputs::to_cbor;
 use super::story::{Packer, Story};
-use crate::rows::capture;
-use crate::store::file;
+use super::{RecordingError, SteerOf, files};
+use crate::Simulation;
 
 /// Bytes that may wait for a stalled disk. Past this the recording ends, and what it has so far still replays.
 const MAX_BACKLOG: usize = 64 << 20;
 
 /// A recording in the making. [`Replay`](crate::Replay) plays it back.
 ///
-/// It keeps a game's events and its [inputs](Game::inputs). Hooks, useables and direct changes to the engine or the world
-/// are not inputs: such a match is shown whole, but can be recomputed only with the same hooks and useables, and not at
-/// all after a direct change. Call [`note_own_code`](Self::note_own_code), or that is taken for an altered file.
-pub struct Recorder {
+/// It keeps a game's events, what its hooks and useables decided, and the inputs that it is told of. A
+/// [`Service`](crate::Service) tells it of them all. After any other change to the game a match is still shown whole, but
+/// can't be recomputed: call [`note_own_code`](Self::note_own_code), or that is taken for an altered file.
+pub struct Recorder<G: Simulation = Game> {
     /// Gone once the recording has failed.
     jobs: Option<mpsc::Sender<Job>>,
     failure: Option<io::Error>,
     backlog: Arc<AtomicUsize>,
     thread: JoinHandle<io::Result<()>>,
     hash: StateHash,
+    /// Those of the tick to come.
+    inputs: Vec<Pending<G>>,
+    /// Each player's last steer. Clients repeat theirs on every tick, which would fill a recording for nothing.
+    steers: FxHashMap<PlayerId, SteerOf<G>>,
     /// How many names have been recorded.
     named: usize,
     has_own_code: bool,
+}
+
+/// A player's input waits for the end of its tick, when there is a catalog at hand to encode it with.
+enum Pending<G: Simulation> {
+    Player(PlayerInput<SteerOf<G>>),
+    Encoded(Option<InputRecord>),
 }
 
 /// Work for the thread, which encodes and compresses so that a tick doesn't have to.
@@ -49,25 +60,24 @@ impl Job {
     /// Roughly the memory that it holds.
     fn weight(&self) -> usize {
         let Self::Tick(record, story) = self else { return size_of::<Self>() };
-        size_of::<Self>() + size_of_val(&record.inputs[..]) + size_of_val(&story.events[..])
+        size_of::<Self>()
+            + record.inputs.iter().map(InputRecord::weight).sum::<usize>()
+            + size_of_val(&story.events[..])
     }
 }
 
-impl Recorder {
+impl<G: Simulation> Recorder<G> {
     /// Starts recording a game that has yet to run a tick.
     ///
-    /// The game is replaced by one built from the recording's own first frame, just as a replay's will be. That is
+    /// The game is [loaded](Simulation::load) from the recording's own first frame, just as a replay's will be. That is
     /// what makes the two agree bit for bit, whatever the order in which the game was put together.
     ///
     /// # Errors
     ///
-    /// If the file can't be written. An earlier recording is overwritten, but any other file is refused.
-    pub fn create(path: &Path, game: &mut Game, names: &Names) -> Result<Self, RecordingError> {
-        holds_recording(path)?;
-        let start = start_of(game, names)?;
-        let (mut rebuilt, _) = start.game(game.engine.catalog())?;
-        rebuilt.engine.copy_useables(&game.engine);
-        let mut file = File::create(path)?;
+    /// If the file can't be written. A finished recording is overwritten, but any other file is refused.
+    pub fn create_for(path: &Path, game: &mut G, names: &Names) -> Result<Self, RecordingError> {
+        let (mut file, start) = (files::create(path)?, Start::of(game, names)?);
+        start.load(start.snapshot()?, game, &game.engine().catalog().clone())?;
         file.write_all(&format::preamble())?;
         file.write_all(&Frame::Start(start).encode()?)?;
 
@@ -75,44 +85,63 @@ impl Recorder {
         let backlog = Arc::new(AtomicUsize::new(0));
         let shared = backlog.clone();
         let thread = thread::Builder::new().name("recording".to_owned()).spawn(move || write(file, &queue, &shared))?;
-        *game = rebuilt;
         let (hash, named) = (StateHash::start(game), names.iter().len());
-        Ok(Self { jobs: Some(jobs), failure: None, backlog, thread, hash, named, has_own_code: false })
+        let (failure, inputs, steers, has_own_code) = Default::default();
+        Ok(Self { jobs: Some(jobs), failure, backlog, thread, hash, inputs, steers, named, has_own_code })
     }
 
-    /// Renames an earlier recording at `path` to the first free name of `path.1`, `path.2` and so on, and returns that.
-    ///
-    /// # Errors
-    ///
-    /// If the file is not a recording, or can't be renamed.
-    pub fn set_aside(path: &Path) -> Result<Option<PathBuf>, RecordingError> {
-        if !holds_recording(path)? {
-            return Ok(None);
+    /// Records a call that has been made on the game for a player, as `Server::feed_with` reports them.
+    pub fn note_player(&mut self, input: &PlayerInput<SteerOf<G>>) {
+        match *input {
+            PlayerInput::Steer(player, steer) if self.steers.insert(player, steer) == Some(steer) => return,
+            PlayerInput::Steer(..) | PlayerInput::Command(..) => {}
+            PlayerInput::Leave(player) | PlayerInput::Respawn(player) => _ = self.steers.remove(&player),
+            _ => self.steers.clear(),
         }
-        let free = (1..).map(|number| path.with_added_extension(number.to_string())).find(|name| !name.exists());
-        free.iter().try_for_each(|name| fs::rename(path, name))?;
-        Ok(free)
+        self.inputs.push(Pending::Player(input.clone()));
     }
 
-    /// Call it straight after every tick, before anything else changes the game.
-    pub fn follow(&mut self, game: &Game) {
+    /// Records an edit that has been applied to the game's engine.
+    pub fn note_edit(&mut self, edit: &Edit) {
+        self.inputs.push(Pending::Encoded(to_cbor(edit).map(InputRecord::Edit)));
+    }
+
+    /// Records an input that the game has been [given](Simulation::apply).
+    pub fn note_input(&mut self, input: &G::Input) {
+        // It may have changed how anyone is steered, and then the next steer is no repeat.
+        self.steers.clear();
+        self.inputs.push(Pending::Encoded(to_cbor(input).map(InputRecord::Own)));
+    }
+
+    /// Records a tick, with the inputs that were noted before it. Call it straight after every tick.
+    pub fn end_tick(&mut self, game: &G) {
+        let (engine, pending) = (game.engine(), std::mem::take(&mut self.inputs));
         if self.jobs.is_none() {
             return;
         }
-        if game.engine.has_own_useables() {
-            self.note_own_code();
-        }
-        self.hash.add_tick(game);
-        match game.inputs().iter().map(|input| InputRecord::of(input, game.engine.catalog())).collect() {
-            Some(inputs) => {
-                let record = TickRecord { inputs, story: None, hash: self.hash.value().to_le_bytes() };
-                self.send(Job::Tick(record, Story::of(game)));
+        // A game may stop whoever dies or comes back.
+        for event in engine.events() {
+            if let Event::Died(Death { player: Some(player), .. }) | Event::Respawned { player, .. } = event {
+                self.steers.remove(player);
             }
-            None => self.fail(io::Error::other("the game had an input that a recording can't hold")),
         }
+        let inputs = pending.into_iter().map(|input| match input {
+            Pending::Player(input) => InputRecord::of_player(&input, engine.catalog()),
+            Pending::Encoded(record) => record,
+        });
+        let decisions = engine.decisions();
+        let decisions = (!decisions.is_empty()).then(|| to_cbor(&decisions).map(InputRecord::Decisions));
+        let Some(inputs) = inputs.chain(decisions).collect() else {
+            return self.fail(io::Error::other("the game had an input that can't be encoded"));
+        };
+        self.hash.add_tick(game);
+        self.send(Job::Tick(
+            TickRecord { inputs, story: None, hash: self.hash.value().to_le_bytes() },
+            Story::of(game),
+        ));
     }
 
-    /// Records the names that have been added since the last call. Call it before [`follow`](Self::follow).
+    /// Records the names that have been added since the last call. Call it before the tick is recorded.
     pub fn follow_names(&mut self, names: &Names) {
         for (body, name) in names.iter().skip(self.named) {
             self.send(Job::Other(Frame::Name(body.0, name.to_owned())));
@@ -120,7 +149,7 @@ impl Recorder {
         self.named = names.iter().len();
     }
 
-    /// Records that from here on the game runs under hooks, or is changed directly. Useables are noticed without it.
+    /// Records that from here on the game is changed other than by inputs, so that a replay may differ.
     pub fn note_own_code(&mut self) {
         if !std::mem::replace(&mut self.has_own_code, true) {
             self.send(Job::Other(Frame::OwnCode));
@@ -160,40 +189,10 @@ impl Recorder {
     }
 }
 
-impl fmt::Debug for Recorder {
+impl<G: Simulation> fmt::Debug for Recorder<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recorder").field("hash", &self.hash()).field("failure", &self.failure).finish_non_exhaustive()
     }
-}
-
-/// Whether there is a recording at `path`. It is an error if there is some other file with something in it.
-fn holds_recording(path: &Path) -> Result<bool, RecordingError> {
-    if !fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
-        return Ok(false);
-    }
-    match format::read_preamble(&mut File::open(path)?) {
-        Ok(_) | Err(RecordingError::Newer { .. }) => Ok(true),
-        Err(error) => Err(error),
-    }
-}
-
-fn start_of(game: &Game, names: &Names) -> Result<Start, RecordingError> {
-    let mut online: Vec<_> = game.engine.online().iter().filter_map(|&id| Some((game.body(id)?, id.0))).collect();
-    online.sort_unstable();
-    let mut snapshot = capture::snapshot(game, names);
-    // They join again in the same order, and so get the same bodies.
-    if let Some((first, _)) = online.first() {
-        snapshot.rows.clock.last_body = BodyId(first.0.saturating_sub(1));
-    }
-    let sources = game.engine.catalog().sources().iter();
-    Ok(Start {
-        release: env!("CARGO_PKG_VERSION").to_owned(),
-        items: sources
-            .map(|it| (it.path().to_owned(), it.text().to_owned(), it.english().map(str::to_owned)))
-            .collect(),
-        world: file::to_bytes(&snapshot)?,
-        online: online.into_iter().map(|(_, seat)| seat).collect(),
-    })
 }
 
 fn write(file: File, queue: &mpsc::Receiver<Job>, backlog: &AtomicUsize) -> io::Result<()> {
@@ -211,5 +210,5 @@ fn write(file: File, queue: &mpsc::Receiver<Job>, backlog: &AtomicUsize) -> io::
     });
     outcome.inspect_err(|error| tracing::error!("the recording ends here: {error}"))?;
     // A pipe or a device has no disk to wait for.
-    if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
+    if file.metadata()?.is_file() { file.sync_data().and(file.unlock()) } else { Ok(()) }
 }

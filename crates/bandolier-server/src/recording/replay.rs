@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use bandolier::items::Catalog;
 use bandolier::{BodyId, Event, Hooks, PlayerId, Tick, Useable};
-use bandolier_world::Game;
-use bandolier_world::scenario::Names;
+use bandolier_world::{Game, Names};
 
 use super::RecordingError;
 use super::format::{self, Frame, Start, TickRecord};
 use super::hash::StateHash;
+use super::inputs::Input;
 use super::story::{Participant, Story, Unpacker};
+use crate::Simulation;
 
 /// A recorded match, played one tick at a time. It needs no other file.
 ///
@@ -46,13 +47,16 @@ use super::story::{Participant, Story, Unpacker};
 /// assert!(replay.is_complete() && replay.divergence().is_none());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Replay {
+pub struct Replay<G: Simulation = Game> {
     frames: Box<dyn Read + Send>,
     stories: Unpacker,
     progress: Progress,
+    game_name: String,
     release: String,
     is_older: bool,
+    /// Whether the recording says that the match can't be recomputed from its inputs alone.
     had_own_code: bool,
+    /// Whether the replay has been given hooks or useables.
     has_own_code: bool,
     catalog: Arc<Catalog>,
     names: Names,
@@ -60,7 +64,7 @@ pub struct Replay {
     now: Tick,
     events: Vec<Event>,
     hash: u64,
-    rerun: Result<Rerun, Divergence>,
+    rerun: Result<Rerun<G>, Divergence>,
 }
 
 /// Where a [`Replay`] stopped recomputing its match, and why.
@@ -79,10 +83,12 @@ pub struct Divergence {
 pub enum DivergenceCause {
     /// The simulation has changed since the [release](Replay::release) that recorded it, which still can.
     OlderRelease,
-    /// It had hooks or useables of its game's own, and the replay was given none.
+    /// Its game was changed other than by inputs. In a recording of release 1, that includes hooks and useables.
     OwnCode,
     /// There is no such excuse, which is the error [`RecordingError::Differs`].
     Unexplained,
+    /// It is a match of [another game](Replay::game_name), which only that game's own program can recompute.
+    OtherGame,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,52 +98,69 @@ enum Progress {
     Complete,
 }
 
-struct Rerun {
-    game: Game,
-    hash: StateHash,
+struct Rerun<G> {
+    game: G,
+    /// `None` for an older version, whose hash was made in another way. Its events are still compared.
+    hash: Option<StateHash>,
 }
 
-impl Replay {
-    /// Opens a recording and builds its starting state.
+impl<G: Simulation> Replay<G> {
+    /// Opens a recording, and [loads](Simulation::load) its start into `game`, which then recomputes it.
     ///
     /// # Errors
     ///
     /// If the file is foreign or newer, or its start is damaged.
-    pub fn open(path: &Path) -> Result<Self, RecordingError> {
-        Self::read(BufReader::new(File::open(path)?))
+    pub fn open_for(path: &Path, game: G) -> Result<Self, RecordingError> {
+        Self::read_for(BufReader::new(File::open(path)?), game)
     }
 
     /// The same, from any source of bytes.
-    pub fn read(mut from: impl Read + Send + 'static) -> Result<Self, RecordingError> {
-        let version = format::read_preamble(&mut from)?;
+    pub fn read_for(mut from: impl Read + Send + 'static, mut game: G) -> Result<Self, RecordingError> {
+        let is_older = format::read_preamble(&mut from)? < format::VERSION;
         let start = Start::read(&mut from)?;
-        let catalog = Arc::new(start.catalog()?);
-        let (game, names) = start.game(&catalog)?;
-        let participants = game.engine.players().filter_map(|player| Participant::of(&game, player.id()));
-        let hash = StateHash::start(&game);
+        let (catalog, snapshot) = (Arc::new(start.catalog()?), start.snapshot()?);
+        let (game_name, names, now) =
+            (snapshot.settings.game.clone(), snapshot.settings.names(), snapshot.rows.clock.tick);
+        let seats = snapshot.rows.players.iter();
+        let seats =
+            seats.map(|row| Participant { player: row.seat, account: row.account, name: row.name.clone(), body: None });
+        let mut participants: BTreeMap<_, _> = seats.map(|it| (it.player, it)).collect();
+
+        let mut hash = 0;
+        let rerun = if game_name == G::NAME {
+            start.load(snapshot, &mut game, &catalog)?;
+            let online = game.engine().online().iter().filter_map(|&player| Participant::of(&game, player));
+            participants.extend(online.map(|it| (it.player, it)));
+            let state = StateHash::start(&game);
+            hash = state.value();
+            Ok(Rerun { game, hash: (!is_older).then_some(state) })
+        } else {
+            Err(Divergence { tick: now, cause: DivergenceCause::OtherGame })
+        };
         Ok(Self {
             frames: Box::new(from),
             stories: Unpacker::new(),
             progress: Progress::Playing,
+            game_name,
             release: start.release,
-            is_older: version < format::VERSION,
+            is_older,
             had_own_code: false,
             has_own_code: false,
             catalog,
             names,
-            participants: participants.map(|it| (it.player, it)).collect(),
-            now: game.engine.now(),
+            participants,
+            now,
             events: Vec::new(),
-            hash: hash.value(),
-            rerun: Ok(Rerun { game, hash }),
+            hash,
+            rerun,
         })
     }
 
-    /// Adds a useable that the recorded game had. A recording holds no code.
+    /// Adds a useable that the recorded game had, which then runs in place of what it was recorded to do.
     pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) {
         self.has_own_code = true;
         if let Ok(rerun) = &mut self.rerun {
-            rerun.game.engine.add_useable(name, useable);
+            rerun.game.engine_mut().add_useable(name, useable);
         }
     }
 
@@ -148,13 +171,13 @@ impl Replay {
     /// If the tick's frame is damaged, which ends the replay. Or, once, if the tick [differs](RecordingError::Differs)
     /// when it should not: its events and the later ticks can still be read, unverified.
     pub fn tick(&mut self) -> Result<Option<Tick>, RecordingError> {
-        self.play(&mut ())
+        self.play(None)
     }
 
-    /// The same, under the hooks that the recorded game had.
+    /// The same, with the hooks and useables that the recorded game had in place of all that they were recorded to decide.
     pub fn tick_with(&mut self, hooks: &mut dyn Hooks) -> Result<Option<Tick>, RecordingError> {
         self.has_own_code = true;
-        self.play(hooks)
+        self.play(Some(hooks))
     }
 
     /// What happened in the last tick, as recorded. After a divergence nothing vouches for their ids, so look items up
@@ -163,8 +186,8 @@ impl Replay {
         &self.events
     }
 
-    /// The recomputed game. It is always there before the first tick, and gone from a [`Divergence`] on.
-    pub fn game(&self) -> Option<&Game> {
+    /// The recomputed game. It is gone from a [`Divergence`] on, and never there for another game's match.
+    pub fn game(&self) -> Option<&G> {
         self.rerun.as_ref().ok().map(|rerun| &rerun.game)
     }
 
@@ -198,6 +221,11 @@ impl Replay {
         &self.names
     }
 
+    /// The [name](Simulation::NAME) of the game that made the recording.
+    pub fn game_name(&self) -> &str {
+        &self.game_name
+    }
+
     /// The release that made the recording.
     pub fn release(&self) -> &str {
         &self.release
@@ -213,7 +241,7 @@ impl Replay {
         self.progress == Progress::Complete
     }
 
-    fn play(&mut self, hooks: &mut dyn Hooks) -> Result<Option<Tick>, RecordingError> {
+    fn play(&mut self, hooks: Option<&mut dyn Hooks>) -> Result<Option<Tick>, RecordingError> {
         let tick = self.now;
         let Some((record, story)) = self.read_tick()? else { return Ok(None) };
         (self.now, self.hash) = (Tick(tick.0 + 1), u64::from_le_bytes(record.hash));
@@ -262,21 +290,34 @@ impl Replay {
     }
 }
 
-impl Rerun {
+impl<G: Simulation> Rerun<G> {
     /// Runs a tick, and says whether it came out as recorded.
-    fn reproduces(&mut self, record: TickRecord, story: &Story, hooks: &mut dyn Hooks) -> bool {
+    fn reproduces(&mut self, record: TickRecord, story: &Story, hooks: Option<&mut dyn Hooks>) -> bool {
+        let game = &mut self.game;
         for input in record.inputs {
-            let Some(input) = input.resolve(self.game.engine.catalog()) else { return false };
-            // A gift that finds no room found none in the match either.
-            _ = self.game.apply(input);
+            // What is refused now, such as a gift that finds no room, was refused in the match too.
+            match input.resolve::<G>(game.engine().catalog()) {
+                Some(Input::Player(input)) => _ = input.apply(game),
+                Some(Input::Edit(edit)) => _ = game.engine_mut().apply(edit),
+                Some(Input::Own(input)) => _ = game.apply(input),
+                Some(Input::Decisions(decisions)) if hooks.is_none() => game.engine_mut().follow_decisions(decisions),
+                Some(Input::Decisions(_)) => {}
+                None => return false,
+            }
         }
-        self.game.tick_with(hooks);
-        self.hash.add_tick(&self.game);
-        self.hash.value().to_le_bytes() == record.hash && Story::of(&self.game).agrees_with(story)
+        match hooks {
+            Some(hooks) => game.tick(hooks),
+            None => game.tick(&mut ()),
+        }
+        let has_same_hash = self.hash.as_mut().is_none_or(|hash| {
+            hash.add_tick(game);
+            hash.value().to_le_bytes() == record.hash
+        });
+        has_same_hash && Story::of(game).agrees_with(story)
     }
 }
 
-impl fmt::Debug for Replay {
+impl<G: Simulation> fmt::Debug for Replay<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Replay").field("now", &self.now).field("divergence", &self.divergence()).finish_non_exhaustive()
     }
@@ -312,7 +353,8 @@ mod tests {
             }
         }
         let mut replay = Replay { is_older: true, ..Replay::open(file.path()).unwrap() };
-        let shown = std::iter::from_fn(|| replay.play(&mut Correction).unwrap().map(|_| replay.events().to_vec()));
+        let shown =
+            std::iter::from_fn(|| replay.play(Some(&mut Correction)).unwrap().map(|_| replay.events().to_vec()));
         assert!(shown.eq(events));
         let divergence = Divergence { tick: Tick(first_blast as u64), cause: DivergenceCause::OlderRelease };
         assert_eq!((replay.divergence(), replay.is_complete()), (Some(divergence), true));

@@ -7,7 +7,7 @@
 use std::io::{self, Write};
 
 use bandolier::{Account, BodyId, Event, PlayerId};
-use bandolier_world::Game;
+use bandolier_net::Authority;
 use flate2::write::DeflateEncoder;
 use flate2::{Compression, Decompress, FlushDecompress};
 use serde::{Deserialize, Serialize};
@@ -32,9 +32,9 @@ pub struct Participant {
 }
 
 impl Participant {
-    pub(super) fn of(game: &Game, player: PlayerId) -> Option<Self> {
-        let account = game.engine.player(player)?.account();
-        Some(Self { player, account, name: game.name(player).to_owned(), body: game.body(player) })
+    pub(super) fn of(game: &impl Authority, player: PlayerId) -> Option<Self> {
+        let seat = game.engine().player(player)?;
+        Some(Self { player, account: seat.account(), name: game.name(player).to_owned(), body: seat.body() })
     }
 }
 
@@ -47,12 +47,12 @@ pub(super) struct Story {
 
 impl Story {
     /// That of the game's last tick.
-    pub(super) fn of(game: &Game) -> Self {
-        let joined = game.events().iter().filter_map(|event| match *event {
+    pub(super) fn of(game: &impl Authority) -> Self {
+        let joined = game.engine().events().iter().filter_map(|event| match *event {
             Event::Joined { player, .. } => Participant::of(game, player),
             _ => None,
         });
-        Self { joined: joined.collect(), events: game.events().to_vec() }
+        Self { joined: joined.collect(), events: game.engine().events().to_vec() }
     }
 
     /// Equality in which a NaN, as a hook may put in an event, is itself.

@@ -1,125 +1,109 @@
 //! From a running game to rows.
 
 use bandolier::items::Catalog;
-use bandolier::{BodyId, Contact, Item, Placed, Player, Profile, Projectile, TargetKind, Vec3};
-use bandolier_world::scenario::Names;
-use bandolier_world::{Block, Character, Game, Kit};
+use bandolier::{BodyId, Contact, Engine, Item, Placed, Player, Profile, Projectile};
+use bandolier_net::Authority;
+use bandolier_world::Names;
 
 use super::json::{BlastJson, CosmeticsJson, Json, ProfileJson};
 use super::{
-    BlockRow, BuildableRow, Clock, CreatureRow, Cuboid, Fixed, Key, KitRow, Physique, Place, PlayerRow, ProjectileRow,
-    Rows, SavedItem, Snapshot, StackRow,
+    BuildableRow, Clock, Key, MountColumns, Place, PlayerRow, ProjectileRow, Rows, SavedItem, Settings, Snapshot,
+    StackRow,
 };
+use crate::{Records, Save, Simulation};
 
-/// The whole game.
-pub(crate) fn snapshot(game: &Game, names: &Names) -> Snapshot {
-    let catalog = game.engine.catalog();
-    let fixed = Fixed {
-        rules: game.engine.rules().clone(),
-        economy_key: game.engine.economy_key(),
-        item_names: catalog.iter().map(|(_, def)| (def.guid, def.name.clone())).collect(),
+/// A game that has never been saved, whole.
+pub(crate) fn snapshot<G: Simulation>(game: &G, names: &Names) -> Snapshot {
+    let (engine, mut records) = (game.engine(), Records::default());
+    let settings = Settings {
+        game: G::NAME.to_owned(),
+        rules: engine.rules().clone(),
+        economy_key: engine.economy_key(),
+        item_names: item_names(engine.catalog()).collect(),
         body_names: names.iter().map(|(body, name)| (body, name.to_owned())).collect(),
-        spawn_points: game.spawn_points.clone(),
-        safe_zones: game.world.safe_zones().iter().map(|zone| (zone.center, zone.radius)).collect(),
-        kit: kit(&game.kit, catalog),
     };
-    Snapshot { fixed, rows: rows(game, &keys(game)) }
+    let rows = capture(game, &keys(game), &mut records, true);
+    Snapshot { settings, rows, records: records.rows() }
 }
 
-pub(crate) fn kit(kit: &Kit, catalog: &Catalog) -> Vec<KitRow> {
-    let row = |item, count, worn| KitRow { item: SavedItem::of(item, catalog), count, worn };
-    let worn = kit.wears.iter().map(|item| row(item, 1, true));
-    worn.chain(kit.carries.iter().map(|(item, count)| row(item, *count, false))).collect()
+pub(crate) fn item_names(catalog: &Catalog) -> impl Iterator<Item = (bandolier::items::Guid, String)> {
+    catalog.iter().map(|(_, def)| (def.guid, def.name.clone()))
 }
 
 /// The key of everything in the game, in order.
-pub(crate) fn keys(game: &Game) -> Vec<Key> {
-    let Game { engine, world, .. } = game;
+pub(crate) fn keys(game: &impl Authority) -> Vec<Key> {
+    let engine = game.engine();
     let mut keys: Vec<_> = engine.players().flat_map(|it| [Key::Player(it.id()), Key::Belongings(it.id())]).collect();
-    keys.extend(world.blocks().map(|(body, _)| Key::Body(body)));
-    keys.extend(world.characters().map(|(body, _)| Key::Body(body)).filter(|&key| exists(game, key)));
+    keys.extend(game.bodies().chain(engine.all_placed().map(|(body, _)| body)).map(|body| Key::of_body(engine, body)));
     keys.extend(engine.ground().map(|ground| Key::Ground(ground.stack.id)));
     keys.extend(engine.projectiles().map(|projectile| Key::Projectile(projectile.id)));
     keys.sort_unstable();
+    keys.dedup();
     keys
 }
 
-/// Whether the game has anything to save under a key.
-pub(crate) fn exists(game: &Game, key: Key) -> bool {
-    match key {
-        Key::Player(player) | Key::Belongings(player) => game.engine.player(player).is_some(),
-        Key::Body(body) => game.world.block(body).is_some() || creature(game, body).is_some(),
-        Key::Ground(stack) => game.engine.ground_stack(stack).is_some(),
-        Key::Projectile(id) => game.engine.projectile(id).is_some(),
+impl Key {
+    pub(crate) fn of_body(engine: &Engine, body: BodyId) -> Self {
+        engine.player_of_body(body).map_or(Self::Body(body), Self::Player)
+    }
+
+    /// Whether the game has anything to save under it.
+    pub(crate) fn exists(self, game: &impl Authority) -> bool {
+        let engine = game.engine();
+        match self {
+            Self::Player(player) | Self::Belongings(player) => engine.player(player).is_some(),
+            Self::Body(body) => engine.placed(body).is_some() || game.body(body).is_some(),
+            Self::Ground(stack) => engine.ground_stack(stack).is_some(),
+            Self::Projectile(id) => engine.projectile(id).is_some(),
+        }
     }
 }
 
-/// The rows under these keys.
-pub(crate) fn rows(game: &Game, keys: &[Key]) -> Rows {
-    let Game { engine, world, .. } = game;
-    let catalog = &**engine.catalog();
-    let mut rows = Rows::empty(Clock { tick: engine.now(), last_body: BodyId(world.next_id().0 - 1) });
+/// The rows under these keys. What the game has of its own under them goes to `records`.
+pub(crate) fn rows(game: &impl Simulation, keys: &[Key], records: &mut Records) -> Rows {
+    capture(game, keys, records, false)
+}
+
+fn capture(game: &impl Simulation, keys: &[Key], records: &mut Records, is_first: bool) -> Rows {
+    let (engine, catalog) = (game.engine(), &**game.engine().catalog());
+    let mut rows = Rows::empty(Clock { tick: engine.now(), last_body: game.last_body() });
     for &key in keys {
         match key {
             Key::Player(id) => rows.players.extend(engine.player(id).map(|player| player_row(game, player))),
-            Key::Belongings(id) => engine.player(id).into_iter().for_each(|it| add_belongings(it, catalog, &mut rows)),
-            Key::Body(body) => match (world.block(body), engine.placed(body)) {
-                (Some(block), Some(placed)) => add_buildable(body, block, placed, catalog, &mut rows),
-                (Some(block), None) => {
-                    let &Block { kind, blocks_walking, .. } = block;
-                    rows.blocks.push(BlockRow { body, kind, cuboid: cuboid(block), blocks_walking });
+            Key::Belongings(id) => {
+                if let Some(player) = engine.player(id) {
+                    add_belongings(player, catalog, &mut rows);
                 }
-                (None, _) => rows.creatures.extend(creature(game, body).map(|it| creature_row(body, it))),
-            },
+            }
+            Key::Body(body) => {
+                if let Some(placed) = engine.placed(body) {
+                    add_buildable(game, body, placed, &mut rows);
+                }
+            }
             Key::Ground(id) => rows.stacks.extend(engine.ground_stack(id).map(|ground| {
-                stack_row(
-                    &ground.stack.item,
-                    ground.stack.count,
-                    Place::Ground { id: Some(id), at: ground.at },
-                    catalog,
-                )
+                let place = Place::Ground { id: Some(id), at: ground.at };
+                let row = stack_row(&ground.stack.item, ground.stack.count, place, catalog);
+                StackRow { dropped_at: ground.dropped_at, ..row }
             })),
             Key::Projectile(id) => rows.projectiles.extend(engine.projectile(id).map(|it| projectile_row(it, catalog))),
         }
     }
+    game.save(&mut Save { keys, players: &mut rows.players, records, is_first });
     rows
 }
 
-fn creature(game: &Game, body: BodyId) -> Option<&Character> {
-    game.world.character(body).filter(|character| character.kind != TargetKind::Player)
-}
-
-fn physique(&Character { motion, health, max_health, .. }: &Character) -> Physique {
-    Physique { position: motion.position, velocity: motion.velocity, grounded: motion.grounded, health, max_health }
-}
-
-fn cuboid(&Block { center, size, yaw, health, .. }: &Block) -> Cuboid {
-    Cuboid { center, size, yaw, health }
-}
-
 fn stack_row(item: &Item, count: u16, place: Place, catalog: &Catalog) -> StackRow {
-    StackRow { item: SavedItem::of(item, catalog), count, place, waiting: false }
+    StackRow { item: SavedItem::of(item, catalog), count, place, waiting: false, dropped_at: None }
 }
 
-fn player_row(game: &Game, player: &Player) -> PlayerRow {
+fn player_row(game: &impl Authority, player: &Player) -> PlayerRow {
     let (seat, profile) = (player.id(), player.profile());
     PlayerRow {
         seat,
         account: player.account(),
         name: game.name(seat).to_owned(),
-        physique: game.character(seat).map(physique),
-        profile: (*profile != Profile::default()).then(|| ProfileJson::of(profile, game.engine.catalog())),
-    }
-}
-
-fn creature_row(body: BodyId, character: &Character) -> CreatureRow {
-    CreatureRow {
-        body,
-        kind: character.kind,
-        physique: physique(character),
-        speed_multiplier: character.speed_multiplier,
-        temper: Some(character.temper),
-        nest: character.nest.map(|nest| (nest.at, nest.delay.0)),
+        body: None,
+        profile: (*profile != Profile::default()).then(|| ProfileJson::of(profile, game.engine().catalog())),
     }
 }
 
@@ -134,20 +118,25 @@ fn add_belongings(owner: &Player, catalog: &Catalog, rows: &mut Rows) {
     }
 }
 
-fn add_buildable(body: BodyId, block: &Block, placed: &Placed, catalog: &Catalog, rows: &mut Rows) {
-    let mannequin = placed.mannequin.as_deref();
+fn add_buildable(game: &impl Authority, body: BodyId, placed: &Placed, rows: &mut Rows) {
+    let catalog = game.engine().catalog();
+    let (def, mannequin) = (catalog[placed.item.id].buildable(), placed.mannequin.as_deref());
     let cosmetics = mannequin.map(|it| &it.cosmetics).filter(|slots| slots.iter().next().is_some());
     rows.buildables.push(BuildableRow {
         body,
         item: SavedItem::of(&placed.item, catalog),
-        cuboid: cuboid(block),
+        at: placed.at,
+        yaw: placed.yaw,
+        // A host may make the body a tick late.
+        health: game.body(body).map(|it| it.health).or(def.map(|def| def.health)).unwrap_or_default(),
         owner: placed.owner,
         group: placed.group,
         pose: mannequin.map(|it| it.pose.0),
         cosmetics: cosmetics.map(|slots| Json(Box::new(CosmeticsJson::of(slots, catalog)))),
         waiting: false,
+        mount: placed.mount.map(|it| MountColumns { body: it.body, offset: it.offset, yaw: it.yaw }),
     });
-    let at = block.center - Vec3::Y * block.size.y / 2.0;
+    let at = placed.at.with_y(placed.at.y - def.map_or(0.0, |def| def.size.y / 2.0));
     for (slot, item) in mannequin.iter().flat_map(|it| it.garments.iter()) {
         rows.stacks.push(stack_row(item, 1, Place::Mannequin { body, slot, at }, catalog));
     }

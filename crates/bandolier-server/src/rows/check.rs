@@ -19,25 +19,9 @@ pub(crate) fn check(rows: &Rows) -> Result<(), Fault> {
         require(is_seated, &|| format!("something belongs to the player in seat {}, who is missing", player.0))?;
     }
 
-    // The ground has id 0.
-    let mut bodies = BTreeSet::from([0]);
-    let boxes = rows.blocks.iter().map(|row| row.body).chain(rows.buildables.iter().map(|row| row.body));
-    for body in boxes.chain(rows.creatures.iter().map(|row| row.body)) {
-        require(bodies.insert(body.0), &|| format!("two bodies have the id {}", body.0))?;
-    }
-    for row in &rows.creatures {
-        let is_creature = row.kind.is_character() && row.kind != bandolier::TargetKind::Player;
-        require(is_creature, &|| format!("creature {} is a {}", row.body.0, row.kind))?;
-    }
-
-    // No stack has id 0.
-    let mut stacks = BTreeSet::from([0]);
     for row in &rows.stacks {
         let most = if matches!(row.place, Place::Worn { .. } | Place::Mannequin { .. }) { 1 } else { u16::MAX };
         require((1..=most).contains(&row.count), &|| format!("a stack of {} holds {}", row.item.guid, row.count))?;
-        if let Some(id) = row.place.id() {
-            require(stacks.insert(id.0), &|| format!("two stacks have the id {}", id.0))?;
-        }
     }
     Ok(())
 }

@@ -1,19 +1,21 @@
 //! How each value lies in SQLite columns. Whatever is written can be read back, and whatever is read is in range.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use bandolier::items::{Guid, Slot};
 use bandolier::skins::EconomyKey;
-use bandolier::{Account, BodyId, Cell, GroupId, ItemState, Page, PlayerId, Quality, StackId, TargetKind, Tick, Vec3};
-use bandolier_world::Temper;
+use bandolier::{Account, BodyId, Cell, GroupId, ItemState, Page, PlayerId, Quality, StackId, Tick, Vec3};
 use rusqlite::Row;
-use rusqlite::types::FromSql;
 pub(crate) use rusqlite::types::Value;
+use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 
-/// No stored distance, speed or multiplier is larger. The world itself ends at 16 km.
+use crate::PlayerBody;
+
+/// No stored distance, speed or multiplier is larger. The rules end the world at 100 km.
 pub(crate) const MAX_REAL: f32 = 1e6;
-/// No stored tick or id is larger, so counting on from one never overflows.
-const MAX_COUNTER: i64 = 1 << 53;
+/// No stored tick is larger, nor any stack id that is restored, so counting on from one never overflows.
+pub(super) const MAX_COUNTER: u64 = 1 << 53;
 
 /// Why stored data can't be used, in words.
 #[derive(Debug)]
@@ -102,18 +104,17 @@ one_column! {
     f32: |it| f64::from(tame(*it)), real;
     PlayerId: |it| it.0, |seat| as_it_is(PlayerId(seat));
     GroupId: |it| it.0.cast_signed(), |bits: i64| as_it_is(GroupId(bits.cast_unsigned()));
-    BodyId: |it| it.0.cast_signed(), |id| counter(id).map(BodyId);
-    StackId: |it| it.0.cast_signed(), |id| counter(id).map(StackId);
-    Tick: |it| it.0.cast_signed(), |tick| counter(tick).map(Tick);
+    BodyId: |it| it.0.cast_signed(), |bits: i64| as_it_is(BodyId(bits.cast_unsigned()));
+    StackId: |it| it.0.cast_signed(), |bits: i64| as_it_is(StackId(bits.cast_unsigned()));
+    Tick: |it| it.0.min(MAX_COUNTER).cast_signed(), |tick| counter(tick).map(Tick);
     Quality: |it| it.percent(), |percent: u8| Quality::try_from(percent);
     ItemState: |it| it.as_bytes().to_vec(), ItemState::from_bytes;
     Account: |it| it.to_string(), |text: String| text.parse();
     EconomyKey: |it| it.to_string(), |text: String| text.parse();
     Guid: |it| it.to_string(), |text: String| guid(&text);
     Slot: |it| it.name().to_owned(), |name: String| slot(&name);
-    TargetKind: |it| it.name().to_owned(), |name: String| named(TargetKind::ALL.map(|it| (it.name(), it)), &name);
     Page: |it| name_in(PAGES, it), |name: String| named(PAGES, &name);
-    Temper: |it| name_in(TEMPERS, it), |name: String| named(TEMPERS, &name);
+    Arc<[u8]>: |it| text_or_blob(it), |bytes: AnyBytes| as_it_is(bytes.0);
 }
 
 pub(crate) const PAGES: [(&str, Page); 5] = [
@@ -124,8 +125,19 @@ pub(crate) const PAGES: [(&str, Page); 5] = [
     ("pants", Page::Pants),
 ];
 
-const TEMPERS: [(&str, Temper); 3] =
-    [("calm", Temper::Calm), ("aggressive", Temper::Aggressive), ("timid", Temper::Timid)];
+/// Text where it can be, so that SQL's JSON functions and a person can read it.
+fn text_or_blob(bytes: &[u8]) -> Value {
+    String::from_utf8(bytes.to_vec()).map_or_else(|error| error.into_bytes().into(), Value::from)
+}
+
+/// Text or a blob.
+struct AnyBytes(Arc<[u8]>);
+
+impl FromSql for AnyBytes {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Ok(Self(value.as_bytes()?.into()))
+    }
+}
 
 fn as_it_is<T>(value: T) -> Result<T, std::convert::Infallible> {
     Ok(value)
@@ -141,7 +153,7 @@ fn real(value: f64) -> Result<f32, String> {
 }
 
 fn counter(value: i64) -> Result<u64, String> {
-    if (0..=MAX_COUNTER).contains(&value) { Ok(value.cast_unsigned()) } else { Err(format!("{value} is out of range")) }
+    u64::try_from(value).ok().filter(|&value| value <= MAX_COUNTER).ok_or_else(|| format!("{value} is out of range"))
 }
 
 pub(crate) fn guid(text: &str) -> Result<Guid, &'static str> {
@@ -174,7 +186,7 @@ impl<T: Columns> Columns for Option<T> {
     }
 
     fn take(cells: &mut Cells<'_>) -> Result<Self, Fault> {
-        if cells.row.get_ref(cells.next).is_ok_and(|cell| cell == rusqlite::types::ValueRef::Null) {
+        if cells.row.get_ref(cells.next).is_ok_and(|cell| cell == ValueRef::Null) {
             cells.next += T::WIDTH;
             return Ok(None);
         }
@@ -199,7 +211,9 @@ impl Columns for Vec3 {
     const WIDTH: usize = 3;
 
     fn put(&self, values: &mut Vec<Value>) {
-        self.to_array().iter().for_each(|part| part.put(values));
+        for part in self.to_array() {
+            part.put(values);
+        }
     }
 
     fn take(cells: &mut Cells<'_>) -> Result<Self, Fault> {
@@ -217,5 +231,18 @@ impl Columns for Cell {
     fn take(cells: &mut Cells<'_>) -> Result<Self, Fault> {
         let ((page, x), (y, rotated)) = Columns::take(cells)?;
         Ok(Self { page, x, y, rotated })
+    }
+}
+
+impl Columns for PlayerBody {
+    const WIDTH: usize = 9;
+
+    fn put(&self, values: &mut Vec<Value>) {
+        ((self.position, self.velocity), (self.grounded, (self.health, self.max_health))).put(values);
+    }
+
+    fn take(cells: &mut Cells<'_>) -> Result<Self, Fault> {
+        let ((position, velocity), (grounded, (health, max_health))) = Columns::take(cells)?;
+        Ok(Self { position, velocity, grounded, health, max_health })
     }
 }

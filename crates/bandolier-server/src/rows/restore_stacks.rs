@@ -3,23 +3,28 @@
 use std::collections::BTreeMap;
 
 use bandolier::items::{Catalog, Slot};
-use bandolier::{BodyId, GroundStack, Item, Placed, Stack, StackId};
-use bandolier_world::Game;
+use bandolier::{BodyId, Engine, GroundStack, Item, Placed, Stack, StackId};
+use rustc_hash::FxHashSet;
 
+use super::columns::MAX_COUNTER;
 use super::{Place, StackRow};
 
 /// Each saved buildable: `None` if it is itself waiting.
 pub(super) type Stands = BTreeMap<BodyId, Option<Placed>>;
 
 /// Returns the rows that have to wait.
-pub(super) fn restore(game: &mut Game, rows: &[StackRow], stands: &mut Stands, catalog: &Catalog) -> Vec<StackRow> {
+pub(super) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stands, catalog: &Catalog) -> Vec<StackRow> {
     // Garments make the pages that the rest lies in, and what was in the game keeps its place against what waited.
     let mut rows: Vec<_> = rows.iter().collect();
     rows.sort_by_key(|row| (!matches!(row.place, Place::Worn { .. }), row.waiting));
 
-    let mut last_id = rows.iter().filter_map(|row| row.place.id()).max().map_or(0, |id| id.0);
+    // An id is only a handle, so a stack whose own is taken or absurd gets a new one.
+    let usable = |id: &StackId| (1..=MAX_COUNTER).contains(&id.0);
+    let mut last_id = rows.iter().filter_map(|row| row.place.id()).filter(usable).max().map_or(0, |id| id.0);
+    let mut taken = FxHashSet::default();
     // The engine hears of the highest id only if that stack is restored, and that is enough: the others lose theirs.
     let mut stack = |id: Option<StackId>, item: Item, count: u16| {
+        let id = id.filter(|id| usable(id) && taken.insert(*id));
         last_id += u64::from(id.is_none());
         Stack { id: id.unwrap_or(StackId(last_id)), item, count }
     };
@@ -27,17 +32,20 @@ pub(super) fn restore(game: &mut Game, rows: &[StackRow], stands: &mut Stands, c
 
     rows.retain(|row| {
         let Some(item) = row.item.resolve(catalog) else { return true };
-        let mut drop_at =
-            |id, at, item| game.engine.restore_ground(GroundStack::new(stack(id, item, row.count), at)).is_ok();
+        let mut drop_at = |id, at, item| {
+            let mut ground = GroundStack::new(stack(id, item, row.count), at);
+            ground.dropped_at = row.dropped_at;
+            engine.restore_ground(ground).is_ok()
+        };
         let restored = match row.place {
             Place::Ground { id, at } => drop_at(id, at, item),
             Place::Mannequin { body, slot, at } => match stands.get_mut(&body) {
                 Some(placed) => fits(&item, slot) && hang(placed.as_mut(), slot, item),
                 None => drop_at(None, at, item),
             },
-            Place::Worn { player, slot } => fits(&item, slot) && game.engine.dress(player, item).is_ok(),
+            Place::Worn { player, slot } => fits(&item, slot) && engine.dress(player, item).is_ok(),
             Place::Carried { id, player, cell } => {
-                cell.is_some_and(|cell| game.engine.restore_carried(player, stack(id, item, row.count), cell).is_ok())
+                cell.is_some_and(|cell| engine.restore_carried(player, stack(id, item, row.count), cell).is_ok())
             }
         };
         !restored
@@ -46,9 +54,12 @@ pub(super) fn restore(game: &mut Game, rows: &[StackRow], stands: &mut Stands, c
     // Dropping these would leave an absent player's things to anyone, so they are repacked or else they wait.
     rows.retain(|row| {
         let (Some(player), Some(item)) = (row.place.player(), row.item.resolve(catalog)) else { return true };
-        game.engine.give(player, item, row.count.into()).is_err()
+        engine.give(player, item, row.count.into()).is_err()
     });
-    rows.into_iter().map(|row| StackRow { place: without_id(row.place), waiting: true, ..row.clone() }).collect()
+    // One that has waited doesn't expire, or it would be destroyed as soon as its mod was back.
+    let waiting =
+        |row: &StackRow| StackRow { place: without_id(row.place), waiting: true, dropped_at: None, ..row.clone() };
+    rows.into_iter().map(waiting).collect()
 }
 
 /// Whether the garment found its slot free, on a mannequin that shows no cosmetics.

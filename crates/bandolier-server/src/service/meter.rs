@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use bandolier::{TICK, Ticks};
-use bandolier_net::quic::{Listener, Traffic};
-use bandolier_net::{ConnectionId, Server};
+use bandolier_net::{Authority, ConnectionId, Server, Traffic, Transport};
 
 const PERIOD: Duration = Duration::from_secs(10);
 /// An empty server reports once in this many periods.
@@ -28,13 +27,19 @@ impl Meter {
         Self { since: Instant::now(), idle_periods, tick_times, most_unsaved, traffic }
     }
 
-    pub(super) fn count(&mut self, tick_time: Duration, unsaved: Ticks, server: &Server, listener: &Listener) {
+    pub(super) fn count<A: Authority>(
+        &mut self,
+        tick_time: Duration,
+        unsaved: Ticks,
+        server: &Server<A>,
+        transport: &dyn Transport<A>,
+    ) {
         self.tick_times.push(tick_time);
         self.most_unsaved = self.most_unsaved.max(unsaved);
         if self.since.elapsed() < PERIOD {
             return;
         }
-        let traffic = server.players().filter_map(|(id, _)| Some((id, listener.traffic(id)?))).collect();
+        let traffic = server.players().map(|(id, _)| (id, transport.traffic(id).unwrap_or_default())).collect();
         let idle_periods = if server.players().len() == 0 { self.idle_periods + 1 } else { 0 };
         let mut period = std::mem::replace(self, Self { traffic, idle_periods, ..Self::new() });
         if idle_periods == 0 || idle_periods % IDLE_PERIODS == 1 {
@@ -52,7 +57,7 @@ impl Meter {
         let [median, p99, most] = [50, 99, 100]
             .map(|percent| self.tick_times[(self.tick_times.len() - 1) * percent / 100].as_secs_f64() * 1e3);
         let rate = |bytes: fn(&Traffic) -> u64| {
-            let new = traffic.iter().map(|(id, now)| bytes(now) - self.traffic.get(id).map_or(0, bytes));
+            let new = traffic.iter().map(|(id, now)| bytes(now).saturating_sub(self.traffic.get(id).map_or(0, bytes)));
             new.sum::<u64>() as f64 / 1e3 / seconds / traffic.len().max(1) as f64
         };
         tracing::info!(

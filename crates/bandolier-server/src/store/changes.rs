@@ -1,38 +1,47 @@
 //! What has changed since the last save. It holds keys and not values, so it never outgrows the world.
 
-use bandolier::{BodyId, Change, Tick};
-use bandolier_world::{Game, Motion};
+use bandolier::{BodyId, Change, Tick, Vec3};
+use bandolier_net::{Authority, Replica};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Simulation;
 use crate::rows::{Key, capture};
 
-pub(super) struct Changes {
+/// A walker's position, and its motion if the game has one for it.
+type Stride<G> = (Vec3, Option<<<G as Authority>::Replica as Replica>::Motion>);
+
+pub(super) struct Changes<G: Simulation> {
     dirty: FxHashSet<Key>,
     /// What the file has rows for. Something that comes and goes between two saves is in neither set.
     stored: FxHashSet<Key>,
-    /// Each character as last saved, because the game doesn't list walking as a change.
-    motions: FxHashMap<BodyId, Motion>,
+    /// Each walker as last saved, because a game doesn't list walking as a change.
+    walkers: FxHashMap<BodyId, Stride<G>>,
     /// The game's clock when its changes were last noted.
     noted: Tick,
 }
 
-impl Changes {
+impl<G: Simulation> Changes<G> {
     /// For a game that is saved as it stands.
-    pub(super) fn new(game: &Game) -> Self {
-        let motions = game.world.characters().map(|(body, character)| (body, character.motion)).collect();
-        let stored = capture::keys(game).into_iter().collect();
-        Self { dirty: FxHashSet::default(), stored, motions, noted: game.engine.now() }
+    pub(super) fn new(game: &G) -> Self {
+        Self {
+            dirty: FxHashSet::default(),
+            stored: capture::keys(game).into_iter().collect(),
+            walkers: walkers(game).collect(),
+            noted: game.engine().now(),
+        }
     }
 
-    /// Notes what the last tick touched.
-    pub(super) fn note(&mut self, game: &Game) {
+    /// Notes what the last tick touched, and what has been done since.
+    pub(super) fn note(&mut self, game: &G) {
+        let engine = game.engine();
         // Saving only some of what changed could leave an item in two places, or in none.
-        let missed = (game.engine.now() - std::mem::replace(&mut self.noted, game.engine.now())).0 > 1;
-        if missed || game.engine.has_pending_changes() {
+        let has_missed_a_tick = (engine.now() - std::mem::replace(&mut self.noted, engine.now())).0 > 1;
+        if has_missed_a_tick {
             self.dirty.extend(self.stored.iter().copied().chain(capture::keys(game)));
         }
-        for key in touched(game) {
-            if self.stored.contains(&key) || capture::exists(game, key) {
+        let pending = keys_of(game, engine.pending_changes(), game.pending_bodies());
+        for key in touched(game).chain(pending) {
+            if self.stored.contains(&key) || key.exists(game) {
                 self.dirty.insert(key);
             } else {
                 self.dirty.remove(&key);
@@ -41,49 +50,51 @@ impl Changes {
     }
 
     /// The keys to save now, in order. From here on they count as saved.
-    pub(super) fn take(&mut self, game: &Game) -> Vec<Key> {
-        self.motions.retain(|&body, _| game.world.character(body).is_some());
-        for (body, character) in game.world.characters() {
-            if self.motions.insert(body, character.motion) != Some(character.motion) {
-                self.dirty.insert(key_of_body(game, body));
-            }
-        }
-        self.dirty.extend(game.engine.moving_projectiles().map(|projectile| Key::Projectile(projectile.id)));
+    pub(super) fn take(&mut self, game: &G) -> Vec<Key> {
+        let before = std::mem::replace(&mut self.walkers, walkers(game).collect());
+        let moved = self.walkers.iter().filter(|&(body, stride)| before.get(body) != Some(stride));
+        self.dirty.extend(moved.map(|(&body, _)| Key::of_body(game.engine(), body)));
+        self.dirty.extend(game.engine().moving_projectiles().map(|projectile| Key::Projectile(projectile.id)));
 
         let mut keys: Vec<_> = self.dirty.drain().collect();
         keys.sort_unstable();
         for &key in &keys {
-            if capture::exists(game, key) {
-                self.stored.insert(key)
+            if key.exists(game) {
+                self.stored.insert(key);
             } else {
-                self.stored.remove(&key)
-            };
+                self.stored.remove(&key);
+            }
         }
         keys
     }
 }
 
-/// The keys of what the last tick changed, walking and plain flight aside. Some come twice.
-pub(crate) fn touched(game: &Game) -> impl Iterator<Item = Key> {
-    let of_rules = game.engine.changes().iter().filter_map(|&change| match change {
-        Change::Status(player) => Some(Key::Player(player)),
-        Change::Inventory(player) | Change::Outfit(player) => Some(Key::Belongings(player)),
-        Change::Placed(body) => Some(Key::Body(body)),
-        Change::Ground(stack) => Some(Key::Ground(stack)),
-        Change::Projectile(id) => Some(Key::Projectile(id)),
-        _ => None,
-    });
-    of_rules.chain(game.changed_bodies().iter().map(|&body| key_of_body(game, body)))
+fn walkers<G: Authority>(game: &G) -> impl Iterator<Item = (BodyId, Stride<G>)> {
+    game.walkers().map(|(body, position)| (body, (position, game.motion(body))))
 }
 
-fn key_of_body(game: &Game, body: BodyId) -> Key {
-    game.engine.player_of_body(body).map_or(Key::Body(body), Key::Player)
+/// The keys of what the last tick changed, walking and plain flight aside. Some come twice.
+pub(crate) fn touched(game: &impl Authority) -> impl Iterator<Item = Key> {
+    keys_of(game, game.engine().changes(), game.changed_bodies())
+}
+
+fn keys_of(game: &impl Authority, changes: &[Change], bodies: &[BodyId]) -> impl Iterator<Item = Key> {
+    let of_rules = changes.iter().map(|&change| match change {
+        Change::Status(player) => Key::Player(player),
+        Change::Inventory(player) | Change::Outfit(player) => Key::Belongings(player),
+        Change::Placed(body) => Key::Body(body),
+        Change::Ground(stack) => Key::Ground(stack),
+        Change::Projectile(id) => Key::Projectile(id),
+        other => unreachable!("the crates are released together, so {other:?} should have a key"),
+    });
+    of_rules.chain(bodies.iter().map(|&body| Key::of_body(game.engine(), body)))
 }
 
 #[cfg(test)]
 mod tests {
     use bandolier::items::Catalog;
     use bandolier::{Account, Command, Rules};
+    use bandolier_world::Game;
 
     use super::*;
 

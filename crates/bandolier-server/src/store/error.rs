@@ -1,6 +1,7 @@
 //! Why a world can't be opened or saved.
 
 use std::io;
+use std::path::PathBuf;
 
 use rusqlite::ErrorCode;
 
@@ -34,6 +35,24 @@ pub enum WorldError {
     /// The disk or the system refused.
     #[error(transparent)]
     Io(#[from] io::Error),
+    /// It is a world of another [`Simulation`](crate::Simulation).
+    #[error("it is a world of the game {found:?}, and this server runs {expected:?}")]
+    #[non_exhaustive]
+    OtherGame {
+        /// The name in the file.
+        found: String,
+        /// The name of the game that opened it.
+        expected: &'static str,
+    },
+    /// It has no bytes. A new world never is empty, so this one was lost, as by a copy onto a full disk.
+    #[error("it is empty: put a backup in its place, or delete it to start a new world")]
+    Empty,
+    /// Every save is safe, but the latest are only in the `-wal` file, because another program is still reading.
+    #[error("another program is reading it, so its last saves are only in its -wal file: keep the two together")]
+    StillInLog,
+    /// Another file took its place during play. That was left alone, and the game is whole in a new file.
+    #[error("another file took its place during play, so the game is in {0:?} instead")]
+    SavedElsewhere(PathBuf),
 }
 
 /// A [`WorldError`] inside this crate, where `?` also takes SQLite's errors. That keeps SQLite out of the API.

@@ -6,7 +6,7 @@ use rusqlite::config::DbConfig;
 use super::{Failure, WorldError};
 
 /// "BNDL", in the header of every world.
-const APPLICATION_ID: i32 = 0x424e_444c;
+pub(super) const APPLICATION_ID: i32 = 0x424e_444c;
 
 /// Each script takes a world from the version that is its index to the next. Only ever append to this list.
 ///
@@ -20,12 +20,9 @@ pub(super) fn distrust(db: &Connection) -> rusqlite::Result<()> {
     Ok(())
 }
 
-/// The version of a world, or 0 for an empty file. It writes nothing.
+/// The version of a world. It writes nothing.
 pub(super) fn version(db: &Connection) -> Result<usize, Failure> {
     let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    if pragma("page_count")? == 0 {
-        return Ok(0);
-    }
     if pragma("application_id")? != APPLICATION_ID {
         return Err(WorldError::Foreign.into());
     }
@@ -38,7 +35,7 @@ pub(super) fn version(db: &Connection) -> Result<usize, Failure> {
     }
 }
 
-/// Checks a world of version `from` and brings it to the latest. Run it in a transaction.
+/// Checks a world of version `from`, which is 0 for a new one, and brings it to the latest. Run it in a transaction.
 pub(super) fn upgrade(db: &Connection, from: usize) -> Result<(), Failure> {
     upgrade_with(db, from, MIGRATIONS)
 }

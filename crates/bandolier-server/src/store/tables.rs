@@ -1,84 +1,94 @@
 //! Rows going into and coming out of their tables. The caller holds the transaction.
 
 use bandolier::Rules;
-use rusqlite::{Connection, params, params_from_iter};
+use rusqlite::{Connection, Params, params_from_iter};
 
 use super::Failure;
 use crate::rows::check::check;
 use crate::rows::columns::{Cells, Columns, Fault};
-use crate::rows::{Fixed, Key, Rows, Snapshot};
+use crate::rows::{Delta, Key, RecordChanges, Rows, Settings, Snapshot};
 
 pub(super) fn read(db: &Connection) -> Result<Snapshot, Failure> {
-    let (rules, economy_key): (String, _) = only(db, "settings")?;
+    let ((rules, economy_key), game): ((String, _), _) = only(db, "settings")?;
     let rules = Rules::from_toml(&rules).map_err(|error| Fault(format!("its rules, {error}")))?;
-    let fixed = Fixed {
-        rules,
-        economy_key,
-        item_names: select(db, "item_names")?,
-        body_names: select(db, "body_names")?,
-        spawn_points: select(db, "spawn_points")?,
-        safe_zones: select(db, "safe_zones")?,
-        kit: select(db, "kit")?,
-    };
+    let (item_names, body_names) = (select(db, "item_names")?, select(db, "body_names")?);
     let rows = Rows {
         clock: only(db, "world")?,
         players: select(db, "players")?,
-        creatures: select(db, "creatures")?,
-        blocks: select(db, "blocks")?,
         buildables: select(db, "buildables")?,
         stacks: select(db, "stacks")?,
         projectiles: select(db, "projectiles")?,
     };
     check(&rows)?;
-    Ok(Snapshot { fixed, rows })
+    let settings = Settings { game, rules, economy_key, item_names, body_names };
+    Ok(Snapshot { settings, rows, records: select(db, "records")? })
 }
 
-/// Replaces the whole world. Item names are only added to: those of a missing mod are still wanted.
-pub(super) fn rewrite(db: &Connection, Snapshot { fixed, rows }: &Snapshot) -> rusqlite::Result<()> {
-    db.execute_batch(
-        "DELETE FROM settings; DELETE FROM body_names; DELETE FROM spawn_points; DELETE FROM safe_zones;
-        DELETE FROM kit; DELETE FROM players; DELETE FROM creatures; DELETE FROM blocks; DELETE FROM buildables;
-        DELETE FROM stacks; DELETE FROM projectiles;",
-    )?;
-    insert(db, "settings", &[(fixed.rules.to_toml(), fixed.economy_key)])?;
-    insert(db, "item_names", &fixed.item_names)?;
-    insert(db, "body_names", &fixed.body_names)?;
-    insert(db, "spawn_points", &fixed.spawn_points)?;
-    insert(db, "safe_zones", &fixed.safe_zones)?;
-    insert(db, "kit", &fixed.kit)?;
-    replace(db, &[], rows)
+/// Replaces the whole world.
+pub(super) fn write(db: &Connection, Snapshot { settings, rows, records }: &Snapshot) -> rusqlite::Result<()> {
+    write_settings(db, settings)?;
+    write_rows(db, rows)?;
+    db.execute_batch("DELETE FROM records")?;
+    insert(db, "records", records)
 }
 
-/// Replaces what is stored under `keys` with `rows`, and leaves alone whatever is waiting.
-pub(super) fn replace(db: &Connection, keys: &[Key], rows: &Rows) -> rusqlite::Result<()> {
-    let run = |sql: &str, values: &[&dyn rusqlite::ToSql]| db.prepare_cached(sql)?.execute(values).map(drop);
-    run("DELETE FROM world", params![])?;
+/// Item names are only added to: those of a missing mod are still wanted.
+pub(super) fn write_settings(db: &Connection, settings: &Settings) -> rusqlite::Result<()> {
+    db.execute_batch("DELETE FROM settings; DELETE FROM body_names;")?;
+    insert(db, "settings", &[((settings.rules.to_toml(), settings.economy_key), settings.game.clone())])?;
+    insert(db, "item_names", &settings.item_names)?;
+    insert(db, "body_names", &settings.body_names)
+}
+
+pub(super) fn write_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
+    db.execute_batch("DELETE FROM players; DELETE FROM buildables; DELETE FROM stacks; DELETE FROM projectiles;")?;
+    add_rows(db, rows)
+}
+
+/// Writes one save, and leaves alone whatever is waiting.
+pub(super) fn update(db: &Connection, Delta { keys, rows, records }: &Delta) -> rusqlite::Result<()> {
     for key in keys {
         match *key {
             // A seat is for good, and its new row takes the place of the old.
             Key::Player(_) => {}
-            Key::Belongings(player) => run("DELETE FROM stacks WHERE player = ? AND NOT waiting", params![player.0])?,
+            Key::Belongings(player) => run(db, "DELETE FROM stacks WHERE player = ? AND NOT waiting", [player.0])?,
             Key::Body(body) => {
-                let body = params![body.0.cast_signed()];
-                run("DELETE FROM creatures WHERE body = ?", body)?;
-                run("DELETE FROM blocks WHERE body = ?", body)?;
-                run("DELETE FROM buildables WHERE body = ?", body)?;
-                run("DELETE FROM stacks WHERE mannequin = ? AND NOT waiting", body)?;
+                run(db, "DELETE FROM buildables WHERE body = ? AND NOT waiting", [body.0.cast_signed()])?;
+                run(db, "DELETE FROM stacks WHERE mannequin = ? AND NOT waiting", [body.0.cast_signed()])?;
             }
-            Key::Ground(stack) => run("DELETE FROM stacks WHERE id = ?", params![stack.0.cast_signed()])?,
+            Key::Ground(id) => run(db, "DELETE FROM stacks WHERE id = ? AND place = 'ground'", [id.0.cast_signed()])?,
             Key::Projectile(id) => run(
+                db,
                 "DELETE FROM projectiles WHERE thrower = ? AND serial = ? AND waiting_since IS NULL",
-                params![id.thrower.0, id.serial],
+                [id.thrower.0, id.serial],
             )?,
         }
     }
+    add_rows(db, rows)?;
+    update_records(db, records)
+}
+
+pub(super) fn update_records(db: &Connection, changes: &RecordChanges) -> rusqlite::Result<()> {
+    for kind in &changes.cleared {
+        run(db, "DELETE FROM records WHERE kind = ?", [kind])?;
+    }
+    for (kind, key) in &changes.removed {
+        run(db, "DELETE FROM records WHERE kind = ? AND key = ? AND NOT waiting", [kind, key])?;
+    }
+    insert(db, "records", &changes.written)
+}
+
+fn add_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
+    run(db, "DELETE FROM world", [])?;
     insert(db, "world", std::slice::from_ref(&rows.clock))?;
     insert(db, "players", &rows.players)?;
-    insert(db, "creatures", &rows.creatures)?;
-    insert(db, "blocks", &rows.blocks)?;
     insert(db, "buildables", &rows.buildables)?;
     insert(db, "stacks", &rows.stacks)?;
     insert(db, "projectiles", &rows.projectiles)
+}
+
+fn run(db: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<()> {
+    db.prepare_cached(sql)?.execute(values).map(drop)
 }
 
 fn insert<T: Columns>(db: &Connection, table: &str, rows: &[T]) -> rusqlite::Result<()> {

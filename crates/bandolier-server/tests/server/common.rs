@@ -161,7 +161,7 @@ pub(crate) fn lasting(game: &Game) -> Vec<String> {
     }
     for (body, it) in engine.all_placed() {
         let mannequin = it.mannequin.as_ref().map(|it| (&it.garments, &it.cosmetics, it.pose));
-        lines.push(format!("{body:?} {:?} {:?} {:?} {:?} {mannequin:?}", it.item, it.at, it.owner, it.group));
+        lines.push(format!("{body:?} {:?} {mannequin:?}", (&it.item, it.at + 0.0, it.owner, it.group, it.mount)));
     }
     lines.extend(engine.ground().map(|ground| format!("{ground:?}")));
     for it in engine.projectiles() {

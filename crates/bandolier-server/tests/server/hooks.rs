@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bandolier::{Account, Damage, Event, Hooks, TargetKind, Vec3, Verdict, View};
 use bandolier_net::ServerConfig;
 use bandolier_net::quic::{Identity, Listener};
-use bandolier_server::{DivergenceCause, Recorder, RecordingError, Replay, Service, Summary};
+use bandolier_server::{Recorder, RecordingError, Replay, Service, Summary};
 use bandolier_world::Character;
 
 use crate::common::{Folder, Live, bare};
@@ -22,7 +22,7 @@ impl Hooks for Cushion<'_> {
 }
 
 #[test]
-fn a_hooked_match_is_saved_and_shown_and_verifies_only_under_the_same_hooks() {
+fn a_hooked_match_is_saved_and_shown_and_verifies_without_hooks_or_under_the_same_ones() {
     let (folder, mut setup, stop) = (Folder::new(), bare(), AtomicBool::new(false));
     let mut falling = Character::new(TargetKind::Player, Vec3::Y * 3.0);
     (falling.motion.velocity, falling.motion.grounded) = (Vec3::NEG_Y * 30.0, false);
@@ -49,6 +49,6 @@ fn a_hooked_match_is_saved_and_shown_and_verifies_only_under_the_same_hooks() {
         Ok((amounts, replay.divergence().map(|it| it.cause)))
     };
     assert_eq!(play(Some(3)).unwrap(), (vec![3], None));
-    assert_eq!(play(None).unwrap(), (vec![3], Some(DivergenceCause::OwnCode)));
+    assert_eq!(play(None).unwrap(), (vec![3], None));
     assert!(matches!(play(Some(4)), Err(RecordingError::Differs { .. })));
 }

@@ -2,9 +2,12 @@
 #![cfg(test)]
 
 mod common;
+mod files;
 mod fixtures;
 mod hooks;
 mod missing_mods;
+mod modes;
 mod recordings;
+mod records;
 mod refusals;
 mod saving;

@@ -71,7 +71,7 @@ fn a_world_that_was_cut_short_is_refused() {
 fn impossible_rows_are_refused_by_place_and_cause() {
     let original = fs::read(played().world()).unwrap();
     for (edit, words) in [
-        ("UPDATE blocks SET x = 9e999 WHERE body = 2", "table blocks, row 2, column x: inf"),
+        ("UPDATE players SET x = 9e999 WHERE seat = 2", "table players, row 2, column x: inf"),
         ("UPDATE stacks SET quality = 101", "column quality: quality runs from 0 to 100"),
         ("UPDATE stacks SET state = zeroblob(2000)", "column state"),
         ("UPDATE stacks SET count = 0", "holds 0"),
@@ -80,16 +80,33 @@ fn impossible_rows_are_refused_by_place_and_cause() {
         ("DELETE FROM players WHERE seat = 0", "seat 0 is missing"),
         ("UPDATE players SET account = (SELECT max(account) FROM players)", "two seats"),
         ("UPDATE players SET profile = '{\"damage_multiplier\": 1e39}'", "column profile"),
-        ("UPDATE creatures SET body = 1 WHERE body = (SELECT min(body) FROM creatures)", "two bodies have the id 1"),
         ("UPDATE projectiles SET ends_at = -1", "column ends_at"),
         ("UPDATE settings SET rules = 'gravity = nan'", "its rules, line 1"),
         ("DELETE FROM world", "should have one row"),
-        ("DROP TABLE kit", "table kit is missing"),
+        ("DROP TABLE records", "table records is missing"),
     ] {
         let folder = Folder::new();
         fs::write(folder.world(), &original).unwrap();
         folder.sql().execute_batch(edit).unwrap();
         assert_refused(&folder, words);
+    }
+}
+
+#[test]
+fn a_world_that_its_game_refuses_is_left_as_it_was() {
+    let original = fs::read(played().world()).unwrap();
+    for (edit, words) in [
+        ("UPDATE OR IGNORE records SET key = '1' WHERE kind = 'bandolier.creature'", "two bodies have the id 1"),
+        ("UPDATE records SET value = replace(value, 'zombie', 'vehicle')", "is a vehicle"),
+        ("UPDATE records SET value = '{' WHERE kind = 'bandolier.map'", "its map can't be read"),
+        ("UPDATE settings SET game = 'chess'", r#"a world of the game "chess", and this server runs "bandolier""#),
+    ] {
+        let folder = Folder::new();
+        fs::write(folder.world(), &original).unwrap();
+        folder.sql().execute_batch(edit).unwrap();
+        let before = fs::read(folder.world()).unwrap();
+        let error = Store::open(&folder.world(), playground()).unwrap_err().to_string();
+        assert!(error.contains(words) && fs::read(folder.world()).unwrap() == before, "{error}");
     }
 }
 

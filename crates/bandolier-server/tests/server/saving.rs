@@ -2,7 +2,7 @@
 
 use bandolier::items::Catalog;
 use bandolier::{Account, Command, Event, PlayerId, Rules, Ticks, UseContext, Useable, Vec3};
-use bandolier_server::{DivergenceCause, Recorder, Replay, Store, Summary, WorldError, back_up};
+use bandolier_server::{Recorder, Replay, Store, Summary, WorldError, back_up};
 use bandolier_world::{Block, Game, Input, Kit};
 
 use crate::common::{Folder, Live, assert_same, bare, brawl, lasting, marked, playground};
@@ -291,8 +291,7 @@ fn a_games_own_useable_outlasts_opening_and_recording() {
     assert_eq!((std::iter::from_fn(|| replay.tick().unwrap()).count(), replay.divergence()), (300, None));
 
     let mut replay = Replay::open(&folder.file("match")).unwrap();
-    assert_eq!(std::iter::from_fn(|| replay.tick().unwrap()).count(), 300);
-    assert_eq!(replay.divergence().map(|it| it.cause), Some(DivergenceCause::OwnCode));
+    assert_eq!((std::iter::from_fn(|| replay.tick().unwrap()).count(), replay.divergence()), (300, None));
 }
 
 #[test]

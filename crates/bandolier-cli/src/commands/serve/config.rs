@@ -30,7 +30,7 @@ const VIEW_DISTANCES: std::ops::RangeInclusive<f32> = 16.0..=4096.0;
 struct File {
     port: Option<u16>,
     max_players: Option<NonZeroU16>,
-    password: Option<String>,
+    password: Option<Spanned<String>>,
     view_distance: Option<Spanned<f32>>,
     bytes_per_second: Option<NonZeroU32>,
     threads: Option<NonZeroU8>,
@@ -67,7 +67,11 @@ impl Config {
         server.bytes_per_second = file.bytes_per_second.map_or(server.bytes_per_second, |rate| rate.get() as usize);
         server.max_players = file.max_players.map_or(server.max_players, |most| most.get().into());
         server.threads = file.threads.map_or(server.threads, |threads| threads.get().into());
-        server.password = file.password.unwrap_or_default();
+        if let Some(password) = file.password {
+            let start = password.span().start;
+            server.password = password.into_inner();
+            server.validate().map_err(|error| at(start, &error.to_string()))?;
+        }
         if let Some(distance) = file.view_distance {
             if !VIEW_DISTANCES.contains(distance.get_ref()) {
                 return Err(at(distance.span().start, "`view_distance` runs from 16 to 4096"));
