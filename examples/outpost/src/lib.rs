@@ -1,0 +1,23 @@
+//! Outpost: friends hold a valley against zombies, and trade their teeth for experience.
+//!
+//! | File | What it is |
+//! |---|---|
+//! | `hills.rs`, `valley.rs` | The world, on Parry. The rules reach it as a `Host`. |
+//! | `game.rs` | The simulation: walking, zombies and loot. |
+//! | `netcode.rs` | What clients are sent, and how they predict. |
+//! | `saving.rs` | What makes it a `Simulation`, and so served, saved and replayed. |
+//! | `coop.rs` | The server's own code: experience, chat and who may join. |
+//! | `bot.rs` | A client. |
+
+mod bot;
+mod coop;
+mod game;
+mod hills;
+mod netcode;
+mod saving;
+mod valley;
+
+pub use bot::Bot;
+pub use coop::{Coop, EXPERIENCE_FOR_A_TOOTH, Experience, Said, Say, protocol};
+pub use game::Outpost;
+pub use valley::Valley;
