@@ -69,10 +69,10 @@ fn restore_engine(engine: &mut Engine, rows: &Rows) -> Rows {
 /// `None` if its item is missing, or no longer a buildable.
 fn placed(row: &BuildableRow, catalog: &Catalog) -> Option<Placed> {
     let item = row.item.resolve(catalog)?;
-    let is_mannequin = catalog[item.id].buildable()?.role == Role::Mannequin;
+    let def = catalog[item.id].buildable()?;
     let mut placed = Placed::new(item, row.at, row.yaw).owned_by(row.owner, row.group);
-    placed.mount = row.mount.as_ref().map(|it| Mount::new(it.body, it.offset, it.yaw));
-    if is_mannequin {
+    placed.mount = row.mount.as_ref().filter(|_| def.charge().is_some()).map(|it| Mount::new(it.body, it.offset, it.yaw));
+    if def.role == Role::Mannequin {
         let mut mannequin = Mannequin::default();
         mannequin.pose = row.pose.map(MannequinPose).unwrap_or_default();
         mannequin.cosmetics = row.cosmetics.as_ref().map(|json| json.0.resolve(catalog)).unwrap_or_default();
