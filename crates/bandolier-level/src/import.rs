@@ -15,7 +15,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
-use serde::Deserialize;
 
 use self::model::Model;
 use crate::{LevelBuilder, LevelError};
@@ -38,15 +37,12 @@ pub struct Placement {
 }
 
 /// The axis that points up in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Up {
     /// As in glTF, and in the world.
-    #[serde(alias = "Y")]
     Y,
     /// As inside Blender and 3ds Max.
-    #[serde(alias = "Z")]
     Z,
 }
 

@@ -95,7 +95,7 @@ impl Character {
     pub fn new(kind: TargetKind, feet: Vec3) -> Self {
         Self {
             kind,
-            motion: Motion::standing(feet),
+            motion: Motion::at(feet),
             health: 100,
             max_health: 100,
             steer: Steer::default(),
@@ -135,7 +135,7 @@ impl Character {
     }
 
     pub(crate) fn revive(&mut self, feet: Vec3) {
-        let (motion, steer) = (Motion::standing(feet), Steer::default());
+        let (motion, steer) = (Motion::at(feet), Steer::default());
         *self = Self { motion, steer, health: self.max_health, alert: None, dead_for: Ticks(0), ..*self };
     }
 
@@ -248,6 +248,10 @@ impl Characters {
 
     pub(crate) fn hear(&mut self, at: Vec3, radius: f32) {
         self.grid.visit(at, radius, |index| self.all[index as usize].1.hear(at, radius));
+    }
+
+    pub(crate) fn forget_surroundings(&mut self) {
+        self.surroundings.fill(Surroundings::default());
     }
 
     /// Clears the cached surroundings of characters near a block that has been added or removed.

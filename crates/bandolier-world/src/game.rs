@@ -155,6 +155,9 @@ impl Game {
         for (body, speed) in hard_landings {
             self.hurt_by_fall(body, speed);
         }
+        for (body, character) in self.world.fallen() {
+            self.engine.hurt(Damage::new(body, character.kind, character.health, Cause::Fall));
+        }
         for &body in &self.world.revived {
             self.engine.unstick(body);
         }
@@ -215,7 +218,8 @@ impl Game {
     }
 
     fn spawn_point(&self, player: PlayerId) -> Vec3 {
-        (player.0 as usize).checked_rem(self.spawn_points.len()).map_or(Vec3::ZERO, |index| self.spawn_points[index])
+        let index = (player.0 as usize).checked_rem(self.spawn_points.len());
+        self.world.unburied(index.map_or(Vec3::ZERO, |index| self.spawn_points[index]))
     }
 
     fn take_offline(&mut self, player: PlayerId) {

@@ -1,4 +1,4 @@
-//! A ready-made world for [`bandolier`]: flat ground, upright boxes, and characters who walk, jump, fall and die.
+//! A ready-made world for [`bandolier`]: flat ground or a [level], upright boxes, and characters who walk, jump, fall and die.
 //!
 //! [`World`] is a host for the rules, and [`Game`] runs the two together. It is deterministic.
 //!
@@ -36,6 +36,7 @@ mod names;
 mod shape;
 mod world;
 
+pub use bandolier_level as level;
 pub use block::Block;
 pub use character::walk::{Motion, Steer};
 pub use character::{Character, Nest, Temper};

@@ -2,6 +2,7 @@
 //!
 //! [`Scenario::parse`] checks all that can be checked without items. [`Scenario::build_map`] then makes a
 //! [`Game`] of the map alone, for a server. [`Scenario::stage`] adds the players, and the [`Script`] that moves them.
+//! Between the two, a file that names levels or terrains needs `Scenario::load_level`, from the `import` feature.
 //!
 //! ```
 //! use bandolier::items::Catalog;
@@ -30,6 +31,7 @@ mod check;
 mod error;
 mod format;
 mod items;
+mod level;
 mod map;
 mod read;
 mod script;
@@ -40,6 +42,7 @@ use std::sync::Arc;
 use bandolier::Rules;
 use bandolier::items::Catalog;
 use bandolier::skins::EconomyKey;
+use bandolier_level::Level;
 pub use error::ScenarioError;
 pub use map::Map;
 pub use script::{RefusedStep, Script, StepSource};
@@ -56,6 +59,7 @@ pub struct Scenario {
     text: String,
     file: format::File,
     rules: Rules,
+    level: Option<Arc<Level>>,
 }
 
 impl Scenario {
@@ -67,7 +71,7 @@ impl Scenario {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let (file, rules) = read::file(text).map_err(|fault| fault.locate(text))?;
         check::file(&file).map_err(|fault| fault.locate(text))?;
-        Ok(Self { text: text.to_owned(), file, rules })
+        Ok(Self { text: text.to_owned(), file, rules, level: None })
     }
 
     /// The built-in raid, for the starter items: a raider dresses, throws a grenade and breaches a wall.
@@ -113,7 +117,7 @@ impl Scenario {
     /// Bodies get the same ids each time.
     pub fn build_map(&self, catalog: impl Into<Arc<Catalog>>, rules: Rules) -> Result<Map, ScenarioError> {
         let mut items = Items::new(catalog.into(), self.file.skip_missing_items);
-        let map = map::build(&self.file, &mut items, rules, |_, _| Ok(()));
+        let map = self.level().and_then(|level| map::build(&self.file, &mut items, level, rules, |_, _| Ok(())));
         map.map(|map| map.with_items(items)).map_err(|fault| fault.locate(&self.text))
     }
 
@@ -121,7 +125,9 @@ impl Scenario {
     pub fn stage(&self, catalog: impl Into<Arc<Catalog>>, rules: Rules) -> Result<(Map, Script), ScenarioError> {
         let staged = || -> Result<_, Fault> {
             let mut items = Items::new(catalog.into(), self.file.skip_missing_items);
-            let mut map = map::build(&self.file, &mut items, rules, |game, items| cast::seat(&self.file, game, items))?;
+            let mut map = map::build(&self.file, &mut items, self.level()?, rules, |game, items| {
+                cast::seat(&self.file, game, items)
+            })?;
             let script = Script::new(&self.file, &self.text, &mut items, &mut map)?;
             map.game.engine.discard_pending_events();
             Ok((map.with_items(items), script))

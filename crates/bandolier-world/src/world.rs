@@ -1,11 +1,14 @@
 //! The world's bodies, and the step that moves them.
 
+mod ground;
 mod host;
 mod vehicle;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bandolier::{BodyId, TICK_SECONDS};
+use bandolier_level::Level;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -14,11 +17,12 @@ use crate::character::Characters;
 use crate::character::surroundings::Surroundings;
 use crate::{Block, Character, MAX_COORDINATE, Motion, Steer};
 
-/// Flat ground at y = 0, with blocks, characters and safe zones on it. It is a [`Host`](bandolier::Host).
+/// Flat ground at y = 0 or a [`Level`], with blocks, characters and safe zones on it. It is a [`Host`](bandolier::Host).
 ///
 /// Whatever it is given is kept within [`MAX_COORDINATE`], and a NaN counts as 0.
 #[derive(Clone, Debug, Default)]
 pub struct World {
+    pub(crate) level: Option<Arc<Level>>,
     pub(crate) blocks: Blocks,
     pub(crate) characters: Characters,
     pub(crate) zones: Vec<SafeZone>,
@@ -48,7 +52,7 @@ impl SafeZone {
 }
 
 impl World {
-    /// The body of the ground.
+    /// The body of the ground, and of all of a level.
     pub const GROUND: BodyId = BodyId(0);
 
     /// Nothing but ground.
@@ -87,8 +91,9 @@ impl World {
     }
 
     /// Adds or replaces a character under an id from a save or a server.
-    pub fn put_character(&mut self, id: BodyId, character: Character) {
+    pub fn put_character(&mut self, id: BodyId, mut character: Character) {
         self.reserve_id(id);
+        character.motion = self.above_ground(character.motion);
         self.characters.put(id, character.tamed());
         self.touched.push(id);
     }
@@ -166,12 +171,13 @@ impl World {
     ///
     /// After a teleport, [`Engine::unstick`](bandolier::Engine::unstick) takes it out of anything that it landed in.
     pub fn set_motion(&mut self, id: BodyId, motion: Motion) {
-        self.characters.edit(id, |character| character.motion = motion.tamed());
+        let motion = self.above_ground(motion).tamed();
+        self.characters.edit(id, |character| character.motion = motion);
     }
 
-    /// Moves a motion by one tick against this world's blocks, without changing the world. Clients predict with it.
+    /// Moves a motion by one tick against this world's ground and blocks, without changing the world. Clients predict with it.
     pub fn walk(&self, motion: &mut Motion, steer: Steer, speed_multiplier: f32) {
-        motion.step(steer, speed_multiplier, &self.blocks, &mut Surroundings::default());
+        motion.step(steer, speed_multiplier, self.level.as_deref(), &self.blocks, &mut Surroundings::default());
     }
 
     /// Moves every character and vehicle by one tick. `landed` hears of each landing, with its speed.
@@ -186,9 +192,13 @@ impl World {
                 return;
             }
             character.steer_to_goal();
-            if let Some(speed) =
-                character.motion.step(character.steer, character.speed_multiplier, &self.blocks, around)
-            {
+            if let Some(speed) = character.motion.step(
+                character.steer,
+                character.speed_multiplier,
+                self.level.as_deref(),
+                &self.blocks,
+                around,
+            ) {
                 landed(id, speed);
             }
         });

@@ -1,6 +1,9 @@
 //! One tick of walking, jumping and falling. Server and client both run it.
+//!
+//! Among boxes alone a character is a cylinder that is pushed out of them. On a level it is a swept [`Capsule`].
 
 use bandolier::TICK_SECONDS;
+use bandolier_level::{Capsule, Cuboid, Level, Walker};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -96,7 +99,13 @@ impl Steer {
 }
 
 impl Motion {
-    /// At rest with its feet at `position`, or on the ground if that is below it.
+    /// At rest with its feet at `position`, which on a level may be below y = 0.
+    pub fn at(position: Vec3) -> Self {
+        let position = crate::tame(position, MAX_COORDINATE);
+        Self { position, velocity: Vec3::ZERO, grounded: position.y == 0.0 }
+    }
+
+    /// At rest with its feet at `position`, or on flat ground if that is below it.
     pub fn standing(position: Vec3) -> Self {
         let position = crate::tame(position, MAX_COORDINATE);
         Self { position: position.with_y(position.y.max(0.0)), velocity: Vec3::ZERO, grounded: position.y <= 0.0 }
@@ -118,9 +127,13 @@ impl Motion {
         &mut self,
         steer: Steer,
         speed_multiplier: f32,
+        level: Option<&Level>,
         blocks: &Blocks,
         around: &mut Surroundings,
     ) -> Option<f32> {
+        if let Some(level) = level {
+            return self.step_on_level(steer, speed_multiplier, level, blocks, around);
+        }
         // The ground can't be destroyed, so whoever stands still on it needs no look around.
         if self.grounded && self.position.y == 0.0 && self.velocity == Vec3::ZERO && steer == Steer::default() {
             return None;
@@ -146,6 +159,34 @@ impl Motion {
         }
         let landing = self.rise_or_fall(travel.y, floor, ceiling);
         self.position = self.position.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
+        landing
+    }
+
+    fn step_on_level(
+        &mut self,
+        steer: Steer,
+        speed_multiplier: f32,
+        level: &Level,
+        blocks: &Blocks,
+        around: &mut Surroundings,
+    ) -> Option<f32> {
+        let (before, is_idle) = (*self, steer == Steer::default());
+        if is_idle && around.is_at_rest(before) {
+            return None;
+        }
+        self.accelerate(steer, speed_multiplier);
+        let velocity = crate::tame(self.velocity, MAX_SPEED);
+        let reach = Vec3::splat(Capsule::HUMAN.reach(velocity.length() * TICK_SECONDS));
+        let query = Bounds::around(self.position, self.position + Vec3::Y * Character::HEIGHT, reach);
+        let near = around.ids(query, blocks).filter_map(|id| blocks.get(id));
+        let boxes: SmallVec<[_; 8]> = near.map(|block| Cuboid::new(block.center, block.size, block.yaw)).collect();
+
+        let mut walker = Walker::new(self.position, velocity, self.grounded);
+        let landing = level.walk(&Capsule::HUMAN, &mut walker, TICK_SECONDS, &boxes);
+        *self = Self { position: walker.position, velocity: walker.velocity, grounded: walker.grounded }.tamed();
+        if is_idle && *self == before {
+            around.rest(before);
+        }
         landing
     }
 

@@ -11,7 +11,8 @@ use crate::{Character, Game, Kit};
 /// Gives each player a seat, offline.
 pub(super) fn seat(file: &File, game: &mut Game, items: &mut Items) -> Result<(), Fault> {
     for entry in file.players() {
-        let (name, character) = (text(&entry.name), Character::new(TargetKind::Player, entry.at.0));
+        let (name, character) =
+            (text(&entry.name), Character::new(TargetKind::Player, game.world.unburied(entry.at.0)));
         let character = entry.health.map_or(character, |health| character.with_health(health.0));
         let player = game.enroll(Account::named(name), name, character);
         // The profile comes first, because a garment's effect is settled when it is put on.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::Fault;
 use super::format::{Action, File, Label, Step, text};
+use super::values::Footing;
 
 /// Metres within which an aim is at the eye itself.
 const AT_THE_EYE: f32 = 0.001;
@@ -26,6 +27,12 @@ pub(super) fn file(file: &File) -> Result<(), Fault> {
     let mut scope = Scope::of(file)?;
     if let Some(health) = file.solid.iter().find_map(|solid| solid.health.as_ref()) {
         return Err(Fault::at(health, "a solid is indestructible and has no `health`; make it an [[object]]"));
+    }
+    let mut footings = file.footings().chain(file.ground.iter().map(|ground| &ground.at));
+    if let Some(Footing(point, place)) = footings.find(|footing| file.has_flat_ground() && footing.0.y < 0.0) {
+        let cause =
+            format_args!("the height above the ground is {}; go below 0 only with `flat_ground = false`", point.y);
+        return Err(Fault::at(place, cause));
     }
     for owner in file.buildable.iter().filter_map(|buildable| buildable.owner.as_ref()) {
         scope.player(owner)?;

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Amount, Bytes, Count, Dye, EffectId, Footing, Heading, Health, Id, Name, Parsed, Point, Radius, Size, Stance, Time,
-    Whole, Word, Yaw,
+    Amount, Bytes, Count, Dye, EffectId, Footing, Heading, Health, Id, Name, Parsed, Point, Radius, Scale, Size,
+    Stance, Time, Whole, Word, Yaw,
 };
 use crate::Temper;
 
@@ -27,7 +27,10 @@ pub(super) struct File {
     _rules: (),
     pub(super) economy_key: Option<Parsed<EconomyKey>>,
     pub(super) skip_missing_items: bool,
-    pub(super) spawn_points: Vec<Spanned<Footing>>,
+    pub(super) flat_ground: Option<bool>,
+    pub(super) level: Vec<Level>,
+    pub(super) terrain: Vec<Terrain>,
+    pub(super) spawn_points: Vec<Footing>,
     pub(super) kit: Kit,
     pub(super) player: Vec<Spanned<Player>>,
     pub(super) zombie: Vec<Beast>,
@@ -43,6 +46,21 @@ pub(super) struct File {
 }
 
 impl File {
+    pub(super) fn has_flat_ground(&self) -> bool {
+        self.flat_ground.unwrap_or(true)
+    }
+
+    /// The files that it names.
+    pub(super) fn level_files(&self) -> impl Iterator<Item = &Spanned<String>> {
+        self.level.iter().map(|level| &level.file).chain(self.terrain.iter().map(|terrain| &terrain.file))
+    }
+
+    /// Where each character is to appear.
+    pub(super) fn footings(&self) -> impl Iterator<Item = &Footing> {
+        let characters = self.players().map(|player| &player.at).chain(self.beasts().map(|(_, beast)| &beast.at));
+        self.spawn_points.iter().chain(characters)
+    }
+
     pub(super) fn beasts(&self) -> impl Iterator<Item = (TargetKind, &Beast)> {
         let kinds = [(TargetKind::Zombie, &self.zombie), (TargetKind::Animal, &self.animal)];
         kinds.into_iter().flat_map(|(kind, beasts)| beasts.iter().map(move |beast| (kind, beast)))
@@ -72,6 +90,36 @@ impl File {
 
 pub(super) fn text(label: &Label) -> &str {
     &label.get_ref().0
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+#[cfg_attr(not(feature = "import"), expect(dead_code, reason = "the keys are checked all the same"))]
+pub(super) struct Level {
+    pub(super) file: Spanned<String>,
+    pub(super) at: Option<Point>,
+    #[serde(default)]
+    pub(super) yaw: Yaw,
+    pub(super) scale: Option<Scale>,
+    pub(super) up: Option<Up>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+#[cfg_attr(not(feature = "import"), expect(dead_code, reason = "the keys are checked all the same"))]
+pub(super) struct Terrain {
+    pub(super) file: Spanned<String>,
+    pub(super) size: Size,
+    pub(super) at: Option<Point>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Up {
+    #[serde(alias = "Y")]
+    Y,
+    #[serde(alias = "Z")]
+    Z,
 }
 
 /// An item and what is special about it. A bare name has become `{ item = NAME }` by the time this is read.

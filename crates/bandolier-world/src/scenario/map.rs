@@ -1,7 +1,11 @@
 //! Building a file's map into a game.
 
+use std::sync::Arc;
+
 use bandolier::items::{ItemId, Role};
 use bandolier::{Account, BodyId, Engine, GroupId, Mannequin, Placed, Rules, TargetKind, Tick};
+use bandolier_level::Level;
+use glam::Vec3;
 
 use super::error::Fault;
 use super::format::{self, File, Label, text};
@@ -42,14 +46,22 @@ impl Map {
 pub(super) fn build(
     file: &File,
     items: &mut Items,
+    level: Option<Arc<Level>>,
     rules: Rules,
     seat_players: impl FnOnce(&mut Game, &mut Items) -> Result<(), Fault>,
 ) -> Result<Map, Fault> {
     let mut game = Game::new(items.catalog.clone(), rules);
     game.engine.set_economy_key(file.economy_key.map(|key| key.0));
-    game.spawn_points = file.spawn_points.iter().map(|point| point.get_ref().0).collect();
+    game.spawn_points = match &level {
+        Some(level) if file.spawn_points.is_empty() => level.spawn_points().to_vec(),
+        _ => file.spawn_points.iter().map(|point| point.0).collect(),
+    };
+    game.world.set_level(level);
     game.kit = kit(&file.kit, items, game.engine.rules())?;
     seat_players(&mut game, items)?;
+    if game.spawn_points.is_empty() {
+        game.spawn_points.extend(game.world.level().and_then(|level| super::level::default_spawn_point(level)));
+    }
 
     let mut map = Map { game, names: Names::default(), items: Vec::new(), left_out: Vec::new() };
     for (kind, entry) in file.blocks() {
@@ -57,7 +69,7 @@ pub(super) fn build(
         map.name(body, entry.name.as_ref());
     }
     for (kind, entry) in file.beasts() {
-        let body = map.game.world.add_character(beast(kind, entry));
+        let body = map.game.world.add_character(beast(kind, entry, map.game.world.unburied(entry.at.0)));
         map.name(body, entry.name.as_ref());
     }
     for entry in &file.buildable {
@@ -67,7 +79,7 @@ pub(super) fn build(
     }
     for entry in &file.ground {
         if let Some((item, count)) = items.unless_skipped(&entry.item, |items| items.stack(&entry.item))? {
-            map.game.engine.add_to_ground(item, count as u16, entry.at.0);
+            map.game.engine.add_to_ground(item, count as u16, map.game.world.unburied(entry.at.0));
         }
     }
     for zone in &file.safe_zone {
@@ -89,10 +101,10 @@ fn block(kind: Option<TargetKind>, entry: &format::Block) -> Block {
     kind.map_or(Block::solid(at, size), |kind| Block::target(kind, at, size, health)).turned(entry.yaw.0)
 }
 
-fn beast(kind: TargetKind, entry: &format::Beast) -> Character {
-    let mut beast = Character::new(kind, entry.at.0);
+fn beast(kind: TargetKind, entry: &format::Beast, feet: Vec3) -> Character {
+    let mut beast = Character::new(kind, feet);
     beast.temper = entry.temper.unwrap_or(beast.temper);
-    beast.nest = entry.respawn_seconds.map(|delay| Nest::new(entry.at.0, delay.0 - Tick(0)));
+    beast.nest = entry.respawn_seconds.map(|delay| Nest::new(feet, delay.0 - Tick(0)));
     entry.health.map_or(beast, |health| beast.with_health(health.0))
 }
 

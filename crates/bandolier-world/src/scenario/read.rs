@@ -19,6 +19,7 @@ type Node<'a> = Spanned<DeValue<'a>>;
 
 const MAX_PLAYERS: usize = 1000;
 const MAX_SAFE_ZONES: usize = 1000;
+const MAX_LEVEL_FILES: usize = 1000;
 /// Of every other list at the top of the file, and of the items in all other lists together.
 const MAX_ENTRIES: usize = 250_000;
 const STOCK_KEYS: [&str; 5] = ["count", "quality", "state", "dye", "proof"];
@@ -62,6 +63,7 @@ fn check_list(key: &str, node: &Node<'_>) -> Result<(), Fault> {
     let most = match key {
         "player" => MAX_PLAYERS,
         "safe_zone" => MAX_SAFE_ZONES,
+        "level" | "terrain" => MAX_LEVEL_FILES,
         _ => MAX_ENTRIES,
     };
     match node.get_ref().as_array().and_then(|list| list.get(most)) {

@@ -8,6 +8,7 @@ use bandolier::{MannequinPose, TICK, Tick};
 use glam::{Vec2, Vec3};
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 
 use crate::MAX_COORDINATE;
 
@@ -54,11 +55,21 @@ checked!(
     |parts: Vec<Number>| triple(&parts, -REACH, REACH, "a coordinate")
 );
 
+/// Where something stands, and where the file says so. Whether that is under the ground depends on other keys.
+#[derive(Clone, Debug)]
+pub(super) struct Footing(pub(super) Vec3, pub(super) Spanned<()>);
+
+impl<'de> Deserialize<'de> for Footing {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let point = Spanned::<Point>::deserialize(from)?;
+        Ok(Self(point.get_ref().0, Spanned::new(point.span(), ())))
+    }
+}
+
 checked!(
-    /// Where something stands, which is not under the ground.
     #[derive(Copy)]
-    Footing(Vec3),
-    |point: Point| within(point.0.y.into(), 0.0, REACH, "the height above the ground").map(|_| point.0)
+    Scale(f32),
+    |scale: Number| Ok(within(scale.0, 0.0001, 10_000.0, "a scale")? as f32)
 );
 
 checked!(

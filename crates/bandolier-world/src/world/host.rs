@@ -14,7 +14,13 @@ const SEARCH_MARGIN: f32 = 0.01;
 impl Geometry for World {
     fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
         let mut first = FirstHit { sweep, hit: None, limit: sweep.distance.min(4.0 * MAX_COORDINATE) };
-        if sweep.direction.y < 0.0 {
+        if let Some(level) = &self.level {
+            if sweep.accepts(Self::GROUND, None)
+                && let Some(hit) = level.sweep(sweep.from, sweep.direction, first.limit, sweep.radius)
+            {
+                first.offer(Self::GROUND, None, hit.distance, hit.normal);
+            }
+        } else if sweep.direction.y < 0.0 {
             let distance = ((sweep.from.y - sweep.radius) / -sweep.direction.y).max(0.0);
             first.offer(Self::GROUND, None, distance, Vec3::Y);
         }
@@ -60,6 +66,10 @@ impl Geometry for World {
     fn is_safe(&self, point: Vec3) -> bool {
         self.zones.iter().any(|zone| zone.center.distance(point) <= zone.radius)
     }
+
+    fn is_out_of_world(&self, point: Vec3) -> bool {
+        self.kill_height().is_some_and(|height| point.y < height)
+    }
 }
 
 impl Host for World {
@@ -103,7 +113,7 @@ impl Host for World {
             Some(&block) => {
                 self.put_block(body, Block { center: position, yaw: Pose::yaw_of(rotation * Vec3::X), ..block });
             }
-            None => self.set_motion(body, Motion::standing(position)),
+            None => self.set_motion(body, Motion::at(position)),
         }
     }
 

@@ -21,6 +21,7 @@ mod invariants;
 mod inventory;
 mod items;
 mod late_host;
+mod levels;
 mod lingering;
 mod mannequins;
 mod noise;
