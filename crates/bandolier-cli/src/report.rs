@@ -4,6 +4,7 @@
 
 mod figures;
 mod log;
+mod relief;
 mod track;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use serde::Serialize;
 
 use self::figures::{Figure, Figures};
 use self::log::{Entry, Log, Strike};
+use self::relief::{Picture, Relief};
 use crate::out_file;
 use crate::output::{self, count, fitted};
 use crate::story::labels::Labels;
@@ -40,6 +42,7 @@ pub(crate) struct Report {
     figures: Figures,
     log: Log,
     rings: Rings,
+    relief: Relief,
     last_tick: Tick,
     /// What the scene began with, which its own file bounds.
     first_records: Option<usize>,
@@ -78,6 +81,7 @@ struct Page<'a> {
 struct Scene<'a> {
     last_tick: Tick,
     ticks_per_second: u128,
+    level: Vec<Picture>,
     figures: &'a [Figure],
     #[serde(flatten)]
     rings: &'a Rings,
@@ -98,6 +102,7 @@ impl Report {
             figures: Figures::new(),
             log: Log::default(),
             rings: Rings::default(),
+            relief: Relief::default(),
             last_tick: Tick(0),
             first_records: None,
             is_cut: false,
@@ -112,6 +117,7 @@ impl Report {
         }
         self.last_tick = tick;
         self.figures.observe(tick, game, labels);
+        self.relief.observe(tick, game);
         for event in events {
             let rings = &mut self.rings;
             match *event {
@@ -135,7 +141,8 @@ impl Report {
         self.rings.zones.extend(game.world.safe_zones().iter().map(|it| Ring::new(Tick(0), it.center, it.radius)));
         let caveats = self.caveats();
         let (last_tick, ticks_per_second) = (self.last_tick, 1000 / TICK.as_millis());
-        let scene = Scene { last_tick, ticks_per_second, figures: &self.figures.all, rings: &self.rings };
+        let level = self.relief.pictures(game)?;
+        let scene = Scene { last_tick, ticks_per_second, level, figures: &self.figures.all, rings: &self.rings };
         let page = Page {
             title: &self.title,
             summary: self.summary(game),

@@ -24,8 +24,20 @@ pub(crate) struct ScenarioFile {
 }
 
 impl ScenarioFile {
+    /// Reads a scenario and the level files that it names, and prints the warnings about those.
+    ///
+    /// A glTF, GLB or OBJ file by itself is a map too.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::parse(path.display().to_string(), &text_file::read(path, Scenario::MAX_BYTES)?)
+        let title = path.display().to_string();
+        let mut file = match Scenario::of_level_file(path) {
+            Some(scenario) => Self { title, scenario },
+            None => Self::parse(title, &text_file::read(path, Scenario::MAX_BYTES)?)?,
+        };
+        let warnings = file.scenario.load_level(path.parent().unwrap_or(path));
+        for warning in warnings.map_err(|error| file.report(&error))? {
+            show(Level::WARNING, &file.title, file.scenario.text(), &warning);
+        }
+        Ok(file)
     }
 
     pub(crate) fn parse(title: String, text: &str) -> Result<Self> {
@@ -67,7 +79,15 @@ impl ScenarioFile {
 }
 
 fn report(title: &str, text: &str, error: &ScenarioError) -> Reported {
-    let (path, heading) = (printable(title), Level::ERROR.primary_title(&error.cause));
+    show(Level::ERROR, title, text, error);
+    if error.cause.starts_with("unknown item") && !error.cause.contains("did you mean") {
+        output::note(item_args::WHERE_ITEMS_COME_FROM);
+    }
+    Reported
+}
+
+fn show(severity: Level<'_>, title: &str, text: &str, error: &ScenarioError) {
+    let (path, heading) = (printable(title), severity.primary_title(&error.cause));
     let line = text.lines().nth(error.line - 1).filter(|line| line.len() <= MAX_SHOWN_BYTES && error.span.end > 0);
     let group = match line {
         Some(line) => {
@@ -82,8 +102,4 @@ fn report(title: &str, text: &str, error: &ScenarioError) -> Reported {
         None => heading.element(Origin::path(path).line(error.line).char_column(error.column)),
     };
     output::note(diagnostics::renderer_for(&io::stderr()).render(&[group]));
-    if error.cause.starts_with("unknown item") && !error.cause.contains("did you mean") {
-        output::note(item_args::WHERE_ITEMS_COME_FROM);
-    }
-    Reported
 }

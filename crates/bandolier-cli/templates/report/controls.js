@@ -105,6 +105,7 @@ view.canvas.onpointermove = (event) => {
   if (view.canvas.hasPointerCapture(event.pointerId)) moveCamera(() => view.pan(event.movementX, event.movementY));
 };
 
+for (const { image } of view.level) image.onload = redraw;
 new ResizeObserver(refresh).observe(view.canvas);
 matchMedia('(prefers-color-scheme: dark)').onchange = refresh;
 refresh();

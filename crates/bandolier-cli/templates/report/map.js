@@ -25,6 +25,7 @@ class MapView {
   constructor(canvas, scene) {
     this.canvas = canvas;
     this.scene = scene;
+    this.level = scene.level.map(({ area, url }) => ({ area, image: Object.assign(new Image(), { src: url }) }));
     this.isCrowded = scene.figures.filter((figure) => figure.track.length > 1).length > MOST_PATHS;
     this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
     /** The place in the middle, and the pixels to a centimetre. */
@@ -98,6 +99,7 @@ class MapView {
     const born = scene.figures.filter((figure) => figure.track[0][0] <= tick);
 
     const axes = this.drawGrid();
+    this.drawLevel();
     for (const zone of scene.zones)
       this.circle(zone.at, zone.radius).fill('player', 0.07).stroke('player', 0.5, 1, [2, 3]);
     for (const noise of lit(scene.noises, layers.noise)) {
@@ -160,6 +162,18 @@ class MapView {
     }
     this.fill('grid', 1);
     return labels;
+  }
+
+  /** Lets the paper show through, so that the level suits either colour scheme. */
+  drawLevel() {
+    const { pen, camera } = this;
+    for (const [index, { area, image }] of this.level.entries()) {
+      const [left, top] = this.pixel([area[0], 0, area[1]]);
+      const [width, height] = [area[2] * camera.scale, area[3] * camera.scale];
+      if (index > 0) pen.clearRect(left, top, width, height);
+      pen.globalAlpha = 0.5;
+      pen.drawImage(image, left, top, width, height);
+    }
   }
 
   /** @type {(figure: Figure, tick: number) => void} */

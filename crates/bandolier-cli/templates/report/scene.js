@@ -17,10 +17,12 @@
  */
 /** @typedef {[target: number, damage: number, covered: boolean]} Strike The target is an index of a figure. */
 /** @typedef {{tick: number, at: Place, radius: number, strikes?: Strike[]}} Ring */
+/** @typedef {{area: [x: number, z: number, width: number, depth: number], url: string}} Picture */
 /**
  * @typedef {object} Scene
  * @property {number} last_tick
  * @property {number} ticks_per_second
+ * @property {Picture[]} level The level from above, coarse before fine.
  * @property {Figure[]} figures
  * @property {Ring[]} blasts
  * @property {Ring[]} flashes

@@ -7,6 +7,7 @@ mod examples;
 mod fix;
 mod folder;
 mod item_files;
+mod levels;
 mod link;
 mod lsp;
 mod names;

@@ -3,6 +3,7 @@
 #[cfg(feature = "import")]
 mod import;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use bandolier_level::{Capsule, Level, LevelBuilder};
@@ -19,13 +20,16 @@ impl Scenario {
         Self { level: Some(level.into()), ..self }
     }
 
-    /// A map of one glTF, GLB or OBJ file and nothing else, with the built-in map's kit. It has yet to be loaded.
-    pub fn of_level_file(name: &str) -> Self {
+    /// If a path is named like a glTF, GLB or OBJ file, a map of that alone, with the built-in map's kit.
+    ///
+    /// It has yet to be loaded, from the path's folder.
+    pub fn of_level_file(path: &Path) -> Option<Self> {
+        path.extension().filter(|it| ["glb", "gltf", "obj"].iter().any(|known| it.eq_ignore_ascii_case(known)))?;
         let playground = Self::playground();
         let kit = playground.text.rfind("[kit]").map_or("", |start| &playground.text[start..]);
-        let name = toml::Value::from(name);
+        let name = toml::Value::from(path.file_name()?.to_str()?);
         let text = format!("flat_ground = false\nskip_missing_items = true\n\n[[level]]\nfile = {name}\n\n{kit}");
-        Self::parse(&text).expect("a map of one file should be valid")
+        Self::parse(&text).ok()
     }
 
     pub(super) fn level(&self) -> Result<Option<Arc<Level>>, Fault> {

@@ -87,6 +87,7 @@ fn mistakes_are_shown_on_their_lines() {
     assert!(error.line == 4 && error.cause.contains("gone.png: there is no such file"), "{error}");
     assert!(load("zombie = [{ at = [0, -1, 0] }]").unwrap_err().cause.contains("flat_ground = false"));
 
-    let unread = Scenario::of_level_file("a \"b\".glb").build_map(Catalog::starter(), Rules::standard());
+    let unread =
+        Scenario::of_level_file("art/a \"b\".GLB".as_ref()).unwrap().build_map(Catalog::starter(), Rules::standard());
     assert!(unread.unwrap_err().cause.contains("call `load_level`"));
 }
