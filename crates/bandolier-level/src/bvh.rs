@@ -93,6 +93,12 @@ impl Path {
         self.clip_by(self.reciprocal(), bounds, limit)
     }
 
+    /// The distance at which it enters a node, which is infinite if it doesn't.
+    #[inline]
+    fn entry(&self, reciprocal: DVec3, node: &Node, limit: f64) -> f64 {
+        self.clip_by(reciprocal, node.bounds, limit).map_or(f64::INFINITY, |(enters, _)| enters)
+    }
+
     /// Finite, because zero times infinity is not a number.
     fn reciprocal(&self) -> DVec3 {
         self.direction.recip().clamp(DVec3::splat(-1e30), DVec3::splat(1e30))
@@ -124,15 +130,20 @@ impl Bvh {
     /// Visits each item that overlaps a region, and some that are near it.
     #[inline]
     pub(crate) fn visit(&self, region: &Region, mut visitor: impl FnMut(u32)) {
-        let mut stack: SmallVec<[&Node; 64]> = self.nodes.first().into_iter().collect();
+        // Rounding keeps the order of numbers, so no box that overlaps the region misses the rounded one.
+        let (min, max) = (region.min.as_vec3(), region.max.as_vec3());
+        let overlaps = |node: &Node| (node.bounds.min.cmple(max) & min.cmple(node.bounds.max)).all();
+        let Some(root) = self.nodes.first().filter(|root| overlaps(root)) else { return };
+        let mut stack = SmallVec::<[&Node; 64]>::new();
+        stack.push(root);
         while let Some(node) = stack.pop() {
-            if !node.bounds.region().overlaps(region) {
-                continue;
+            for &item in self.items(node) {
+                visitor(item);
             }
             if node.count == 0 {
-                stack.extend(self.children(node));
-            } else {
-                self.items(node).iter().for_each(|&item| visitor(item));
+                for child in self.children(node).iter().filter(|child| overlaps(child)) {
+                    stack.push(child);
+                }
             }
         }
     }
@@ -141,33 +152,38 @@ impl Bvh {
     #[inline]
     pub(crate) fn trace(&self, path: &Path, mut limit: f64, mut visitor: impl FnMut(u32) -> f64) {
         let reciprocal = path.reciprocal();
-        let mut stack: SmallVec<[(f64, &Node); 64]> = self.nodes.first().map(|root| (0.0, root)).into_iter().collect();
+        let Some(root) = self.nodes.first() else { return };
+        let mut stack = SmallVec::<[(f64, &Node); 64]>::new();
+        stack.push((0.0, root));
         while let Some((enters, node)) = stack.pop() {
             if enters > limit {
                 continue;
             }
-            if node.count > 0 {
-                for &item in self.items(node) {
-                    limit = visitor(item);
+            for &item in self.items(node) {
+                limit = visitor(item);
+            }
+            if node.count == 0 {
+                let meet = |child| (path.entry(reciprocal, child, limit), child);
+                let children = self.children(node);
+                let (a, b) = (meet(&children[0]), meet(&children[1]));
+                for (enters, child) in if a.0 < b.0 { [b, a] } else { [a, b] } {
+                    if enters <= limit {
+                        stack.push((enters, child));
+                    }
                 }
-                continue;
             }
-            let mut met = self.children(node).map(|it| Some((path.clip_by(reciprocal, it.bounds, limit)?.0, it)));
-            if matches!(met, [Some((first, _)), Some((second, _))] if first < second) {
-                met.reverse();
-            }
-            stack.extend(met.into_iter().flatten());
         }
     }
 
     #[inline]
-    fn children(&self, branch: &Node) -> [&Node; 2] {
-        [&self.nodes[branch.first as usize], &self.nodes[branch.first as usize + 1]]
+    fn children(&self, branch: &Node) -> &[Node] {
+        &self.nodes[branch.first as usize..][..2]
     }
 
+    /// None for a branch.
     #[inline]
-    fn items(&self, leaf: &Node) -> &[u32] {
-        &self.items[leaf.first as usize..][..leaf.count as usize]
+    fn items(&self, node: &Node) -> &[u32] {
+        if node.count == 0 { &[] } else { &self.items[node.first as usize..][..node.count as usize] }
     }
 }
 

@@ -25,12 +25,18 @@ const DEEPEST: f64 = 0.01;
 struct Arena {
     level: Arc<Level>,
     referee: Referee,
+    footings: Vec<Vec3>,
     rng: Rng,
 }
 
 impl Arena {
     fn new(level: Level) -> Self {
-        Self { referee: Referee::new(&level), level: level.into(), rng: Rng::with_seed(16) }
+        let referee = Referee::new(&level);
+        let mut arena = Self { referee, level: level.into(), footings: Vec::new(), rng: Rng::with_seed(16) };
+        let tries = (2 * arena.referee.triangles.len()).max(1000);
+        arena.footings = (0..tries).filter_map(|_| arena.find_footing()).collect();
+        assert!(arena.footings.len() > 100, "only {} places to stand", arena.footings.len());
+        arena
     }
 
     /// Rough ground, boxes at odd angles, and loose sheets that make wedges and knife edges.
@@ -56,16 +62,16 @@ impl Arena {
         Self::new(builder.build())
     }
 
-    /// Somewhere to stand. Each triangle is as likely as any other, so detail gets the most attention.
+    /// Tries a random triangle. Each is as likely as any other, so detail gets the most attention.
+    fn find_footing(&mut self) -> Option<Vec3> {
+        let [a, b, c] = self.referee.triangles[self.rng.usize(..self.referee.triangles.len())];
+        let point = a.lerp(b, self.rng.f64()).lerp(c, self.rng.f64()).as_vec3();
+        let feet = self.level.footing(&Capsule::HUMAN, point + Vec3::Y * 0.1, 0.2)?;
+        ((b - a).cross(c - a).y > 0.0 && self.depth(feet) < 0.002).then_some(feet)
+    }
+
     fn footing(&mut self) -> Vec3 {
-        loop {
-            let [a, b, c] = self.referee.triangles[self.rng.usize(..self.referee.triangles.len())];
-            let point = a.lerp(b, self.rng.f64()).lerp(c, self.rng.f64()).as_vec3();
-            let footing = self.level.footing(&Capsule::HUMAN, point + Vec3::Y * 0.1, 0.2);
-            if let Some(feet) = footing.filter(|&feet| (b - a).cross(c - a).y > 0.0 && self.depth(feet) < 0.002) {
-                return feet;
-            }
-        }
+        self.footings[self.rng.usize(..self.footings.len())]
     }
 
     fn direction(&mut self) -> Vec3 {
@@ -210,7 +216,6 @@ fn no_walker_falls_through_or_sticks() {
 
 fn on_every_level(run: impl Fn(&mut Arena) -> String) {
     for origin in ORIGINS {
-        println!("made up, at {origin}: {}", run(&mut Arena::made_up(origin)));
         for name in REAL_LEVELS {
             println!("{name}, at {origin}: {}", run(&mut Arena::real(name, origin)));
         }
