@@ -1,11 +1,14 @@
 //! The ready-made world, on both ends of a connection.
 
+use std::sync::Arc;
+
 use bandolier::{Account, BodyId, Command, Engine, PlayerId, Pose, TargetKind};
+use bandolier_world::level::Level;
 use bandolier_world::{Block, Character, Game, Motion, SafeZone, Steer, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Authority, BodyState, Replica, wire};
+use crate::{Asset, Authority, BodyState, LoadedAsset, Replica, wire};
 
 /// A [`World`]'s block or character, as it is sent. Its encoding changes with the protocol, so don't store it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +46,14 @@ impl Replica for World {
         world
     }
 
+    fn load_asset(bytes: &[u8]) -> Result<LoadedAsset, String> {
+        Ok(Arc::new(Level::from_bytes(bytes).map_err(|error| error.to_string())?))
+    }
+
+    fn set_asset(&mut self, level: LoadedAsset) {
+        self.set_level(level.downcast().ok());
+    }
+
     fn reach(shape: &WorldShape) -> f32 {
         match shape.0 {
             Shape::Block { size, .. } => size.with_y(0.0).length() / 2.0,
@@ -75,7 +86,7 @@ impl Replica for World {
     }
 
     fn set_position(&mut self, id: BodyId, position: Vec3) {
-        World::set_motion(self, id, Motion::standing(position));
+        World::set_motion(self, id, Motion::at(position));
     }
 
     fn set_motion(&mut self, id: BodyId, motion: Motion) {
@@ -100,6 +111,11 @@ impl Authority for Game {
 
     fn map(&self) -> Vec<SafeZone> {
         self.world.safe_zones().iter().copied().filter(|zone| wire::is_sane(zone, 0)).collect()
+    }
+
+    fn asset(&self) -> Option<Asset> {
+        const { assert!(Level::MAX_BYTES <= Asset::MAX_BYTES) };
+        Some(Asset::new(self.world.level()?.to_bytes().clone()).expect("every level should fit in an asset"))
     }
 
     fn join(&mut self, account: Account, name: &str) -> PlayerId {

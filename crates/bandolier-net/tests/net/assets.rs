@@ -55,7 +55,7 @@ fn it_arrives_whole_over_a_bad_link_with_progress_and_then_comes_from_the_cache(
     assert!(net.session(ash).unwrap().world().level == Some(level));
 
     let (before, bo) = (net.bytes_sent(), connect(&mut net, "Bo", &cache));
-    assert_eq!(received(&finish(&mut net, bo)), []);
+    assert!(received(&finish(&mut net, bo)).is_empty());
     assert!(net.bytes_sent() - before < 100_000);
     let [first, second] = [ash, bo].map(|link| net.session(link).unwrap().world().level.clone().unwrap());
     assert!(Arc::ptr_eq(&first, &second), "it is decoded once");

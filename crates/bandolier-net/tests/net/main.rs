@@ -14,6 +14,7 @@ mod inputs;
 mod interest;
 mod interpolation;
 mod late_joiners;
+mod levels;
 mod logins;
 mod messages;
 mod movement;

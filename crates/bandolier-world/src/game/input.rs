@@ -140,7 +140,7 @@ impl Game {
         if !feet.is_finite() {
             return Err(Refusal::Invalid);
         }
-        self.world.set_motion(body, Motion::standing(feet));
+        self.world.set_motion(body, Motion::at(self.world.unburied(feet)));
         self.engine.unstick(body);
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::f32::consts::TAU;
 
 use bandolier::items::{ItemDef, ItemKind, Slot};
-use bandolier::{Account, BodyId, Command, MannequinAction, MannequinPose, Phase, Vec3};
+use bandolier::{Account, BodyId, Command, EYE_HEIGHT, Geometry, MannequinAction, MannequinPose, Phase, Sweep, Vec3};
 use bandolier_net::Session;
 use bandolier_world::Steer;
 use fastrand::Rng;
@@ -81,6 +81,11 @@ impl Brain {
             self.goal = *self.start.get_or_insert(feet) + self.journey + in_disc(&mut self.random, PATCH_RADIUS);
         }
         let (way, distance) = (self.goal - feet).with_y(0.0).normalize_and_length();
+        if is_cliff(session, feet + way * 1.5) {
+            // Its patch may be off the level, so it settles for where it is.
+            (self.start, self.journey, self.goal) = (Some(feet), Vec3::ZERO, feet - way * 3.0);
+            return session.steer(Steer::default());
+        }
         let steer = Steer::walk([way.x, way.z].into()).sprinting(distance > 2.0 * PATCH_RADIUS);
         session.steer(if self.halted { Steer::default() } else { steer.jumping(self.random.u32(..200) == 0) });
     }
@@ -171,6 +176,12 @@ impl Brain {
         let wanted: Vec<_> = items.filter(|&item| is_wanted(&session.catalog()[item])).collect();
         self.random.choice(wanted).map(|item| Command::Equip(item.into()))
     }
+}
+
+/// Whether there is nothing at all to land on. Flat ground has no cliffs.
+fn is_cliff(session: &Session, point: Vec3) -> bool {
+    let down = Sweep::ray(point + Vec3::Y * EYE_HEIGHT, Vec3::NEG_Y, f32::MAX);
+    !session.world().has_flat_ground() && session.world().sweep(&down).is_none()
 }
 
 /// A point on the ground, with every part of the disc as likely as any other.
