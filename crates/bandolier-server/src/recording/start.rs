@@ -42,7 +42,8 @@ impl Start {
             let source = ItemSource::new(path, text);
             english.iter().fold(source, ItemSource::with_english)
         });
-        let catalog = Some(Catalog::from_sources(sources).0).filter(|catalog| catalog.sources().len() == self.items.len());
+        let catalog =
+            Some(Catalog::from_sources(sources).0).filter(|catalog| catalog.sources().len() == self.items.len());
         catalog.ok_or_else(|| RecordingError::Damaged("some of its items don't load".to_owned()))
     }
 

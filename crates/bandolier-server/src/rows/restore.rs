@@ -71,7 +71,8 @@ fn placed(row: &BuildableRow, catalog: &Catalog) -> Option<Placed> {
     let item = row.item.resolve(catalog)?;
     let def = catalog[item.id].buildable()?;
     let mut placed = Placed::new(item, row.at, row.yaw).owned_by(row.owner, row.group);
-    placed.mount = row.mount.as_ref().filter(|_| def.charge().is_some()).map(|it| Mount::new(it.body, it.offset, it.yaw));
+    placed.mount =
+        row.mount.as_ref().filter(|_| def.charge().is_some()).map(|it| Mount::new(it.body, it.offset, it.yaw));
     if def.role == Role::Mannequin {
         let mut mannequin = Mannequin::default();
         mannequin.pose = row.pose.map(MannequinPose).unwrap_or_default();

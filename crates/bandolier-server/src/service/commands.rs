@@ -185,8 +185,16 @@ fn describe(mut item: Item, settings: &[&str]) -> Result<Item, String> {
 
 /// Splits at spaces, except between double quotes. A shell's rules would take `#3` for a comment, and trip on `O'Neil`.
 fn words(line: &str) -> Vec<String> {
-    let line = line.trim().replace('\t', " ");
-    let reader = csv::ReaderBuilder::new().has_headers(false).delimiter(b' ').from_reader(line.as_bytes());
-    let fields = reader.into_records().next().and_then(Result::ok).unwrap_or_default();
-    fields.iter().filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    let line = line.trim().replace('\t', " ") + "\n";
+    let (mut bytes, mut ends) = (vec![0; line.len()], vec![0; line.len()]);
+    let mut reader = csv_core::ReaderBuilder::new().delimiter(b' ').build();
+    let (_, read, written, count) = reader.read_record(line.as_bytes(), &mut bytes, &mut ends);
+    ends.truncate(count);
+    // A quote that is never closed runs to the end of the line.
+    if read == line.len() && written > ends.last().copied().unwrap_or(0) {
+        ends.push(written - 1);
+    }
+    let starts = [0].into_iter().chain(ends.iter().copied());
+    let fields = starts.zip(&ends).map(|(start, &end)| String::from_utf8_lossy(&bytes[start..end]).into_owned());
+    fields.filter(|word| !word.is_empty()).collect()
 }
