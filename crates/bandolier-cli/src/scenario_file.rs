@@ -25,19 +25,22 @@ pub(crate) struct ScenarioFile {
 
 impl ScenarioFile {
     /// Reads a scenario and the level files that it names, and prints the warnings about those.
-    ///
-    /// A glTF, GLB or OBJ file by itself is a map too.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let title = path.display().to_string();
-        let mut file = match Scenario::of_level_file(path) {
-            Some(scenario) => Self { title, scenario },
-            None => Self::parse(title, &text_file::read(path, Scenario::MAX_BYTES)?)?,
-        };
+        let mut file = Self::read_without_level(path)?;
         let warnings = file.scenario.load_level(path.parent().unwrap_or(path));
         for warning in warnings.map_err(|error| file.report(&error))? {
             show(Level::WARNING, &file.title, file.scenario.text(), &warning);
         }
         Ok(file)
+    }
+
+    /// A glTF, GLB or OBJ file by itself is a map too.
+    pub(crate) fn read_without_level(path: &Path) -> Result<Self> {
+        let title = path.display().to_string();
+        match Scenario::of_level_file(path) {
+            Some(scenario) => Ok(Self { title, scenario }),
+            None => Self::parse(title, &text_file::read(path, Scenario::MAX_BYTES)?),
+        }
     }
 
     pub(crate) fn parse(title: String, text: &str) -> Result<Self> {

@@ -156,7 +156,8 @@ impl Level {
         mut visitor: impl FnMut([DVec3; 3]),
     ) {
         let Some(tile) = (item as usize).checked_sub(self.triangle_count()) else {
-            return visitor(self.contents.corners(item).map(|corner| corner.as_dvec3()));
+            let [a, b, c] = self.contents.corners(item);
+            return visitor([a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]);
         };
         let (terrain, tile, bounds) = self.tiles[tile];
         if let Some(region) = region(bounds) {
@@ -168,7 +169,8 @@ impl Level {
 impl Contents {
     #[inline]
     pub(crate) fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
+        let [a, b, c] = self.triangles[triangle as usize];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 }
 

@@ -131,9 +131,10 @@ impl Terrain {
         };
         for row in cells(row, self.rows, low.z, high.z) {
             for column in cells(column, self.columns, low.x, high.x) {
-                let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, z)| self.point(column + x, row + z));
-                visitor([a, c, b].map(|corner| corner.as_dvec3()));
-                visitor([b, c, d].map(|corner| corner.as_dvec3()));
+                let corner = |right, down| self.point(column + right, row + down).as_dvec3();
+                let (b, c) = (corner(1, 0), corner(0, 1));
+                visitor([corner(0, 0), c, b]);
+                visitor([b, c, corner(1, 1)]);
             }
         }
     }

@@ -145,8 +145,8 @@ impl Triangle {
         }
 
         // Otherwise the distance falls all the way to the triangle's outline.
-        let [mut best, second, third] = edges.map(|(start, edge)| nearest_on_edge(rod, start, edge));
-        for other in [second, third] {
+        let mut best = nearest_on_edge(rod, a, b - a);
+        for other in [nearest_on_edge(rod, b, c - b), nearest_on_edge(rod, c, a - c)] {
             if other.1.length_squared() < best.1.length_squared() {
                 best = other;
             }
@@ -157,7 +157,7 @@ impl Triangle {
 }
 
 /// The point of an edge that is nearest a rod's segment, and the offset from there to the segment.
-#[inline]
+#[inline(always)]
 fn nearest_on_edge(rod: Rod, start: DVec3, edge: DVec3) -> (DVec3, DVec3) {
     let on_rod = |point: DVec3| rod.base.with_y(point.y.max(rod.base.y).min(rod.base.y + rod.length));
     let on_edge = |point: DVec3, along: DVec3| {

@@ -9,7 +9,7 @@ use bandolier_world::{Game, Input, World};
 
 pub(crate) use self::bodies::{BlockRecord, CreatureRecord};
 use self::bodies::{BuildableSize, character, player_body};
-use self::map::{KitRecord, MapRecord};
+use self::map::{KitRecord, LEVEL_BLOB, MapRecord};
 pub use self::shortcuts::WorldSetup;
 use crate::{LoadError, Save, Saved, Simulation};
 
@@ -43,6 +43,9 @@ impl Simulation for Game {
         if save.is_first() {
             save.put(&(), &MapRecord::of(self));
             save.put(&(), &KitRecord::of(&self.kit, engine.catalog()));
+            if let Some(level) = world.level() {
+                save.put_blob(LEVEL_BLOB, level.to_bytes().clone());
+            }
         }
         save.players(|player| self.character(player).map(player_body));
         save.bodies(|body| world.character(body).filter(|it| it.kind != TargetKind::Player).map(CreatureRecord::of));
@@ -54,7 +57,7 @@ impl Simulation for Game {
         let Saved { engine, players, buildables, last_body, records, .. } = saved;
         let mut game = Self::from_parts(engine, World::new());
         game.world.reserve_id(last_body);
-        records.get::<MapRecord>(&()).ok_or("its map can't be read")?.restore(&mut game);
+        records.get::<MapRecord>(&()).ok_or("its map can't be read")?.restore(&mut game, records)?;
         game.kit = records.get::<KitRecord>(&()).unwrap_or_default().resolve(game.engine.catalog());
         for seat in players {
             if let (Some(body), Some(player)) = (seat.body, game.engine.player(seat.player)) {

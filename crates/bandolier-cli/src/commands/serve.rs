@@ -33,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE", default_value = super::world::DEFAULT_FILE)]
     world: PathBuf,
 
-    /// The scenario file that a new world is made from, in place of the built-in map
+    /// The scenario or level file that a new world is made from, in place of the built-in map
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
 
@@ -98,6 +98,7 @@ fn prepare_world(args: &Args, config: &Config) -> Result<(WorldSetup, String)> {
         tracing::warn!("there are warnings about {}: `bandolier check` shows them", output::count(faulty, "item"));
     }
     let file = match &args.map {
+        Some(path) if args.world.exists() => ScenarioFile::read_without_level(path)?,
         Some(path) => ScenarioFile::read(path)?,
         None => ScenarioFile::built_in("the built-in map", Scenario::playground()),
     };

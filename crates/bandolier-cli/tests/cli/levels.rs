@@ -5,6 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::folder::Folder;
+use crate::running::{Player, Server};
 
 /// A floor at y = -3, and a ramp up to a platform at y = 0.
 const RAMP: &str = "v -10 -3 -5\nv -10 -3 5\nv 0 -3 5\nv 0 -3 -5\nv 6 0 5\nv 6 0 -5\nv 10 0 5\nv 10 0 -5
@@ -52,4 +53,27 @@ fn a_bad_level_is_an_error_and_a_doubtful_one_a_warning_on_its_line() {
 
     let outcome = folder(&format!("{RAMP}f 1 1 2\nf 2 2 2")).run(&["run", "maps/climb.toml"]);
     assert!(outcome.status == 0 && outcome.stderr.starts_with("warning: art/ramp.obj: skipped 2 triangles"));
+}
+
+#[test]
+fn it_plays_over_a_link_and_its_recording_needs_no_other_file() {
+    let folder = folder(RAMP);
+    let end = end_of(&folder, &["--link", "100,0,0", "--record", "climb.rec"]);
+    assert_eq!(end["players"]["ash"]["at"][1].as_f64(), Some(0.0));
+    std::fs::remove_dir_all(folder.0.path().join("maps/art")).unwrap();
+    let replay = folder.run(&["replay", "climb.rec"]);
+    assert_eq!(replay.status, 0, "{}", replay.stderr);
+}
+
+#[test]
+fn a_world_keeps_its_level_and_serves_it_when_the_files_are_gone() {
+    let folder = folder(RAMP);
+    Server::start(&folder, &["--map", "maps/art/ramp.obj"]).stop();
+    std::fs::remove_dir_all(folder.0.path().join("maps/art")).unwrap();
+    let mut server = Server::start(&folder, &["--map", "maps/art/ramp.obj"]);
+    let mut ash = Player::join(&server, 1, "Ash");
+    let session = ash.until(|session| session.motion().is_some_and(|motion| motion.grounded));
+    assert_eq!(session.world().level().unwrap().triangle_count(), 6);
+    assert!((session.position().y + 3.0).abs() < 0.1, "{}", session.position());
+    server.stop();
 }

@@ -2,15 +2,22 @@
 
 use bandolier::items::{Catalog, Guid};
 use bandolier::{Item, ItemState, Quality, Vec3};
+use bandolier_world::level::Level;
 use bandolier_world::{Game, Kit, SafeZone};
 use serde::{Deserialize, Serialize};
 
-use crate::Record;
+use crate::{LoadError, Record, Records};
+
+/// The name of the blob that holds the level's stored form.
+pub(super) const LEVEL_BLOB: &str = "bandolier.level";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct MapRecord {
     spawn_points: Vec<Vec3>,
     safe_zones: Vec<ZoneRecord>,
+    /// The SHA-256 of the level in hex, so that one that is lost or altered is never played on in silence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    level: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,14 +57,24 @@ impl MapRecord {
         let zones = game.world.safe_zones().iter().filter(|zone| zone.center.is_finite() && !zone.radius.is_nan());
         let zone = |zone: &SafeZone| ZoneRecord { center: zone.center, radius: zone.radius.clamp(0.0, f32::MAX) };
         let spawn_points = game.spawn_points.iter().copied().filter(|point| point.is_finite()).collect();
-        Self { spawn_points, safe_zones: zones.map(zone).collect() }
+        let level = game.world.level().map(|level| hex::encode(level.hash()));
+        Self { spawn_points, safe_zones: zones.map(zone).collect(), level }
     }
 
-    pub(super) fn restore(self, game: &mut Game) {
+    pub(super) fn restore(self, game: &mut Game, records: &Records) -> Result<(), LoadError> {
+        if let Some(hash) = self.level {
+            let bytes = records.blob(LEVEL_BLOB).ok_or("its level is missing")?;
+            let level = Level::from_bytes(&bytes).map_err(|error| error.to_string())?;
+            if hex::encode(level.hash()) != hash {
+                return Err("its level is not the one that was saved".into());
+            }
+            game.world.set_level(Some(level.into()));
+        }
         game.spawn_points = self.spawn_points;
         for ZoneRecord { center, radius } in self.safe_zones {
             game.world.add_safe_zone(SafeZone::new(center, radius));
         }
+        Ok(())
     }
 }
 

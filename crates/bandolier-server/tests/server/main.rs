@@ -5,6 +5,7 @@ mod common;
 mod files;
 mod fixtures;
 mod hooks;
+mod levels;
 mod missing_mods;
 mod modes;
 mod recordings;
