@@ -224,3 +224,29 @@ fn smoke_is_told_of_and_a_throw_is_no_loss() {
     assert!(told.contains("its smoke reaches 6 m") && told.contains("6 m around ("), "{told}");
     assert!(!told.contains("gone for good"), "{told}");
 }
+
+#[test]
+fn clients_agree_about_a_lingering_body_and_a_charge_on_a_moving_truck() {
+    let scenario = r#"
+        seconds = 8
+        rules = { linger_ms = 60_000 }
+        player = [
+            { name = "ash", at = [0, 0, 0], health = 900, carries = ["Charge"] },
+            { name = "bo", at = [-11, 0, 0], carries = ["Frag"] },
+        ]
+        vehicle = [{ name = "truck", at = [2.5, 1, 0], size = [2, 2, 5], health = 900 }]
+        step = [
+            { time = 0, player = "ash", do = "equip", item = "Charge" },
+            { time = 1, player = "ash", do = "primary", places = "mine" },
+            { time = 3, player = "ash", do = "disconnect" },
+            { time = 0, player = "bo", do = "equip", item = "Frag" },
+            { time = 2, player = "bo", do = "secondary" },
+        ]
+    "#;
+    // A client that doesn't agree would be a warning, which `play` fails on.
+    let lines = play(scenario, &["--link", "50,10,5"]);
+    let end = lines.last().unwrap();
+    let [truck, mine] = ["truck", "mine"].map(|name| end["things"][name]["at"][0].as_f64().unwrap());
+    assert!(truck > 3.0 && (truck - mine - 1.05).abs() < 0.01, "{end}");
+    assert!(end["players"]["ash"]["health"].as_u64().unwrap() < 900 && end["players"]["ash"]["online"] == false);
+}

@@ -38,9 +38,9 @@ fn stands_at(character: &Character, seen: Vec3) -> bool {
 
 fn players_agree(client: &Session, game: &Game) -> bool {
     client.others().all(|seen| {
-        game.engine
-            .player(seen.id)
-            .is_some_and(|it| it.body() == Some(seen.body) && it.outfit().public() == seen.outfit)
+        game.engine.player(seen.id).is_some_and(|it| {
+            it.body().or(it.lingering_body()) == Some(seen.body) && it.outfit().public() == seen.outfit
+        })
     })
 }
 
