@@ -129,4 +129,14 @@ impl Host for Arena {
             self.physics.remove_body(body.handle);
         }
     }
+
+    fn set_pose(&mut self, id: BodyId, pose: bandolier::Pose) {
+        if let Some(body) = self.bodies.get(&id) {
+            self.physics.bodies[body.handle].set_position(Pose::from_parts(pose.position, pose.rotation), true);
+        }
+    }
+
+    fn health(&self, id: BodyId) -> Option<u32> {
+        Some(self.bodies.get(&id)?.health)
+    }
 }
