@@ -19,7 +19,7 @@ use crate::{Block, Character, Motion, Steer};
 pub enum Input {
     /// A player comes online under a name, or replaces their own earlier login.
     Join(Account, String),
-    /// A player goes offline, and their body leaves the world once it has [lingered](Rules::linger).
+    /// A player goes offline, and their body leaves the world once it has [lingered](bandolier::Rules::linger).
     Leave(PlayerId),
     /// A player asks the rules for something.
     Command(PlayerId, Command),
@@ -167,7 +167,7 @@ impl Game {
 
     /// Creates a buildable in both the world and the rules. `size` replaces its item's own.
     ///
-    /// It is handed back if [`Engine::add_placed`] won't take it.
+    /// It is handed back if [`Engine::add_placed`](bandolier::Engine::add_placed) won't take it.
     pub fn build(&mut self, placed: Placed, size: Option<Vec3>) -> Result<BodyId, HandedBack<Placed>> {
         self.log.note(|| Input::Build(Box::new(placed.clone()), size));
         let (body, Placed { at, yaw, .. }, item) = (self.world.next_id(), &placed, placed.item.id);

@@ -1,4 +1,8 @@
 //! A hash map for keys that are counted up, such as ids.
+//!
+//! Its hasher suits the layout that the standard table has today: the low bits of a hash pick the bucket, and the top
+//! seven tell keys apart. Only speed rests on that, and never a result. In the raid benchmark's scene of 10,000 players,
+//! the simulation is measurably slower on a plain `FxHashMap`, so compare there before replacing it.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
