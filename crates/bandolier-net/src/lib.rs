@@ -41,12 +41,14 @@
 //! |---|---|
 //! | Serve a world of your own | [`Authority`], [`Replica`] |
 //! | Move vehicles, doors and lifts | [`BodyState`] |
-//! | Send chat, scores or other messages of your own | [`Protocol`] |
+//! | Let players talk | [`chat`] |
+//! | Send scores, orders or other messages of your own | [`Protocol`] |
 //! | Ban, queue or redirect players | [`ServerConfig::manual_admission`] |
 //! | Send clients a level | [`Asset`] |
 //! | Record what players do | [`Server::feed_with`] |
 //! | Use another network library | [`Transport`], [`ClientTransport`] |
 
+pub mod chat;
 pub mod memory;
 #[cfg(feature = "quic")]
 pub mod quic;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Replica;
+use crate::chat::{ChatLine, ChatRequest};
 use crate::wire::{self, Reader};
 
 /// A type that a game can send as a request, a notice or state.
@@ -133,7 +134,7 @@ pub enum MessageError {
 }
 
 impl Default for Protocol {
-    /// The game `bandolier`, with no messages.
+    /// The game `bandolier`, with only chat.
     fn default() -> Self {
         Self::new("bandolier")
     }
@@ -147,9 +148,9 @@ impl Protocol {
     /// The most requests of one client that the server's game has yet to be given.
     pub const MAX_REQUESTS_IN_FLIGHT: usize = 64;
 
-    /// A protocol with no messages yet. A client of a game with another name is refused.
+    /// A protocol with no messages yet but those of [`chat`](crate::chat). A client of a game with another name is refused.
     pub fn new(game: impl Into<String>) -> Self {
-        Self { name: game.into(), types: Vec::new() }
+        Self { name: game.into(), types: Vec::new() }.request::<ChatRequest>().notice::<ChatLine>()
     }
 
     /// The game's name.

@@ -13,6 +13,7 @@ use super::frames::Frames;
 use super::interpolation::{ServerClock, fade};
 use super::mirror::Mirror;
 use super::projectiles::Projectiles;
+use crate::chat::{ChatLine, ChatRequest};
 use crate::wire::inputs::{Input, Sequence};
 use crate::wire::region::Region;
 use crate::{ClientMailbox, Message, MessageError, Protocol, RemotePlayer, Replica, ShownProjectile};
@@ -108,6 +109,16 @@ impl<R: Replica> Session<R> {
     /// Asks to live again.
     pub fn respawn(&mut self) {
         self.frames.queue(Input::Respawn);
+    }
+
+    /// Sends a line of [`chat`](crate::chat).
+    pub fn say(&mut self, text: &str) -> Result<(), MessageError> {
+        self.mailbox.request(&ChatRequest(text.to_owned()))
+    }
+
+    /// The lines of chat that came just before the last tick. The next tick replaces them.
+    pub fn chat(&self) -> impl Iterator<Item = &ChatLine> {
+        self.mailbox.notices()
     }
 
     /// Sends one of the game's own requests, as [`ClientMailbox::request`] does.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bandolier::{Account, Vec3};
+use bandolier_net::chat::{ChatChannel, ChatLine, ChatRequest};
 use bandolier_net::memory::Conditions;
 use bandolier_net::{Goodbye, Login, MessageError, Protocol, ServerConfig, To};
 use serde::{Deserialize, Serialize};
@@ -185,15 +186,16 @@ fn a_flood_of_notices_is_paced_so_that_the_game_goes_on() {
 #[test]
 fn a_malformed_or_flooded_request_costs_only_its_sender() {
     type Forgery = fn(Vec<u8>) -> Vec<Vec<u8>>;
-    let cases: [(Forgery, _); 7] = [
+    let cases: [(Forgery, _); 8] = [
         (|buy| vec![buy; 64], None),
         (|buy| vec![buy; 65], Some(Goodbye::Flooded)),
         (|buy| vec![buy[..3].to_vec()], Some(Goodbye::Malformed)),
         (|buy| vec![[&buy[..], &[0]].concat()], Some(Goodbye::Malformed)),
         (|buy| vec![[&buy[..2], &f32::NAN.to_le_bytes()].concat()], Some(Goodbye::Malformed)),
         (|buy| vec![[&[buy[0], 127], &buy[2..]].concat()], Some(Goodbye::Malformed)),
-        // The number of a notice, with a sound value of it.
-        (|_| vec![vec![3, 0]], Some(Goodbye::Malformed)),
+        // The numbers of the two notices. One of them is `Said`, of which this is a sound value.
+        (|_| vec![vec![4, 0]], Some(Goodbye::Malformed)),
+        (|_| vec![vec![5, 0]], Some(Goodbye::Malformed)),
     ];
     for (forge, ending) in cases {
         let mut wired = Wired::new(game(), config());
@@ -249,4 +251,20 @@ fn any_change_to_a_message_type_is_noticed_but_not_its_module_or_the_order_of_re
     }
     assert!(meeting(server(), build!(prices: u32,).state::<Said>().request::<Say>()).is_some());
     assert!(meeting(server(), build!(prices: u32,).request::<Say>()).is_some());
+}
+
+#[test]
+fn chat_needs_no_registering_and_prints_safely() {
+    let mut party = Party::new(clean(20), 0);
+    let (ash, mut printed) = (party.log_in("Ash"), Vec::new());
+    party.net.session_mut(ash.link).unwrap().say("hi\n\u{1b}[2J").unwrap();
+    for _ in 0..10 {
+        party.step(|_, session| printed.extend(session.chat().map(ToString::to_string)));
+        let mailbox = party.net.server.mailbox_mut();
+        for (player, ChatRequest(text)) in mailbox.requests() {
+            mailbox.notify(To::All, &ChatLine::new(Some((player, "Ash".into())), ChatChannel::Group, text)).unwrap();
+            mailbox.notify(To::All, &ChatLine::new(None, ChatChannel::All, "welcome")).unwrap();
+        }
+    }
+    assert_eq!(printed, [r"[group] Ash: hi\n\u{1b}[2J", "* welcome"]);
 }
