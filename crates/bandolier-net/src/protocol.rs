@@ -81,6 +81,18 @@ pub(crate) enum Channel {
     SharedState,
 }
 
+impl Channel {
+    /// The method of [`Protocol`] that registers a type for it.
+    fn method(self) -> &'static str {
+        match self {
+            Self::Request => "request",
+            Self::Notice => "notice",
+            Self::State => "state",
+            Self::SharedState => "shared_state",
+        }
+    }
+}
+
 /// A message type's place in its [`Protocol`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Kind(u32);
@@ -107,7 +119,7 @@ pub(crate) struct ProtocolHash {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MessageError {
-    /// Its type is not in the [`Protocol`] for that purpose.
+    /// Its type is not in the [`Protocol`].
     #[error("`{type_name}` is not in the protocol; register it with `Protocol::{method}` on both ends")]
     #[non_exhaustive]
     Unregistered {
@@ -115,6 +127,17 @@ pub enum MessageError {
         type_name: &'static str,
         /// The method of [`Protocol`] that is missing.
         method: &'static str,
+    },
+    /// Its type is in the [`Protocol`], but as another kind of message.
+    #[error("`{type_name}` is registered with `Protocol::{registered}`, but this use of it needs `Protocol::{used}`")]
+    #[non_exhaustive]
+    WrongKind {
+        /// The type.
+        type_name: &'static str,
+        /// The method of [`Protocol`] that it was registered with.
+        registered: &'static str,
+        /// The one that this use needs.
+        used: &'static str,
     },
     /// It is over [`Protocol::MAX_REQUEST_BYTES`] or [`Protocol::MAX_NOTICE_BYTES`].
     #[error("the message has {bytes} bytes, and the limit is {limit}")]
@@ -193,14 +216,15 @@ impl Protocol {
     }
 
     pub(crate) fn kind<T: Message>(&self, channel: Channel) -> Result<Kind, MessageError> {
-        let place = self.types.iter().position(|it| (it.channel, it.id) == (channel, TypeId::of::<T>()));
-        let method = match channel {
-            Channel::Request => "request",
-            Channel::Notice => "notice",
-            Channel::State => "state",
-            Channel::SharedState => "shared_state",
-        };
-        place.map(|place| Kind(place as u32)).ok_or(MessageError::Unregistered { type_name: type_name::<T>(), method })
+        let is_of_type = |it: &MessageType| it.id == TypeId::of::<T>();
+        if let Some(place) = self.types.iter().position(|it| it.channel == channel && is_of_type(it)) {
+            return Ok(Kind(place as u32));
+        }
+        let (type_name, method) = (type_name::<T>(), channel.method());
+        Err(match self.types.iter().find(|it| is_of_type(it)) {
+            Some(other) => MessageError::WrongKind { type_name, registered: other.channel.method(), used: method },
+            None => MessageError::Unregistered { type_name, method },
+        })
     }
 
     /// Decodes a peer's message, unless it is not of one of these channels or is not a sound value of its type.

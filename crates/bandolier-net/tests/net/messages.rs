@@ -130,8 +130,10 @@ fn what_cannot_be_sent_is_refused_where_it_is_written() {
     let ash = party.log_in("Ash");
     let session = party.net.session_mut(ash.link).unwrap();
     let words = session.request(&Wave(1)).unwrap_err().to_string();
+    assert!(words.ends_with("with `Protocol::shared_state`, but this use of it needs `Protocol::request`"), "{words}");
+    let words = session.request(&1u8).unwrap_err().to_string();
     assert!(
-        words.ends_with("Wave` is not in the protocol; register it with `Protocol::request` on both ends"),
+        words.ends_with("`u8` is not in the protocol; register it with `Protocol::request` on both ends"),
         "{words}"
     );
     assert_eq!(session.request(&Say("x".repeat(998))), Ok(()));
