@@ -93,6 +93,9 @@ fn hands(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
                 _ => plain(format!("uses {item}")),
             }
         }
+        Event::Signal { item, ref name, value, .. } => {
+            minor(format!("signals {name} with {}", labels.item(item))).with(value.to_string())
+        }
         Event::UseEnded { item, .. } => minor(format!("is done with {}", labels.item(item))),
         Event::UseCancelled { item, .. } => {
             say(actor, Tone::Refusal, format!("breaks off using {}", labels.item(item)))
