@@ -3,14 +3,15 @@
 const PAGE: &str = include_str!("../../docs/bevy.md");
 const FIRST_GAME: &str = include_str!("../examples/first_game.rs");
 const AVIAN: &str = include_str!("../../crates/bevy_bandolier/examples/avian.rs");
+const MULTIPLAYER: &str = include_str!("../../crates/bevy_bandolier/examples/multiplayer.rs");
 
 fn code_lines(code: &str) -> impl Iterator<Item = &str> {
     code.lines().filter(|line| !line.is_empty() && !line.starts_with("//!"))
 }
 
 #[test]
-fn the_pages_snippets_add_up_to_the_two_examples() {
+fn the_pages_snippets_add_up_to_the_examples() {
     let snippets = PAGE.split("```rust").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0));
     let shown: Vec<_> = snippets.flat_map(code_lines).collect();
-    assert_eq!(shown, code_lines(FIRST_GAME).chain(code_lines(AVIAN)).collect::<Vec<_>>());
+    assert_eq!(shown, [FIRST_GAME, AVIAN, MULTIPLAYER].into_iter().flat_map(code_lines).collect::<Vec<_>>());
 }

@@ -55,3 +55,17 @@ pub(crate) fn interpolate(clock: Res<TickClock>, mut moving: Query<(&Motion, &mu
         transform.map_unchanged(|transform| &mut transform.translation).set_if_neq(between);
     }
 }
+
+/// The rotations of a server's moving body after the last two ticks.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(crate) struct Turning {
+    pub(crate) previous: Quat,
+    pub(crate) current: Quat,
+}
+
+pub(crate) fn interpolate_turns(clock: Res<TickClock>, mut turning: Query<(&Turning, &mut Transform)>) {
+    for (&Turning { previous, current }, transform) in &mut turning {
+        let between = if previous == current { current } else { previous.slerp(current, clock.overstep()) };
+        transform.map_unchanged(|transform| &mut transform.rotation).set_if_neq(between);
+    }
+}

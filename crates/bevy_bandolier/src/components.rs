@@ -3,6 +3,7 @@
 mod bodies;
 mod items;
 mod players;
+mod server;
 mod viewpoint;
 
 pub use bodies::{Block, Body, Gone, Health, Motion, SafeZone, Target};
@@ -11,4 +12,5 @@ pub use items::{
     ThrownBy, Wears, WornBy,
 };
 pub use players::{Aim, Carrying, Dazzled, LocalPlayer, Player, Walk};
+pub use server::{Persistent, Replicated, SpawnPoint, Walker};
 pub use viewpoint::Viewpoint;

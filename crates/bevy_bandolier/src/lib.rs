@@ -99,6 +99,7 @@
 //! | `world` (default) | `Simulation::local` | The ready-made world's, mirrored as entities |
 //! | `avian` | `Simulation::avian` | Your own colliders, [`Target`] and [`Health`] |
 //! | `quic` | `Connecting` | A server's, with your own player predicted |
+//! | `server` | `Simulation::server` | Your own colliders, served to clients and saved |
 //!
 //! # Time
 //!
@@ -112,12 +113,20 @@
 mod avian;
 mod clock;
 mod components;
+#[cfg(all(feature = "avian", feature = "quic"))]
+mod controller;
 mod convert;
 mod entities;
 mod hooks;
 mod messages;
 mod mirror;
+#[cfg(all(feature = "avian", feature = "quic"))]
+mod net;
 mod plugin;
+#[cfg(feature = "quic")]
+mod protocol;
+#[cfg(feature = "server")]
+mod records;
 mod runner;
 mod seats;
 mod simulation;
@@ -127,15 +136,27 @@ mod viewpoint;
 pub use bandolier;
 #[cfg(feature = "quic")]
 pub use bandolier_net;
+#[cfg(feature = "server")]
+pub use bandolier_server;
 #[cfg(feature = "world")]
 pub use bandolier_world;
 pub use clock::TickClock;
 pub use components::*;
+#[cfg(all(feature = "avian", feature = "quic"))]
+pub use controller::{Controller, Obstacles, StandardController, StandardState};
 pub use convert::{ToBevy, ToRules};
 pub use entities::EntityMap;
 pub use hooks::{Attempting, Damaging, HookAppExt, Throwing};
 pub use messages::{Give, Happened, Intent, Request};
+#[cfg(feature = "server")]
+pub use net::AvianGame;
+#[cfg(all(feature = "avian", feature = "quic"))]
+pub use net::{AvianMap, AvianReplica, AvianShape};
 pub use plugin::{AfterTick, BandolierPlugin, BandolierSystems};
+#[cfg(feature = "quic")]
+pub use protocol::{FromPlayer, FromServer, GameProtocol, ToPlayers, ToServer};
+#[cfg(feature = "server")]
+pub use records::RecordAppExt;
 pub use simulation::Simulation;
 #[cfg(feature = "quic")]
 pub use source::remote::{Connecting, Disconnected};
@@ -154,6 +175,14 @@ pub mod prelude {
         AfterTick, Attempting, BandolierPlugin, BandolierSystems, Damaging, EntityMap, Give, Happened, HookAppExt,
         Intent, Request, Simulation, Throwing, TickClock, ToBevy, ToRules,
     };
+    #[cfg(feature = "server")]
+    pub use crate::{AvianGame, RecordAppExt};
     #[cfg(feature = "quic")]
-    pub use crate::{Connecting, Disconnected, bandolier_net::Login};
+    pub use crate::{
+        Connecting, Disconnected, FromPlayer, FromServer, GameProtocol, ToPlayers, ToServer,
+        bandolier_net::Login,
+        bandolier_net::chat::{ChatLine, ChatRequest},
+    };
+    #[cfg(feature = "server")]
+    pub use bandolier_server::{Record, Service, ServiceConfig};
 }

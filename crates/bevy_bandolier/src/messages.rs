@@ -1,7 +1,7 @@
 //! Requests in, events out.
 
 use bandolier::items::Slot;
-use bandolier::{Cell, Event, Item, MannequinAction, Which};
+use bandolier::{Cell, Command, Event, Item, MannequinAction, Subject, Which};
 use bevy::prelude::*;
 use bevy::time::TimeSystems;
 
@@ -70,9 +70,11 @@ pub enum Intent {
     Mannequin(Entity, MannequinAction),
     /// Come back to life, with full health. The living are ignored.
     Respawn,
+    /// Any command of the rules, as it is.
+    Command(Command),
 }
 
-/// Creates items in a [`LocalPlayer`](crate::LocalPlayer)'s inventory, before the same frame's [`Request`]s.
+/// Creates items in any player's inventory, before the same frame's [`Request`]s.
 ///
 /// It is refused if they don't all fit, and always on the client of a server.
 #[derive(Message, Clone, Debug, PartialEq)]
@@ -101,7 +103,7 @@ pub struct Happened {
     pub event: Event,
     /// The player who acted or, for harm, who caused it.
     pub actor: Option<Entity>,
-    /// The body, projectile or stack that it happened to. One that it ended is [`Gone`](crate::Gone).
+    /// The body, player, projectile or stack that it happened to. One that it ended is [`Gone`](crate::Gone).
     pub subject: Option<Entity>,
     /// Where, for an event that says.
     pub at: Option<Vec3>,
@@ -109,7 +111,7 @@ pub struct Happened {
 
 impl Happened {
     pub(crate) fn new(event: Event, map: &EntityMap) -> Self {
-        let mut happened = Self { actor: None, subject: None, at: position(&event).map(ToBevy::to_bevy), event };
+        let mut happened = Self { actor: None, subject: None, at: event.position().map(ToBevy::to_bevy), event };
         happened.look_up(map);
         happened
     }
@@ -117,48 +119,16 @@ impl Happened {
     /// Fills in the entities that were not known before.
     pub(crate) fn look_up(&mut self, map: &EntityMap) {
         self.actor = self.actor.or_else(|| map.player(self.event.actor()?));
-        self.subject = self.subject.or_else(|| subject(&self.event, map));
+        self.subject = self.subject.or_else(|| entity_of(self.event.subject()?, map));
     }
 }
 
-fn subject(event: &Event, map: &EntityMap) -> Option<Entity> {
-    match *event {
-        Event::Thrown { projectile, .. }
-        | Event::Bounced { projectile, .. }
-        | Event::Stuck { projectile, .. }
-        | Event::ProjectileGone { projectile, .. } => map.projectile(projectile),
-        Event::MannequinChanged { mannequin: body, .. }
-        | Event::Placed { body, .. }
-        | Event::Salvaged { body, .. }
-        | Event::Selected { charge: body, .. }
-        | Event::Deselected { charge: body, .. }
-        | Event::ChargeSkipped { charge: body, .. }
-        | Event::ChargeFired { charge: body, .. }
-        | Event::Spared { target: body, .. }
-        | Event::Launched { target: body, .. } => map.body(body),
-        Event::Damaged(ref damage) => map.body(damage.target),
-        Event::Died(ref death) | Event::Destroyed(ref death) => map.body(death.target),
-        Event::Dropped { stack, .. } | Event::Fell { stack, .. } | Event::PickedUp { stack, .. } => {
-            map.ground_stack(stack)
-        }
-        _ => None,
-    }
-}
-
-fn position(event: &Event) -> Option<bandolier::Vec3> {
-    match event {
-        Event::Thrown { at, .. }
-        | Event::Bounced { at, .. }
-        | Event::Stuck { at, .. }
-        | Event::ProjectileGone { at, .. }
-        | Event::Placed { at, .. }
-        | Event::ChargeFired { at, .. }
-        | Event::FlashWentOff { at, .. }
-        | Event::Noise { at, .. }
-        | Event::Fell { at, .. }
-        | Event::Dropped { at, .. } => Some(*at),
-        Event::Exploded(explosion) => Some(explosion.at),
-        Event::Died(death) | Event::Destroyed(death) => Some(death.at),
+fn entity_of(subject: Subject, map: &EntityMap) -> Option<Entity> {
+    match subject {
+        Subject::Body(body) => map.body(body),
+        Subject::Player(player) => map.player(player),
+        Subject::Projectile(projectile) => map.projectile(projectile),
+        Subject::Stack(stack) => map.ground_stack(stack),
         _ => None,
     }
 }

@@ -4,21 +4,23 @@
 //! for the differences only, so `Changed` means that something did change. An entity that has left the game is marked
 //! [`Gone`] and despawned later in the frame.
 
+#[cfg(all(feature = "avian", feature = "quic"))]
+mod avian;
 mod players;
 #[cfg(feature = "world")]
 mod world;
 
 use std::hash::Hash;
 
-use bandolier::{BodyId, Change, Engine, GroundStack, Placed, PlayerId};
+use bandolier::{BodyId, Change, Engine, GroundStack, Placed, PlayerId, TargetKind};
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 
 pub(crate) use self::players::{PlayerView, release};
 use crate::entities::Mirrored;
 use crate::{
-    Block, Body, Buildable, Charge, EntityMap, Garment, Gone, GroundItem, ItemType, LocalPlayer, Mannequin, Motion,
-    Projectile, Smoke, ThrownBy, ToBevy, Wears,
+    Block, Body, Buildable, Charge, EntityMap, Garment, Gone, GroundItem, Health, ItemType, LocalPlayer, Mannequin,
+    Motion, Projectile, Smoke, Target, ThrownBy, ToBevy, Wears,
 };
 
 pub(crate) struct Mirror<'a> {
@@ -41,6 +43,9 @@ pub(crate) fn clear(ecs: &mut World) {
     }
     for entity in buildables {
         commands.entity(entity).try_remove::<(Buildable, Charge, Mannequin, Wears, ItemType, Block, Body)>();
+    }
+    for &entity in map.bodies.values() {
+        commands.entity(entity).try_remove::<(Body, Motion)>();
     }
     for &player in map.players.values() {
         release(commands.entity(player), &map);
@@ -149,7 +154,8 @@ impl Mirror<'_> {
         }
     }
 
-    fn body(&mut self, id: BodyId) -> Entity {
+    /// A body's entity, which is spawned if it has none.
+    pub(crate) fn body(&mut self, id: BodyId) -> Entity {
         self.map.body(id).unwrap_or_else(|| {
             let entity = self.commands.spawn((Mirrored, Body(id))).id();
             self.map.bodies.insert(id, entity);
@@ -157,7 +163,7 @@ impl Mirror<'_> {
         })
     }
 
-    fn mark_body_gone(&mut self, id: BodyId) {
+    pub(crate) fn mark_body_gone(&mut self, id: BodyId) {
         if let Some(entity) = self.map.body(id).filter(|&entity| self.ecs.get::<LocalPlayer>(entity).is_none()) {
             mark_gone(entity, &mut self.commands);
         }
@@ -169,12 +175,20 @@ impl Mirror<'_> {
         self.ecs.entities().contains(entity)
     }
 
-    fn motion(&mut self, entity: Entity, position: bandolier::Vec3, velocity: bandolier::Vec3) {
+    pub(crate) fn motion(&mut self, entity: Entity, position: bandolier::Vec3, velocity: bandolier::Vec3) {
         let last = self.ecs.get::<Motion>(entity);
         if last.is_none() {
             self.commands.entity(entity).try_insert_if_new(Transform::from_translation(position.to_bevy()));
         }
         self.set(entity, Motion::after(last, position.to_bevy(), velocity.to_bevy()));
+    }
+
+    /// Shows what a body is to a blast, if it is anything.
+    pub(crate) fn target(&mut self, entity: Entity, kind: Option<TargetKind>, health: Health) {
+        if let Some(kind) = kind {
+            self.set(entity, health);
+            self.set(entity, Target(kind));
+        }
     }
 
     fn set<C: Component + PartialEq>(&mut self, entity: Entity, value: C) {

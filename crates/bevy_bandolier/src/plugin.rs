@@ -5,9 +5,7 @@ use bevy::prelude::*;
 
 use crate::hooks::HookSystems;
 use crate::simulation::Active;
-use crate::{
-    EntityMap, Give, Happened, Request, TickClock, clock, entities, messages, runner, seats, simulation, viewpoint,
-};
+use crate::{EntityMap, Give, Happened, Request, TickClock, clock, entities, messages, runner, simulation, viewpoint};
 
 /// Runs the app's [`Simulation`](crate::Simulation), whenever it has one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +45,8 @@ impl Plugin for BandolierPlugin {
             .init_resource::<Active>()
             .init_resource::<TickClock>()
             .init_schedule(AfterTick)
+            .init_schedule(runner::BeforeStep)
+            .init_schedule(runner::AfterStep)
             .add_plugins((messages::plugin::<Request>, messages::plugin::<Give>, messages::plugin::<Happened>))
             .configure_sets(
                 RunFixedMainLoop,
@@ -55,9 +55,10 @@ impl Plugin for BandolierPlugin {
             .add_systems(
                 RunFixedMainLoop,
                 (
-                    (runner::start, seats::send).chain().in_set(Send),
+                    (runner::start, runner::send).chain().in_set(Send),
                     runner::run_ticks.run_if(running).in_set(Tick),
-                    (clock::interpolate, viewpoint::trace_arcs.run_if(running)).in_set(Present),
+                    ((clock::interpolate, clock::interpolate_turns).chain(), viewpoint::trace_arcs.run_if(running))
+                        .in_set(Present),
                 ),
             )
             .add_systems(
@@ -68,7 +69,7 @@ impl Plugin for BandolierPlugin {
         #[cfg(feature = "avian")]
         app.add_plugins(crate::avian::sync::plugin);
         #[cfg(feature = "quic")]
-        app.add_message::<crate::Disconnected>()
+        app.add_plugins((crate::protocol::plugin, messages::plugin::<crate::Disconnected>))
             .add_systems(RunFixedMainLoop, crate::source::remote::finish_connecting.in_set(Send).before(runner::start));
     }
 }

@@ -3,6 +3,7 @@
 //! Each frame adds its real time to the [`TickClock`] and runs the ticks that are then due. One tick sends the local
 //! players' controls, steps the source, mirrors the outcome into the ECS, writes the events, and runs [`AfterTick`].
 
+use bevy::ecs::schedule::ScheduleLabel;
 use bevy::ecs::world::CommandQueue;
 use bevy::prelude::*;
 
@@ -10,6 +11,23 @@ use crate::hooks::{EcsHooks, HookSystems};
 use crate::mirror::{self, Mirror};
 use crate::simulation::{self, is_running, with_source};
 use crate::{AfterTick, EntityMap, Happened, Simulation, TickClock, seats, viewpoint};
+
+/// The plugin's own systems that hand over what the game has written: once a frame, and again after each tick.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BeforeStep;
+
+/// The plugin's own systems that run after each tick is mirrored, and before the game's [`AfterTick`].
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct AfterStep;
+
+/// Hands the simulation whatever the game has asked of it.
+pub(crate) fn send(ecs: &mut World) -> Result {
+    // Before players leave, so that the last of what they wrote and earned goes with them.
+    if is_running(ecs) {
+        ecs.run_schedule(BeforeStep);
+    }
+    seats::send(ecs)
+}
 
 /// Clears away a simulation that has ended. Its entities' ids mean nothing to the next, or to another catalog.
 pub(crate) fn stop(ecs: &mut World) {
@@ -38,14 +56,20 @@ pub(crate) fn run_ticks(ecs: &mut World) -> Result {
     let elapsed = ecs.resource::<Time<Real>>().delta().mul_f64(pace);
     ecs.resource_mut::<TickClock>().accumulate(elapsed);
     while is_running(ecs) && ecs.resource_mut::<TickClock>().take_tick() {
-        ecs.run_system_cached(seats::send_controls)?;
+        seats::send_controls(ecs);
         tick(ecs);
         if is_running(ecs) {
             ecs.run_system_cached(viewpoint::update_charges)?;
+            ecs.run_schedule(AfterStep);
+        }
+        if is_running(ecs) {
             ecs.run_schedule(AfterTick);
         }
         if is_running(ecs) {
-            seats::send(ecs)?;
+            send(ecs)?;
+        }
+        if is_running(ecs) {
+            with_source(ecs, |ecs, source| source.end_tick(ecs));
         }
     }
     // So that `Update` never sees the entities of a game that a tick has ended.
@@ -72,6 +96,7 @@ fn tick(ecs: &mut World) {
 /// Changes are applied once every resource is back in place, so that a game's observers can use them.
 fn update_mirror(ecs: &mut World, everything: bool, queue: &mut CommandQueue) {
     let mut map = std::mem::take(&mut *ecs.resource_mut::<EntityMap>());
+    with_source(ecs, |ecs, source| source.write_back(&mut Commands::new(queue, ecs), &mut map));
     let (source, commands) = (ecs.resource::<Simulation>().source(), Commands::new(queue, ecs));
     source.mirror(&mut Mirror { ecs, engine: source.engine(), map: &mut map, commands, everything });
     *ecs.resource_mut() = map;

@@ -9,8 +9,8 @@ use bevy::prelude::*;
 
 use crate::simulation::Seat;
 use crate::{
-    Aim, Body, EntityMap, Give, GroundItem, Happened, Intent, LocalPlayer, Request, Simulation, ToRules, Viewpoint,
-    Walk, mirror, simulation,
+    Aim, Body, EntityMap, Give, GroundItem, Happened, Intent, LocalPlayer, Player, Request, Simulation, ToRules,
+    Viewpoint, Walk, mirror, simulation,
 };
 
 /// Runs before a frame's ticks and between them. The systems are cached so that both share one message cursor.
@@ -66,20 +66,27 @@ impl Aim {
 }
 
 /// Sent before every tick, changed or not, because a respawn resets what the simulation remembers.
-pub(crate) fn send_controls(mut simulation: ResMut<Simulation>, controls: Query<(&Aim, &Walk)>) {
-    let (source, seats) = simulation.source_and_seats();
-    for (&entity, seat) in seats {
-        if let Ok((aim, walk)) = controls.get(entity) {
-            source.submit(seat.id, aim.command());
-            source.walk(seat.id, walk.jumping(std::mem::take(&mut seat.jumped)));
+pub(crate) fn send_controls(ecs: &mut World) {
+    let seats = &mut ecs.resource_mut::<Simulation>().into_inner().seats;
+    let seats: Vec<_> =
+        seats.iter_mut().map(|(&entity, seat)| (entity, seat.id, std::mem::take(&mut seat.jumped))).collect();
+    simulation::with_source(ecs, |ecs, source| {
+        for (entity, id, jumped) in seats {
+            if let Ok(entity) = ecs.get_entity(entity)
+                && let Some((aim, walk)) = entity.get::<Aim>().zip(entity.get::<Walk>())
+            {
+                source.submit(id, aim.command());
+                source.walk(id, walk.jumping(jumped), entity);
+            }
         }
-    }
+    });
 }
 
 #[derive(SystemParam)]
 struct Ids<'w, 's> {
     viewpoints: Query<'w, 's, &'static Viewpoint>,
     bodies: Query<'w, 's, &'static Body>,
+    players: Query<'w, 's, &'static Player>,
     ground: Query<'w, 's, &'static GroundItem>,
 }
 
@@ -102,6 +109,7 @@ impl Ids<'_, '_> {
             Intent::PickUp(stack) => Command::PickUp(self.ground.get(stack).or(Err(Refusal::Gone))?.id),
             Intent::Salvage(buildable) => Command::Salvage(body(buildable)?),
             Intent::Mannequin(mannequin, action) => Command::Mannequin(body(mannequin)?, action),
+            Intent::Command(command) => command,
             Intent::Respawn => return Ok(None),
         }))
     }
@@ -132,7 +140,9 @@ fn send_requests(
     };
     let mut refuse = |player, reason| _ = happened.write(Happened::new(Event::refused(player, reason), &map));
     for gift in gifts.read() {
-        let Some(id) = seat(gift.player) else { continue };
+        // A local player who has only just joined has a seat, but no `Player` yet.
+        let remote = ids.players.get(gift.player).ok().filter(|_| !seats.contains_key(&gift.player));
+        let Some(id) = remote.map(|player| player.0).or_else(|| seat(gift.player)) else { continue };
         if let Err(reason) = source.give(id, gift.item.clone(), gift.count) {
             refuse(id, reason);
         }

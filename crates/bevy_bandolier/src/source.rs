@@ -9,6 +9,8 @@ mod avian;
 mod local;
 #[cfg(feature = "quic")]
 pub(crate) mod remote;
+#[cfg(feature = "server")]
+mod server;
 
 use std::any::Any;
 use std::time::Duration;
@@ -17,7 +19,7 @@ use bandolier::{Account, Command, Engine, Event, Geometry, Hooks, Item, PlayerId
 use bevy::prelude::*;
 
 use crate::mirror::Mirror;
-use crate::{LocalPlayer, Walk};
+use crate::{EntityMap, LocalPlayer, Walk};
 
 pub(crate) trait Source: Any + Send + Sync {
     /// Knows the items, the rules, the buildables and each local player.
@@ -29,6 +31,17 @@ pub(crate) trait Source: Any + Send + Sync {
     /// The ready-made world, where that is the host.
     #[cfg(feature = "world")]
     fn world(&self) -> Option<&bandolier_world::World> {
+        None
+    }
+
+    #[cfg(feature = "server")]
+    fn as_server(&mut self) -> Option<&mut dyn server::ServerSource> {
+        None
+    }
+
+    /// The game's own messages, where this app is a client.
+    #[cfg(feature = "quic")]
+    fn client_mailbox(&mut self) -> Option<&mut bandolier_net::ClientMailbox> {
         None
     }
 
@@ -47,7 +60,8 @@ pub(crate) trait Source: Any + Send + Sync {
 
     fn submit(&mut self, player: PlayerId, command: Command);
 
-    fn walk(&mut self, _player: PlayerId, _walk: Walk) {}
+    /// Takes a local player's controls, which may be any components of their entity.
+    fn walk(&mut self, _player: PlayerId, _walk: Walk, _entity: EntityRef) {}
 
     fn respawn(&mut self, player: PlayerId, commands: &mut Commands);
 
@@ -61,8 +75,14 @@ pub(crate) trait Source: Any + Send + Sync {
     /// Runs one tick and returns its events.
     fn tick(&mut self, ecs: &World, hooks: &mut dyn Hooks, commands: &mut Commands) -> Vec<Event>;
 
+    /// Writes to the game's own entities what was done to their bodies. It runs just before [`mirror`](Self::mirror).
+    fn write_back(&mut self, _commands: &mut Commands, _map: &mut EntityMap) {}
+
     /// Tells the mirror of what the last tick may have changed, or of everything if it asks for that.
     fn mirror(&self, mirror: &mut Mirror);
+
+    /// Runs once the game's own systems have had their turn after a tick.
+    fn end_tick(&mut self, _ecs: &World) {}
 
     fn with_geometry(&mut self, ecs: &World, visit: &mut dyn FnMut(&Engine, &dyn Geometry));
 }

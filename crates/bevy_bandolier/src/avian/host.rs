@@ -54,6 +54,15 @@ impl Bodies {
         self.effects.push((id, Effect::HealthChanged));
     }
 
+    /// Kills a body outright, past any safe zone or hook.
+    #[cfg(feature = "server")]
+    pub(crate) fn destroy(&mut self, id: BodyId) {
+        if let Some(solid) = self.space.get(id) {
+            self.lost.push((id, solid.position()));
+            self.set_health(id, 0);
+        }
+    }
+
     /// Runs one tick of the rules. `new_id` names each buildable that is placed.
     pub(crate) fn tick(&mut self, engine: &mut Engine, hooks: &mut dyn Hooks, new_id: &mut dyn FnMut() -> BodyId) {
         let mut destroyed = self.report_to(engine);
@@ -111,13 +120,9 @@ fn write_effect(mut entity: EntityCommands, solid: &Solid, effect: Effect) {
     let origin = solid.origin;
     match effect {
         Effect::Placed => {
-            entity.try_insert((Mirrored, RigidBody::Static, components_of(solid)));
+            insert_collider(entity.try_insert(Mirrored), solid, RigidBody::Static);
             if let Some(kind) = solid.kind {
                 entity.try_insert((Target(kind), solid.health));
-            }
-            // A charge would otherwise pin the vehicle that it is on. Spatial queries still find it.
-            if !solid.blocks_walking {
-                entity.try_insert(CollisionLayers::new(LayerMask::DEFAULT, LayerMask::NONE));
             }
         }
         Effect::HealthChanged => _ = entity.try_insert(solid.health),
@@ -132,16 +137,20 @@ fn write_effect(mut entity: EntityCommands, solid: &Solid, effect: Effect) {
     }
 }
 
-/// The collider and the place of an entity that stands for a body.
-pub(crate) fn components_of(solid: &Solid) -> impl Bundle + use<> {
+/// Gives an entity of the plugin's own the place and the collider of its body.
+pub(crate) fn insert_collider(entity: &mut EntityCommands, solid: &Solid, kind: RigidBody) {
     let shape = match &solid.parts[..] {
+        [] => return,
         [(offset, shape)] if *offset == Isometry::identity() => shape.clone(),
-        [] => SharedShape::ball(0.0),
         parts => SharedShape::compound(parts.to_vec()),
     };
     let Isometry { translation, rotation, .. } = solid.origin;
     let transform = Transform::from_translation(translation).with_rotation(rotation);
-    (transform, Position(translation), Rotation(rotation), Collider::from(shape))
+    entity.try_insert((kind, transform, Position(translation), Rotation(rotation), Collider::from(shape)));
+    // A charge would otherwise pin the vehicle that it is on. Spatial queries still find it.
+    if !solid.blocks_walking {
+        entity.try_insert(CollisionLayers::new(LayerMask::DEFAULT, LayerMask::NONE));
+    }
 }
 
 fn teleport(mut entity: EntityWorldMut, to: Isometry) {
@@ -188,6 +197,10 @@ impl Geometry for TickHost<'_> {
 
     fn is_safe(&self, point: bandolier::Vec3) -> bool {
         self.bodies.space.is_safe(point)
+    }
+
+    fn is_out_of_world(&self, point: bandolier::Vec3) -> bool {
+        self.bodies.space.is_out_of_world(point)
     }
 }
 

@@ -59,7 +59,7 @@ impl Solid {
         self.parts.iter().map(|(offset, shape)| (self.origin * *offset, shape))
     }
 
-    fn closest(&self, point: Vec3, radius: f32) -> Option<Contact> {
+    pub(crate) fn closest(&self, point: Vec3, radius: f32) -> Option<Contact> {
         let contacts = self.shapes().filter_map(|(pose, shape)| shapes::closest(&**shape, &pose, point, radius));
         contacts.reduce(|nearest, next| if next.is_nearer_than(Some(nearest)) { next } else { nearest })
     }
@@ -76,6 +76,8 @@ pub(crate) struct Space {
     removals: u32,
     /// The centre and radius of each safe zone.
     pub(crate) safe_zones: Vec<(Vec3, f32)>,
+    /// The height below which everything is out of the world.
+    pub(crate) kill_height: Option<f32>,
 }
 
 impl Space {
@@ -198,6 +200,10 @@ impl Geometry for Space {
 
     fn is_safe(&self, point: bandolier::Vec3) -> bool {
         self.safe_zones.iter().any(|&(center, radius)| center.distance(point.to_bevy()) <= radius)
+    }
+
+    fn is_out_of_world(&self, point: bandolier::Vec3) -> bool {
+        self.kill_height.is_some_and(|height| point.y < height)
     }
 }
 

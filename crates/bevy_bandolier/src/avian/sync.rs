@@ -1,22 +1,23 @@
 //! Finds the bodies that have changed in the ECS.
 //!
-//! A body is an entity with a [`Target`], along with the colliders of its rigid body. Any other collider is a body by
-//! itself, so that what rests on one piece of a level falls when that piece goes.
+//! A body is an entity with a [`Target`] or a [`Replicated`], along with the colliders of its rigid body. Any other
+//! collider is a body by itself, so that what rests on one piece of a level falls when that piece goes.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use avian3d::parry::math::Pose as Isometry;
 use avian3d::prelude::*;
+use bandolier::TargetKind;
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::system::{SystemParam, SystemState};
 use bevy::prelude::*;
 
 use super::space::Solid;
-use crate::{Gone, Health, SafeZone, Target};
+use crate::{Gone, Health, Replicated, SafeZone, Target};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<TouchedHandle>()
-        .add_observer(touch::<Remove, (Collider, ColliderOf, Target, ColliderDisabled, Sensor)>)
+        .add_observer(touch::<Remove, (Collider, ColliderOf, Target, Replicated, ColliderDisabled, Sensor)>)
         .add_observer(touch::<Add, (ColliderDisabled, Sensor, Gone)>);
 }
 
@@ -34,7 +35,7 @@ fn touch<E: EntityEvent, B: Bundle>(change: On<E, B>, handle: Res<TouchedHandle>
 }
 
 type HasChanged = (
-    Or<(With<Collider>, With<Target>)>,
+    Or<(With<Collider>, With<Target>, With<Replicated>)>,
     Or<(
         Changed<Collider>,
         Changed<ColliderOf>,
@@ -44,6 +45,7 @@ type HasChanged = (
         (Changed<Transform>, Without<Position>),
         Changed<Target>,
         Changed<Health>,
+        Changed<Replicated>,
     )>,
 );
 type ColliderData = (&'static Collider, Option<(&'static ColliderOf, &'static ColliderTransform)>);
@@ -56,14 +58,16 @@ struct Queries<'w, 's> {
     attached: Query<'w, 's, &'static RigidBodyColliders>,
     placements: Query<'w, 's, Placement, Without<Gone>>,
     targets: Query<'w, 's, (&'static Target, &'static Health)>,
+    roots: Query<'w, 's, (), Or<(With<Target>, With<Replicated>)>>,
+    rigid_bodies: Query<'w, 's, &'static RigidBody>,
     safe_zones: Query<'w, 's, (&'static SafeZone, &'static GlobalTransform)>,
 }
 
 impl Queries<'_, '_> {
-    /// The rigid body that a collider is part of, if that is another entity and a target.
+    /// The rigid body that a collider is part of, if that is another entity and a body.
     fn parent_of(&self, collider: Entity) -> Option<Entity> {
         let (of, _) = self.colliders.get(collider).ok()?.1?;
-        Some(of.body).filter(|&body| !self.targets.contains(collider) && self.targets.contains(body))
+        Some(of.body).filter(|&body| !self.roots.contains(collider) && self.roots.contains(body))
     }
 
     fn describe(&self, entity: Entity) -> Option<Solid> {
@@ -75,10 +79,13 @@ impl Queries<'_, '_> {
         let own =
             self.colliders.get(entity).ok().map(|(shape, _)| (Isometry::identity(), shape.shape_scaled().clone()));
         let mut parts = Vec::from_iter(own);
-        let Ok((target, &health)) = self.targets.get(entity) else {
-            let is_body = !parts.is_empty() && self.parent_of(entity).is_none();
-            return is_body.then_some(Solid { kind: None, health: default(), blocks_walking: true, origin, parts });
-        };
+        if !self.roots.contains(entity) {
+            // A client can't predict a walk into loose debris that it is never told of.
+            let rigid_body = self.colliders.get(entity).ok()?.1.and_then(|(of, _)| self.rigid_bodies.get(of.body).ok());
+            let blocks_walking = !rigid_body.or(self.rigid_bodies.get(entity).ok()).is_some_and(RigidBody::is_dynamic);
+            let solid = Solid { kind: None, health: default(), blocks_walking, origin, parts };
+            return self.parent_of(entity).is_none().then_some(solid);
+        }
         for child in self.attached.get(entity).into_iter().flatten() {
             if let Ok((shape, Some((_, offset)))) = self.colliders.get(child)
                 && self.parent_of(child) == Some(entity)
@@ -86,8 +93,16 @@ impl Queries<'_, '_> {
                 parts.push((Isometry::from_parts(offset.translation, offset.rotation.0), shape.shape_scaled().clone()));
             }
         }
-        Some(Solid { kind: Some(target.0), health, blocks_walking: !target.0.is_character(), origin, parts })
+        let (kind, health) =
+            self.targets.get(entity).map_or((None, default()), |(target, &health)| (Some(target.0), health));
+        Some(Solid { kind, health, blocks_walking: !kind.is_some_and(TargetKind::is_character), origin, parts })
     }
+}
+
+/// Whether a server sends this entity's body to its clients.
+#[cfg(feature = "quic")]
+pub(crate) fn is_replicated(ecs: &World, entity: Entity) -> bool {
+    ecs.get::<Target>(entity).is_some() || ecs.get::<Replicated>(entity).is_some()
 }
 
 /// What has changed since the last look.

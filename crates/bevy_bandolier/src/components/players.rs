@@ -46,7 +46,9 @@ impl Default for Aim {
     }
 }
 
-/// What a [`LocalPlayer`]'s legs should do, for a game to write. On Avian the game moves its characters itself.
+/// What the legs of a [`LocalPlayer`] or a [`Walker`](crate::Walker) should do, for a game to write.
+///
+/// It does nothing in `Simulation::avian`, where the game moves its characters itself.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::Mirror;
 use crate::entities::Mirrored;
-use crate::{Block, Health, SafeZone, Target, ToBevy};
+use crate::{Block, Health, SafeZone, ToBevy};
 
 impl Mirror<'_> {
     /// Shows every character, and the other bodies that were `changed` or removed.
@@ -21,8 +21,7 @@ impl Mirror<'_> {
             let entity = self.body(id);
             let feet = smoothed.filter(|&(body, _)| body == id).map_or(character.motion.position, |(_, feet)| feet);
             self.motion(entity, feet, character.motion.velocity);
-            self.set(entity, Health { current: character.health, max: character.max_health });
-            self.set(entity, Target(character.kind));
+            self.target(entity, Some(character.kind), Health { current: character.health, max: character.max_health });
         }
         if self.everything {
             for (id, block) in world.blocks() {
@@ -53,8 +52,7 @@ impl Mirror<'_> {
             let def = self.engine.placed(id).and_then(|placed| self.engine.catalog()[placed.item.id].buildable());
             let seen = self.ecs.get::<Health>(entity).map_or(0, |health| health.max);
             let max = def.map_or(seen, |def| def.health).max(block.health);
-            self.set(entity, Health { current: block.health, max });
-            self.set(entity, Target(kind));
+            self.target(entity, Some(kind), Health { current: block.health, max });
         }
     }
 }

@@ -33,7 +33,7 @@ impl Simulation {
 }
 
 impl Walk {
-    pub(super) fn steer(self) -> Steer {
+    pub(crate) fn steer(self) -> Steer {
         Steer::walk(self.direction.to_array().into()).sprinting(self.sprint).jumping(self.jump)
     }
 }
@@ -63,7 +63,7 @@ impl Source for Game {
         Game::submit(self, player, command);
     }
 
-    fn walk(&mut self, player: PlayerId, walk: Walk) {
+    fn walk(&mut self, player: PlayerId, walk: Walk, _: EntityRef) {
         _ = self.apply(Input::Steer(player, walk.steer()));
     }
 

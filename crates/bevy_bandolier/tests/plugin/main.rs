@@ -1,4 +1,4 @@
-//! The plugin without a window, on the ready-made world, on Avian and as a client.
+//! The plugin without a window, on the ready-made world, on Avian, as a client and as a server.
 
 #![expect(clippy::unwrap_used, reason = "tests that run on both hosts are plain functions")]
 
@@ -7,7 +7,10 @@ mod client;
 mod hooks;
 mod lifecycle;
 mod mirror;
+mod party;
 mod rig;
+mod server;
 mod terrain;
 mod time;
 mod useables;
+mod walking;

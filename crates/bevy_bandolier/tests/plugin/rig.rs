@@ -35,6 +35,9 @@ pub(crate) use on_both_hosts;
 #[derive(Resource, Default)]
 struct Log(Vec<Happened>);
 
+#[derive(Resource)]
+struct Collected<M: Message>(Vec<M>);
+
 pub(crate) struct Rig {
     pub(crate) app: App,
     pub(crate) player: Entity,
@@ -58,12 +61,7 @@ impl Rig {
 
     /// An app that has no simulation yet.
     pub(crate) fn idle(host: Host) -> Self {
-        let mut app = App::new();
-        app.add_plugins((MinimalPlugins, BandolierPlugin))
-            .init_resource::<Log>()
-            .add_systems(Update, |mut events: MessageReader<Happened>, mut log: ResMut<Log>| {
-                log.0.extend(events.read().cloned())
-            });
+        let mut app = headless_app();
         let player = app.world_mut().spawn((LocalPlayer::named("Ash"), Viewpoint::default())).id();
         if host == Host::Avian {
             app.add_plugins((TransformPlugin, PhysicsPlugins::default()));
@@ -75,6 +73,65 @@ impl Rig {
         let mut rig = Self { app, player, host };
         rig.set_frame_time(bandolier::TICK);
         rig
+    }
+
+    /// An app with Avian, and no player or simulation yet.
+    pub(crate) fn with_physics(set_up: fn(&mut App)) -> Self {
+        let mut app = headless_app();
+        app.add_plugins((TransformPlugin, PhysicsPlugins::default()));
+        set_up(&mut app);
+        app.finish();
+        let mut rig = Self { app, player: Entity::PLACEHOLDER, host: Host::Avian };
+        rig.set_frame_time(bandolier::TICK);
+        rig
+    }
+
+    pub(crate) fn seat(&mut self, name: &str) -> &mut Self {
+        self.player = self.app.world_mut().spawn(LocalPlayer::named(name)).id();
+        self
+    }
+
+    pub(crate) fn id(&self) -> bandolier::PlayerId {
+        self.get::<Player>(self.player).expect("the player should have joined").0
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Entity {
+        let mut players = self.app.world().try_query_filtered::<(Entity, &Name), With<Player>>().unwrap();
+        players.iter(self.app.world()).find(|(_, it)| it.as_str() == name).expect("the player should be in sight").0
+    }
+
+    pub(crate) fn body(&self, id: bandolier::BodyId) -> Entity {
+        self.app.world().resource::<EntityMap>().body(id).expect("the body should be in sight")
+    }
+
+    /// Where a character or a projectile was after the last tick.
+    #[track_caller]
+    pub(crate) fn feet(&self, entity: Entity) -> Vec3 {
+        self.get::<Motion>(entity).expect("it should have a motion").position
+    }
+
+    pub(crate) fn walk(&mut self, walk: Walk) {
+        self.app.world_mut().entity_mut(self.player).insert(walk);
+    }
+
+    pub(crate) fn teleport(&mut self, feet: Vec3) {
+        let body = *self.get(self.player).expect("the player should have a body");
+        self.app.world_mut().resource_mut::<Simulation>().teleport(body, feet);
+    }
+
+    /// Starts keeping the messages of one type.
+    pub(crate) fn collect<M: Message + Clone>(&mut self) {
+        let keep =
+            |mut messages: MessageReader<M>, mut kept: ResMut<Collected<M>>| kept.0.extend(messages.read().cloned());
+        self.app.insert_resource(Collected::<M>(Vec::new())).add_systems(Update, keep);
+    }
+
+    pub(crate) fn collected<M: Message>(&self) -> &[M] {
+        &self.app.world().resource::<Collected<M>>().0
+    }
+
+    pub(crate) fn has_seen(&self, wanted: impl Fn(&GameEvent) -> bool) -> bool {
+        self.app.world().resource::<Log>().0.iter().any(|happened| wanted(&happened.event))
     }
 
     pub(crate) fn set_frame_time(&mut self, time: Duration) {
@@ -160,6 +217,13 @@ impl Rig {
     pub(crate) fn ticks(&self) -> u64 {
         self.app.world().resource::<TickClock>().ticks().0
     }
+}
+
+fn headless_app() -> App {
+    let mut app = App::new();
+    let keep = |mut events: MessageReader<Happened>, mut log: ResMut<Log>| log.0.extend(events.read().cloned());
+    app.add_plugins((MinimalPlugins, BandolierPlugin)).init_resource::<Log>().add_systems(Update, keep);
+    app
 }
 
 fn capsule(feet: Vec3) -> impl Bundle {

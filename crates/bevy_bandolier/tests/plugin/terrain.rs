@@ -12,7 +12,7 @@ use crate::rig::{Host, Rig};
 /// Far above the rig's own ground.
 const LEVEL: Vec3 = Vec3::new(0.0, 500.0, 0.0);
 
-fn hills(points: usize) -> Collider {
+pub(crate) fn hills(points: usize) -> Collider {
     let height = |x: usize, z: usize| (x as f32 * 0.7).sin() + (z as f32 * 0.4).cos();
     let size = points as f32 - 1.0;
     Collider::heightfield(
