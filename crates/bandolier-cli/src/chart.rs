@@ -1,9 +1,11 @@
 //! A chart as an SVG file: two axes, lines, areas and dots, and a legend that names each.
 
 use askama::Template;
+use bandolier::Rules;
 
 use crate::numbers::{round_step, rounded};
 use crate::output::fitted;
+use crate::rules_args;
 
 // Pixels.
 const WIDTH: f64 = 800.0;
@@ -21,6 +23,7 @@ const LEGEND_LINE: f64 = 22.0;
 pub(crate) struct Chart {
     title: String,
     subtitle: String,
+    footer: String,
     x: Axis,
     y: Axis,
     marks: Vec<Mark>,
@@ -80,9 +83,10 @@ impl Ink {
 }
 
 impl Chart {
-    pub(crate) fn new(title: &str, subtitle: &str, x: Axis, y: Axis) -> Self {
+    pub(crate) fn new(title: &str, subtitle: &str, rules: &Rules, x: Axis, y: Axis) -> Self {
         let (x, y) = (Axis { pixels: PLOT_WIDTH, ..x }, Axis { pixels: PLOT_HEIGHT, ..y });
-        Self { title: fitted(title, 60), subtitle: fitted(subtitle, 104), x, y, marks: Vec::new() }
+        let footer = fitted(&format!("Under {}", rules_args::describe(rules)), 104);
+        Self { title: fitted(title, 60), subtitle: fitted(subtitle, 104), footer, x, y, marks: Vec::new() }
     }
 
     /// Lengthens the axes until a unit is as long on one as on the other. Call it before drawing.
@@ -128,6 +132,6 @@ impl Chart {
     }
 
     fn height(&self) -> f64 {
-        TOP + self.legend_y(self.marks.len())
+        TOP + self.legend_y(self.marks.len() + 1)
     }
 }

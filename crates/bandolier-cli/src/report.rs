@@ -2,6 +2,7 @@
 //!
 //! The page's size is bounded. Paths get coarser and lists are cut, and the page says so.
 
+mod explain;
 mod figures;
 mod log;
 mod relief;
@@ -11,7 +12,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use askama::Template;
-use bandolier::{Event, Rules, TICK, Tick, Vec3};
+use bandolier::{Event, TICK, Tick, Vec3};
+use bandolier_net::memory::Conditions;
 use bandolier_world::Game;
 use serde::Serialize;
 
@@ -39,6 +41,8 @@ const SCRIPTS: [&str; 4] = [
 pub(crate) struct Report {
     path: PathBuf,
     title: String,
+    /// With its seed.
+    link: Option<(Conditions, u64)>,
     figures: Figures,
     log: Log,
     rings: Rings,
@@ -62,6 +66,9 @@ struct Ring {
     tick: Tick,
     at: [i32; 3],
     radius: i32,
+    /// What went off.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    name: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     strikes: Vec<Strike>,
 }
@@ -89,15 +96,22 @@ struct Scene<'a> {
 
 impl Ring {
     fn new(tick: Tick, at: Vec3, radius: f32) -> Self {
-        Self { tick, at: at.to_array().map(centimetres), radius: centimetres(radius), strikes: Vec::new() }
+        Self {
+            tick,
+            at: at.to_array().map(centimetres),
+            radius: centimetres(radius),
+            name: String::new(),
+            strikes: Vec::new(),
+        }
     }
 }
 
 impl Report {
     /// If `title` is a path, only its last part is shown: the page is for sharing.
-    pub(crate) fn new(path: &Path, title: &str) -> Self {
+    pub(crate) fn new(path: &Path, title: &str, link: Option<(Conditions, u64)>) -> Self {
         Self {
             path: path.to_owned(),
+            link,
             title: fitted(&Path::new(title).file_name().unwrap_or_default().to_string_lossy(), 2 * LONGEST_NAME),
             figures: Figures::new(),
             log: Log::default(),
@@ -119,20 +133,22 @@ impl Report {
         self.figures.observe(tick, game, labels);
         self.relief.observe(tick, game);
         for event in events {
+            let strike = self.log.note(tick, event, game, labels, &self.figures);
             let rings = &mut self.rings;
+            let named = |ring: Ring| Ring { name: self.log.source.clone(), ..ring };
             match *event {
-                Event::Exploded(ref blast) => rings.blasts.push(Ring::new(tick, blast.at, blast.range)),
+                Event::Exploded(ref blast) => rings.blasts.push(named(Ring::new(tick, blast.at, blast.range))),
                 Event::Noise { at, radius, .. } => rings.noises.push(Ring::new(tick, at, radius)),
                 Event::FlashWentOff { at, .. } => {
-                    rings.flashes.push(Ring::new(tick, at, game.engine.rules().flash_range))
+                    rings.flashes.push(named(Ring::new(tick, at, game.engine.rules().flash_range)));
                 }
                 _ => {}
             }
-            let strike = self.log.note(tick, event, game.engine.catalog(), labels, &self.figures);
             if let Some((strike, blast)) = strike.zip(rings.blasts.last_mut()) {
                 blast.strikes.push(strike);
             }
         }
+        self.log.end_tick(tick, game);
         self.first_records = self.first_records.or(Some(self.records()));
     }
 
@@ -160,13 +176,19 @@ impl Report {
     }
 
     fn summary(&self, game: &Game) -> String {
-        let is_in_force = |name: &&str| Rules::preset(name).as_ref() == Some(game.engine.rules());
-        let rules = ["standard", "classic"].into_iter().find(is_in_force).unwrap_or("custom");
+        let rules = crate::rules_args::describe(game.engine.rules());
+        let link = self.link.map_or("with no network".to_owned(), |(Conditions { delay, jitter, loss, .. }, seed)| {
+            let (delay, jitter, loss) =
+                (delay.as_millis(), jitter.as_millis(), crate::numbers::rounded(loss * 100.0, 2));
+            format!(
+                "over a link with {delay} ms of delay each way, {jitter} ms of jitter and {loss}% loss (seed {seed})"
+            )
+        });
         let (players, blasts) =
             (count(game.engine.players().count(), "player"), count(self.rings.blasts.len(), "blast"));
         let Log { deaths, destroyed, .. } = self.log;
         let seconds = self.last_tick.seconds();
-        format!("{seconds} s under {rules} rules · {players} · {blasts} · {deaths} dead · {destroyed} destroyed")
+        format!("{seconds} s under {rules}, {link} · {players} · {blasts} · {deaths} dead · {destroyed} destroyed")
     }
 
     fn caveats(&self) -> Vec<String> {

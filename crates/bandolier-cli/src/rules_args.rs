@@ -46,7 +46,14 @@ impl RulesArgs {
     }
 }
 
-/// `standard`, `classic` or `custom`.
-pub(crate) fn name(rules: &Rules) -> &'static str {
-    ["standard", "classic"].into_iter().find(|name| Rules::preset(name).as_ref() == Some(rules)).unwrap_or("custom")
+/// Such as `classic rules`, or `standard rules with pvp = false`.
+pub(crate) fn describe(rules: &Rules) -> String {
+    let own = rules.to_toml();
+    let changes_from = |preset: Rules| {
+        let preset = preset.to_toml();
+        Vec::from_iter(own.lines().filter(|line| !preset.lines().any(|usual| usual == *line)))
+    };
+    let (standard, classic) = (changes_from(Rules::standard()), changes_from(Rules::classic()));
+    let (name, changes) = if classic.len() < standard.len() { ("classic", classic) } else { ("standard", standard) };
+    if changes.is_empty() { format!("{name} rules") } else { format!("{name} rules with {}", changes.join(", ")) }
 }

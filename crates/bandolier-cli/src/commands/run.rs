@@ -109,7 +109,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let labels = Labels::new(&map.game, &map.names);
     let timeline = (!args.json).then(|| Timeline::new(&labels, args.verbose));
-    let report = args.report.as_ref().map(|path| Report::new(path, &file.title));
+    let report =
+        args.report.as_ref().map(|path| Report::new(path, &file.title, args.link.map(|link| (link, args.seed))));
     let audience = Audience {
         labels,
         ending: Ending::new(&map.game, &map.names),

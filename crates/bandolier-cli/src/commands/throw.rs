@@ -92,7 +92,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (strength, boost) = (if args.weak { "weak" } else { "strong" }, if args.olympic { " Olympic" } else { "" });
     let title = format!("{}: a {strength}{boost} throw at {}°", def.name, rounded(throw.pitch, 2));
     if let Some(path) = &args.svg {
-        out_file::write(path, &picture::draw(&title, throwable, &throw, &farthest))?;
+        out_file::write(path, &picture::draw(&title, &rules, throwable, &throw, &farthest))?;
     }
     let mut out = output::stdout();
     if args.json {

@@ -1,8 +1,8 @@
-//! Everything that the map shows as a shape: bodies and projectiles, with their paths and health.
+//! Everything that the map shows as a shape: bodies, projectiles and items on the ground, with their paths and health.
 
 use std::collections::BTreeMap;
 
-use bandolier::{BodyId, Change, Event, Projectile, ProjectileId, TargetKind, Tick, Vec3};
+use bandolier::{BodyId, Change, Event, Projectile, ProjectileId, StackId, TargetKind, Tick, Vec3};
 use bandolier_world::{Block, Game};
 use serde::Serialize;
 
@@ -29,6 +29,7 @@ pub(super) struct Figures {
 enum Key {
     Body(BodyId),
     Projectile(ProjectileId),
+    Stack(StackId),
 }
 
 #[derive(Serialize)]
@@ -56,6 +57,7 @@ enum Look {
     Breakable,
     Charge,
     Projectile,
+    Loot,
 }
 
 impl Figure {
@@ -101,6 +103,16 @@ impl Figures {
         });
         for Projectile { id, flight, .. } in game.engine.moving_projectiles().chain(stopped) {
             self.visit(Key::Projectile(*id), tick, flight.position);
+        }
+        if tick == Tick(0) {
+            for lying in game.engine.ground() {
+                self.see_stack(game, tick, lying.stack.id);
+            }
+        }
+        for change in game.engine.changes() {
+            if let Change::Ground(id) = *change {
+                self.see_stack(game, tick, id);
+            }
         }
         if self.points > MAX_POINTS {
             self.coarsen();
@@ -152,6 +164,20 @@ impl Figures {
         if !matches!(look, Look::Solid | Look::Charge) {
             self.set_health(body, tick, game.world.health(body));
         }
+    }
+
+    fn see_stack(&mut self, game: &Game, tick: Tick, id: StackId) {
+        let key = Key::Stack(id);
+        let Some(lying) = game.engine.ground_stack(id) else {
+            // Dropped again, it is a new figure.
+            self.end(key, tick);
+            self.by_key.remove(&key);
+            return;
+        };
+        if !self.by_key.contains_key(&key) {
+            self.add(key, Figure::new(&game.engine.catalog()[lying.stack.item.id].name, Look::Loot, tick, lying.at));
+        }
+        self.visit(key, tick, lying.at);
     }
 
     fn add(&mut self, key: Key, figure: Figure) {

@@ -8,8 +8,10 @@ const MOST_LABELS = 80;
 /** With more figures in view than this, only labels that hide none of them are written. */
 const CROWD = 60;
 const LINE_HEIGHT = 15;
+/** The pixels that they cover, from the top right corner. */
+const ZOOM_BUTTONS = [130, 42];
 /** @type {Look[]} */
-const IMPORTANCE = ['player', 'projectile', 'beast', 'breakable', 'charge', 'solid'];
+const IMPORTANCE = ['player', 'projectile', 'beast', 'breakable', 'charge', 'loot', 'solid'];
 
 /** @type {(center: Pixel, width: number, height: number) => Box} */
 function boxAround([x, y], width, height) {
@@ -46,7 +48,7 @@ function captions(scene, figures, blasts, tick, names) {
         names && health && health !== figure.health?.[0][1] && `♥${health}`,
       ];
       const text = parts.filter(Boolean).join(' ');
-      return text ? [{ figure, text, ink: damage > 0 ? 'blast' : figure.block ? 'quiet' : 'ink' }] : [];
+      return text ? [{ figure, text, ink: damage > 0 ? 'blast' : figure.block || figure.look === 'loot' ? 'quiet' : 'ink' }] : [];
     });
 }
 
@@ -59,8 +61,8 @@ class LabelLayout {
   constructor({ width, height }, figures) {
     this.view = { left: 0, top: 0, right: width, bottom: height };
     this.figures = figures.filter((figure) => overlap(figure, this.view));
-    /** @type {Box[]} */
-    this.labels = [];
+    /** @type {Box[]} The zoom buttons count as one. */
+    this.labels = [{ left: width - ZOOM_BUTTONS[0], top: 0, right: width, bottom: ZOOM_BUTTONS[1] }];
     this.tries = 0;
   }
 
@@ -71,6 +73,14 @@ class LabelLayout {
   place(measure, beside) {
     if (!overlap(beside, this.view) || this.labels.length >= MOST_LABELS || ++this.tries > 4 * MOST_LABELS)
       return undefined;
+    // Of a long wall seen from close by, only the part in view can have a label beside it.
+    const { right, bottom } = this.view;
+    beside = {
+      left: Math.max(beside.left, 0),
+      top: Math.max(beside.top, 0),
+      right: Math.min(beside.right, right),
+      bottom: Math.min(beside.bottom, bottom),
+    };
     const [width, x, y] = [measure(), (beside.left + beside.right) / 2, (beside.top + beside.bottom) / 2];
     const [aside, above] = [width / 2 + 5, LINE_HEIGHT / 2 + 2];
     /** @type {Pixel[]} */
@@ -79,12 +89,13 @@ class LabelLayout {
       [x, beside.bottom + above],
       [beside.right + aside, y],
       [beside.left - aside, y],
+      [x, beside.top - above - LINE_HEIGHT],
+      [x, beside.bottom + above + LINE_HEIGHT],
     ];
     const free = sides
       .map((center) => boxAround(center, width, LINE_HEIGHT))
-      .filter(
-        (box) => box.left >= 0 && box.right <= this.view.right && !this.labels.some((other) => overlap(box, other)),
-      );
+      .filter((box) => box.left >= 0 && box.top >= 0 && box.right <= right && box.bottom <= bottom)
+      .filter((box) => !this.labels.some((other) => overlap(box, other)));
     const clear = free.find((box) => !this.figures.some((other) => overlap(box, other)));
     const chosen = clear ?? (this.figures.length > CROWD ? undefined : free[0]);
     if (chosen) this.labels.push(chosen);

@@ -1,13 +1,15 @@
 // @ts-check
 // Draws the scene from above at one moment. X runs to the right and Z down the page.
 
-/** @typedef {{paths: boolean, blasts: boolean, noise: boolean, names: boolean}} Layers */
+/** @typedef {{paths: boolean, blasts: boolean, flashes: boolean, noise: boolean, names: boolean}} Layers */
 
 const CHARACTER_RADIUS = 40;
 /** Seconds for which a blast or a noise stays lit. */
 const AFTERGLOW = 1.5;
 /** With more paths than this, the map shows only the last moments and not the whole run. */
 const MOST_PATHS = 40;
+/** Of each sort of ring, only the latest few are named. */
+const MOST_RING_LABELS = 4;
 const INKS = {
   player: 'player',
   beast: 'beast',
@@ -15,6 +17,7 @@ const INKS = {
   breakable: 'built',
   charge: 'blast',
   projectile: 'blast',
+  loot: 'loot',
 };
 
 class MapView {
@@ -78,6 +81,17 @@ class MapView {
     this.camera.z -= dy / this.camera.scale;
   }
 
+  /**
+   * Centres a place, unless it is well inside the view already.
+   * @type {(x: number, z: number) => boolean} Whether the map moved.
+   */
+  reveal(x, z) {
+    const [[across, down], { width, height }] = [this.pixel([x, 0, z]), this.size];
+    if (Math.abs(across / width - 0.5) < 0.45 && Math.abs(down / height - 0.5) < 0.45) return false;
+    Object.assign(this.camera, { x, z });
+    return true;
+  }
+
   /** @type {(place: Place) => Pixel} */
   pixel([x, , z]) {
     const { camera, size } = this;
@@ -95,25 +109,27 @@ class MapView {
     const glow = (ring) => (ring.tick > tick ? 0 : 1 - (tick - ring.tick) / scene.ticks_per_second / AFTERGLOW);
     /** @type {(rings: Ring[], shown: boolean) => Ring[]} */
     const lit = (rings, shown) => (shown ? rings.filter((ring) => glow(ring) > 0) : []);
-    const [blasts, flashes] = [lit(scene.blasts, layers.blasts), lit(scene.flashes, layers.blasts)];
+    const [blasts, flashes] = [lit(scene.blasts, true), lit(scene.flashes, true)];
     const born = scene.figures.filter((figure) => figure.track[0][0] <= tick);
 
     const axes = this.drawGrid();
     this.drawLevel();
     for (const zone of scene.zones)
       this.circle(zone.at, zone.radius).fill('player', 0.07).stroke('player', 0.5, 1, [2, 3]);
-    for (const noise of lit(scene.noises, layers.noise)) {
+    const noises = lit(scene.noises, layers.noise);
+    for (const noise of noises) {
       this.circle(noise.at, noise.radius).stroke('noise', glow(noise) / (this.isCrowded ? 3 : 1), 1.5);
     }
     // However many overlap, what lies under them stays in sight.
     const thinning = 1 / Math.max(1, blasts.length / 2);
-    for (const blast of blasts) this.circle(blast.at, blast.radius).fill('blast', 0.16 * glow(blast) * thinning);
-    for (const blast of layers.blasts && !this.isCrowded ? scene.blasts : blasts) {
+    const radii = layers.blasts ? blasts : [];
+    for (const blast of radii) this.circle(blast.at, blast.radius).fill('blast', 0.16 * glow(blast) * thinning);
+    for (const blast of layers.blasts && !this.isCrowded ? scene.blasts : radii) {
       const strength = Math.max(glow(blast), blast.tick > tick ? 0.25 : 0.4);
       this.circle(blast.at, blast.radius).stroke('blast', strength, 1.25, blast.tick > tick ? [3, 5] : []);
     }
     for (const flash of flashes) {
-      this.circle(flash.at, flash.radius).stroke('ink', 0.4 * glow(flash), 1, [8, 4]);
+      if (layers.flashes) this.circle(flash.at, flash.radius).fill('ink', 0.06 * glow(flash)).stroke('ink', 0.4 * glow(flash), 1, [8, 4]);
       this.circle(flash.at, 0, 5).fill('ink', glow(flash));
     }
     for (const figure of born) if (figure.block) this.drawBlock(figure, tick);
@@ -122,10 +138,11 @@ class MapView {
     for (const figure of born) if (!figure.block) this.drawMover(figure, tick);
 
     for (const [text, x, y] of axes) this.write(text, x, y, 'quiet');
-    this.drawLabels(born, blasts, tick, layers.names);
+    this.drawLabels(born, blasts, flashes, tick, layers.names);
     for (const zone of layers.names ? scene.zones : [])
       this.label('safe zone', boxAround(this.pixel(zone.at), 0, 0), 'player');
-    for (const flash of flashes) this.label('flash', boxAround(this.pixel(flash.at), 0, 0), 'ink');
+    for (const { at, radius } of layers.names ? noises.slice(-MOST_RING_LABELS) : [])
+      this.label(`noise ${radius / 100} m`, boxAround(this.pixel([at[0], 0, at[2] - radius]), 0, 0), 'noise');
   }
 
   /**
@@ -238,7 +255,14 @@ class MapView {
         this.pen.lineTo(x + arm, y + side);
       }
       this.stroke(ink, 0.9, arm / 2.5);
-    } else if (tick < (figure.until ?? Infinity)) {
+    } else if (tick >= (figure.until ?? Infinity)) {
+      return;
+    } else if (figure.look === 'loot') {
+      const [x, y] = this.pixel(place);
+      this.pen.beginPath();
+      for (const [across, down] of [[5, 0], [0, 5], [-5, 0], [0, -5]]) this.pen.lineTo(x + across, y + down);
+      this.fill(ink, 1);
+    } else {
       if (figure.smoke) this.circle(place, figure.smoke).fill('quiet', 0.22);
       if (figure.look === 'projectile') this.circle(place, 10, this.isCrowded ? 2 : 4);
       else this.circle(place, CHARACTER_RADIUS, this.isCrowded ? 2.5 : 5);
@@ -246,13 +270,18 @@ class MapView {
     }
   }
 
-  /** @type {(figures: Figure[], blasts: Ring[], tick: number, names: boolean) => void} */
-  drawLabels(figures, blasts, tick, names) {
+  /** @type {(figures: Figure[], blasts: Ring[], flashes: Ring[], tick: number, names: boolean) => void} */
+  drawLabels(figures, blasts, flashes, tick, names) {
     const present = figures.filter((figure) => tick < (figure.until ?? Infinity) && !isFloor(figure));
     this.layout = new LabelLayout(
       this.size,
       present.map((figure) => this.outline(figure, tick)),
     );
+    for (const { at } of blasts.slice(-MOST_RING_LABELS)) this.layout.labels.push(boxAround(this.pixel(at), 0, 0));
+    for (const { at, name } of names ? blasts.slice(-MOST_RING_LABELS) : [])
+      this.label(`${name} explodes`, boxAround(this.pixel(at), 0, 0), 'blast');
+    for (const { at, name } of names ? flashes.slice(-MOST_RING_LABELS) : [])
+      this.label(`${name} flashes`, boxAround(this.pixel(at), 0, 0), 'ink');
     for (const { figure, text, ink } of captions(this.scene, figures, blasts, tick, names)) {
       this.label(text, this.outline(figure, tick), ink);
     }

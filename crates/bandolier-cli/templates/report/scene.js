@@ -4,7 +4,7 @@
 /** @typedef {[tick: number, x: number, y: number, z: number]} Point */
 /** @typedef {[x: number, y: number, z: number]} Place */
 /** @typedef {[x: number, y: number]} Pixel */
-/** @typedef {'player' | 'beast' | 'solid' | 'breakable' | 'charge' | 'projectile'} Look */
+/** @typedef {'player' | 'beast' | 'solid' | 'breakable' | 'charge' | 'projectile' | 'loot'} Look */
 /**
  * @typedef {object} Figure
  * @property {string} name
@@ -16,7 +16,7 @@
  * @property {number} [smoke] The radius of its cloud.
  */
 /** @typedef {[target: number, damage: number, covered: boolean]} Strike The target is an index of a figure. */
-/** @typedef {{tick: number, at: Place, radius: number, strikes?: Strike[]}} Ring */
+/** @typedef {{tick: number, at: Place, radius: number, name?: string, strikes?: Strike[]}} Ring */
 /** @typedef {{area: [x: number, z: number, width: number, depth: number], url: string}} Picture */
 /**
  * @typedef {object} Scene

@@ -43,10 +43,14 @@ fn figure<'a>(scene: &'a Value, name: &str) -> &'a Value {
 fn each_hit_is_explained_and_drawn() {
     let (page, scene, warnings) = report(BREACH);
     for row in [
-        "<td>wall<td>1.00 m<td>437<td>1000 × 0.875 falloff × 0.5 tier",
+        "<td>wall<td>1.00 m<td>437<td>1000 × 0.875 falloff × 0.5 armour = 437.5, rounded down; falloff is 1 − 1 m / 8 m",
         "<td>near <b>killed</b><td>2.00 m<td>164<td>220 × 0.7499 falloff",
         "<td>hidden<td>4.00 m<td>0<td>blocked by wall",
         "<td>NAME<td>6.00 m<td>51<td>220 × 0.25 falloff × 0.9375 armour",
+        "armour is the mean of Vest 0.75, 1 for each of 3 bare slots",
+        "bomb explodes <small>Charge at (0, 0.1, 0), fired by ash; range 8 m; its noise carries 32 m: heard by hidden",
+        "ash makes a noise <small>carries 8 m: no zombie or animal hears it",
+        "3 s under standard rules, with no network",
     ] {
         assert!(page.contains(row), "{row}");
     }
@@ -56,6 +60,28 @@ fn each_hit_is_explained_and_drawn() {
     assert_eq!(figure(&scene, "wall")["health"], json!([[0, 1200], [47, 763]]));
     assert_eq!((&figure(&scene, "bomb")["until"], &scene["noises"][1]["radius"]), (&json!(47), &json!(3200)));
     assert_eq!(warnings, "");
+}
+
+#[test]
+fn the_raid_names_its_charges_and_explains_its_flash_loot_rules_and_link() {
+    let folder = Folder::with(&[("rules.toml", "preset = 'classic'\nflash_range = 30")]);
+    folder.run(&["run", "--report", "page.html", "--rules", "rules.toml", "--link", "40,5,2", "--seed", "3"]);
+    let page = folder.read("page.html");
+    for words in [
+        "left charge explodes",
+        "right charge explodes",
+        "lookout <b>dazzled</b>",
+        "for distance (1 within 8 m, 0 at 30 m)",
+        "<td>0%<td>looking ",
+        r#""name":"Thermite","look":"loot""#,
+        "under classic rules with flash_range = 30.0, over a link with 40 ms of delay each way, 5 ms of jitter and 2% loss (seed 3)",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+    for command in ["blast", "throw"] {
+        folder.run(&[command, "Frag", "--rules", "classic", "--svg", "picture.svg"]);
+        assert!(folder.read("picture.svg").contains("Under classic rules<"), "{command}");
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub(super) fn draw(trial: &Trial<'_>, distance: Option<f64>) -> Chart {
 
     let x = Axis::new("Distance (m)", 0.0, reach.max(0.1));
     let y = Axis::new("Damage", 0.0, peak.max(health.unwrap_or(0)).max(10).into());
-    let mut chart = Chart::new(&trial.title(), &trial.verdict(), x, y);
+    let mut chart = Chart::new(&trial.title(), &trial.verdict(), rules, x, y);
     if let Some(radius) = target.lethal_radius(rules, blast) {
         let outline = curve(target, radius).chain([[radius, 0.0], [0.0, 0.0]]);
         chart.area(outline, &format!("One hit is enough within {radius} m"));

@@ -129,6 +129,6 @@ fn lethal_radii(def: &ItemDef, rules: &Rules) -> Option<String> {
     let [player, zombie] = [TargetKind::Player, TargetKind::Zombie].map(|kind| {
         Target::bare(kind).lethal_radius(rules, blast).map_or("none".into(), |metres| format!("{metres} m"))
     });
-    let rules = crate::rules_args::name(rules);
-    Some(format!("Lethal radius under {rules} rules: {player} for a player without armour, {zombie} for a zombie."))
+    let rules = crate::rules_args::describe(rules);
+    Some(format!("Lethal radius under {rules}: {player} for a player without armour, {zombie} for a zombie."))
 }

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use bandolier::Vec3;
 use bandolier::items::{Payload, ThrowableDef};
+use bandolier::{Rules, Vec3};
 
 use super::field::{Ending, Moment, Throw};
 use super::{metres, reach};
@@ -11,7 +11,7 @@ use crate::chart::{Axis, Chart, Ink};
 
 const CIRCLE_SIDES: u8 = 96;
 
-pub(super) fn draw(title: &str, def: &ThrowableDef, throw: &Throw, farthest: &Throw) -> Chart {
+pub(super) fn draw(title: &str, rules: &Rules, def: &ThrowableDef, throw: &Throw, farthest: &Throw) -> Chart {
     let flat = |point: &Vec3| [f64::from(point.x), f64::from(point.y)];
     let goes_off = match throw.ending {
         Ending::Impact | Ending::Fuse => true,
@@ -28,7 +28,7 @@ pub(super) fn draw(title: &str, def: &ThrowableDef, throw: &Throw, farthest: &Th
     let points = throw.path.iter().chain(&farthest.path).map(flat).chain(circle.iter().copied());
     let (left, right, top) = points.fold((0f64, 1f64, 2f64), |(l, r, t), [x, y]| (l.min(x), r.max(x), t.max(y)));
     let (x, y) = (Axis::new("Distance (m)", left, right), Axis::new("Height (m)", 0.0, top));
-    let mut chart = Chart::new(title, &reach(farthest), x, y).true_to_scale();
+    let mut chart = Chart::new(title, &reach(farthest), rules, x, y).true_to_scale();
 
     if let Some((name, radius)) = effect {
         chart.area(circle, &format!("{name} radius, {radius} m"));
