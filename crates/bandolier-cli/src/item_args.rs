@@ -14,7 +14,7 @@ pub(crate) const WHERE_ITEMS_COME_FROM: &str =
     "help: `--items DIR` loads your own items, in place of the starter pack unless you add `--starter`";
 
 /// Add it to a command with `#[command(flatten)]`.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct ItemArgs {
     /// Load the item files in this folder in place of the starter pack (repeatable)
@@ -60,16 +60,24 @@ impl ItemArgs {
             bail!("no items were loaded from {}: an item is a file like Frag/Frag.dat", folders.join(", "));
         }
         let faulty: BTreeSet<_> = faults.iter().filter_map(|fault| fault.item).collect();
-        Ok((Arc::new(if self.starter { with_starter_pack(&catalog) } else { catalog }), faulty.len()))
+        Ok((Arc::new(if self.starter { catalog.with_starter_pack() } else { catalog }), faulty.len()))
     }
-}
 
-/// A starter item gives way to one that has its name, ID or GUID, as an edited copy of it would.
-fn with_starter_pack(own: &Catalog) -> Catalog {
-    let starter = Catalog::starter();
-    let kept = starter.iter().filter(|(_, def)| !own.iter().any(|(_, own)| own.name.eq_ignore_ascii_case(&def.name)));
-    let sources = own.sources().iter().chain(kept.filter_map(|(item, _)| starter.source(item)));
-    Catalog::from_sources(sources.cloned()).0
+    /// Loads the catalog for a game that is running. It prints nothing, and any error in any file refuses them all.
+    pub(crate) fn load_strictly(&self) -> Result<Catalog> {
+        if self.folders.is_empty() {
+            return Ok(Catalog::starter());
+        }
+        let catalog = Loader::new().overrides(self.overrides).load(&self.folders).without_errors()?;
+        if catalog.is_empty() {
+            bail!("there are no items in the folders");
+        }
+        Ok(if self.starter { catalog.with_starter_pack() } else { catalog })
+    }
+
+    pub(crate) fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
 }
 
 /// Prints the warnings of the items that a command uses, once each.

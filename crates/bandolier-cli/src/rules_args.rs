@@ -11,7 +11,7 @@ use crate::text_file;
 const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// Add it to a command with `#[command(flatten)]`.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(about = None, long_about = None)]
 pub(crate) struct RulesArgs {
     /// The rule set: `standard`, `classic` or a TOML file
@@ -23,6 +23,11 @@ impl RulesArgs {
     /// The rules that were asked for, or else the standard ones.
     pub(crate) fn load(&self) -> Result<Rules> {
         self.load_or(&Rules::standard())
+    }
+
+    /// The rules file, unless a preset or nothing was asked for.
+    pub(crate) fn file(&self) -> Option<&PathBuf> {
+        self.rules.as_ref().filter(|path| path.to_str().and_then(Rules::preset).is_none())
     }
 
     /// The rules that were asked for, if any were.

@@ -114,6 +114,7 @@ impl<R: Replica> Client<R> {
     /// Takes a reliable message from the server.
     ///
     /// Before there is a session, one call may take seconds: to load the server's asset, or the largest catalog.
+    /// After that, only a reload takes as long as loading its catalog.
     pub fn receive_message(&mut self, bytes: &[u8]) {
         if let Some(job) = self.receive_message_deferring(bytes) {
             self.finish_job(job.run());
@@ -163,6 +164,11 @@ impl<R: Replica> Client<R> {
             }
         } else {
             self.messages_read += 1;
+            if let Stage::AwaitingState(session) | Stage::Playing(session) = &mut self.stage
+                && session.receive_reload(bytes)?
+            {
+                return Ok(None);
+            }
             let stage = std::mem::replace(&mut self.stage, Stage::AwaitingSetup);
             self.stage = stage.after(reader, &self.protocol).map_err(|Malformed| Disconnect::Malformed)?;
         }

@@ -21,6 +21,7 @@ mod mailbox;
 mod packets;
 mod peer;
 mod regions;
+mod reload;
 mod replicate;
 mod routing;
 mod snapshot;
@@ -40,6 +41,7 @@ pub use self::admission::{Admission, PendingLogin};
 pub use self::config::{ConfigError, Goodbye, ServerConfig};
 pub use self::mailbox::{Mailbox, To};
 use self::peer::{Peer, Peers};
+use self::reload::Announced;
 use self::replicate::Replicator;
 use crate::wire::messages::Welcome;
 use crate::wire::{self, Malformed, setup};
@@ -113,6 +115,7 @@ pub enum Notice {
 pub struct Server<A: Authority = Game> {
     config: ServerConfig,
     setup: Arc<[u8]>,
+    announced: Announced,
     pending: PendingConnections,
     peers: Peers<A::Replica>,
     /// Connections that have ended since the last `feed`, whose players are still in the game.
@@ -144,7 +147,7 @@ impl<A: Authority, Observer: FnMut(&InputOf<A>)> Feed<'_, A, Observer> {
 }
 
 impl<A: Authority> Server<A> {
-    /// A server for a game whose items, rules and map are settled.
+    /// A server for a game whose map is settled. It passes on each [reload](bandolier::Engine::reload) by itself.
     pub fn new(game: &A, config: ServerConfig) -> Self {
         const { crate::host::check_sizes::<A::Replica>() };
         let engine = game.engine();
@@ -154,6 +157,7 @@ impl<A: Authority> Server<A> {
             mailbox: Mailbox::new(config.protocol.clone(), engine.catalog().len()),
             config,
             setup: setup::write(engine, &game.map()).into(),
+            announced: Announced::new(engine),
             peers: Peers::default(),
             ending: Vec::new(),
             notices: Vec::new(),
@@ -257,6 +261,7 @@ impl<A: Authority> Server<A> {
         for (connection, reason) in self.closing.drain(..) {
             outbox.close(connection, &reason);
         }
+        self.announce_reload(game, outbox);
         for (connection, welcome) in self.unsent_welcomes.drain() {
             outbox.message(connection, self.setup.clone());
             outbox.message(connection, wire::encode(&welcome).into());

@@ -6,6 +6,7 @@ mod key;
 mod meter;
 mod mode;
 mod pace;
+mod reload;
 mod signals;
 mod start;
 
@@ -14,8 +15,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 use std::{fmt, thread};
 
+use bandolier::items::Catalog;
 use bandolier::support::printable;
-use bandolier::{Edit, Hooks, PlayerId, Refusal, Ticks};
+use bandolier::{Edit, Hooks, PlayerId, Refusal, Reload, Ticks};
 use bandolier_net::{Goodbye, Notice, Server, ServerConfig, Transport};
 use bandolier_world::Game;
 
@@ -47,6 +49,8 @@ pub struct Service<G: Simulation = Game> {
     /// When the tick began that has yet to be saved.
     unsaved_tick: Option<Instant>,
     is_stopping: bool,
+    /// With the catalog that it leads to.
+    queued_reload: Option<(Reload, Catalog)>,
 }
 
 enum Storage<G: Simulation> {
@@ -86,6 +90,7 @@ impl<G: Simulation> Service<G> {
             meter: Meter::new(),
             unsaved_tick: None,
             is_stopping: false,
+            queued_reload: None,
         }
     }
 
@@ -204,8 +209,8 @@ impl<G: Simulation> Service<G> {
         self.save();
         self.unsaved_tick = Some(Instant::now());
         self.transport.receive(&mut self.server);
-        if let Some(request) = self.requests.next() {
-            let answer = self.run_command(&request.line);
+        if let Some(mut request) = self.requests.next() {
+            let answer = self.run_request(&request.line, request.loaded.take());
             request.answer(answer);
         }
         self.advance(hooks);
@@ -251,8 +256,13 @@ impl<G: Simulation> Service<G> {
     }
 
     fn advance(&mut self, hooks: &mut dyn Hooks) {
+        let reloads = self.game.engine().reloads();
+        self.start_reload();
         self.feed();
         self.game.tick(hooks);
+        if self.game.engine().reloads() != reloads {
+            self.log_waiting();
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.game);
         }

@@ -20,8 +20,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use bandolier::items::Catalog;
 use bandolier::skins::EconomyKey;
-use bandolier::{Engine, Rules, Tick, Ticks};
+use bandolier::{Engine, Rules, Tick, Ticks, Waiting};
 use bandolier_world::{Game, Names};
 use rusqlite::Connection;
 
@@ -31,7 +32,7 @@ pub use self::error::WorldError;
 use self::live::LiveFile;
 use self::writer::{Job, Writer};
 use crate::rows::restore::restore;
-use crate::rows::{Delta, Rows, Settings, Snapshot, capture};
+use crate::rows::{Delta, Rows, Settings, Snapshot, capture, waiting};
 use crate::{Records, Simulation};
 
 /// 80 ms. A crash loses this and the time that one write takes, which leaves a disk 170 ms of the promised 250.
@@ -77,7 +78,10 @@ pub struct Store<G: Simulation = Game> {
 /// What a world holds that its game doesn't.
 struct Kept {
     settings: Settings,
+    /// What could not be restored when the world was opened. What a reload sets aside is the engine's.
     waiting: Rows,
+    /// How many of the engine's reloads the file has been given.
+    reloads: u32,
     records: Records,
 }
 
@@ -115,10 +119,19 @@ impl<G: Simulation> Store<G> {
         self.is_new
     }
 
-    /// How many stacks, buildables and projectiles are kept out of the game until their items are back.
+    /// How many stacks, buildables and projectiles have been kept out of the game since the world was opened, until
+    /// their items are back. Those that a reload has set aside or taken over are in [`Engine::waiting`].
     pub fn things_awaiting_items(&self) -> usize {
         let Rows { stacks, buildables, projectiles, .. } = &self.kept.waiting;
         stacks.len() + buildables.len() + projectiles.len()
+    }
+
+    /// Gives up what waits for these items. The caller has the next tick take it in, before anything is saved.
+    pub(crate) fn take_waiting(&mut self, catalog: &Catalog, hand_over: impl FnOnce(Vec<Waiting>) -> bool) {
+        let mut rest = self.kept.waiting.clone();
+        if hand_over(waiting::take(&mut rest, catalog)) {
+            self.kept.waiting = rest;
+        }
     }
 
     /// The names that the world's map gave to bodies.
@@ -143,10 +156,11 @@ impl<G: Simulation> Store<G> {
             self.writer.send(Job::Whole(Box::new(self.kept.snapshot(game, &mut self.changes))));
         } else if now - self.gathered >= SAVE_PERIOD && !self.is_writing() {
             self.committed = std::mem::replace(&mut self.gathered, now);
-            let delta = self.kept.delta(game, &mut self.changes);
+            let job = self.kept.next_save(game, &mut self.changes);
+            let is_empty = matches!(&job, Job::Changes(delta) if delta.keys.is_empty() && delta.records.is_empty());
             // A projectile at rest has no row to write, but the clock is its fuse.
-            if !delta.keys.is_empty() || !delta.records.is_empty() || game.engine().projectiles().len() > 0 {
-                self.writer.send(Job::Changes(delta));
+            if !is_empty || game.engine().projectiles().len() > 0 {
+                self.writer.send(job);
             }
         }
     }
@@ -167,7 +181,7 @@ impl<G: Simulation> Store<G> {
     pub fn close(self, game: &G) -> Result<(), WorldError> {
         let Self { mut changes, mut writer, mut kept, .. } = self;
         changes.note(game);
-        writer.send(Job::Changes(kept.delta(game, &mut changes)));
+        writer.send(kept.next_save(game, &mut changes));
         Ok(writer.finish(|| kept.snapshot(game, &mut changes))?)
     }
 
@@ -184,6 +198,26 @@ impl<G: Simulation> fmt::Debug for Store<G> {
 }
 
 impl Kept {
+    /// A reload can move any row into or out of waiting, so after one all are written.
+    fn next_save<G: Simulation>(&mut self, game: &G, changes: &mut Changes<G>) -> Job {
+        let delta = self.delta(game, changes);
+        if !self.follow_reloads(game.engine()) {
+            return Job::Changes(delta);
+        }
+        let delta = Delta { keys: Vec::new(), rows: self.all_rows(game), records: delta.records };
+        Job::Reloaded(Box::new(self.settings.clone()), delta)
+    }
+
+    /// Returns whether there has been one since the last call.
+    fn follow_reloads(&mut self, engine: &Engine) -> bool {
+        let is_new = std::mem::replace(&mut self.reloads, engine.reloads()) != engine.reloads();
+        if is_new {
+            self.settings.rules = engine.rules().clone();
+            self.settings.add_item_names(engine.catalog());
+        }
+        is_new
+    }
+
     fn delta<G: Simulation>(&mut self, game: &G, changes: &mut Changes<G>) -> Delta {
         let keys = changes.take(game);
         let rows = capture::rows(game, &keys, &mut self.records);
@@ -193,11 +227,13 @@ impl Kept {
     fn snapshot<G: Simulation>(&mut self, game: &G, changes: &mut Changes<G>) -> Snapshot {
         // This removes the records of bodies that have gone since the last save.
         self.delta(game, changes);
+        self.follow_reloads(game.engine());
         Snapshot { rows: self.all_rows(game), settings: self.settings.clone(), records: self.records.rows() }
     }
 
     fn all_rows(&mut self, game: &impl Simulation) -> Rows {
         let mut rows = capture::rows(game, &capture::keys(game), &mut self.records);
+        waiting::capture(game.engine(), &mut rows);
         rows.stacks.extend_from_slice(&self.waiting.stacks);
         rows.buildables.extend_from_slice(&self.waiting.buildables);
         rows.projectiles.extend_from_slice(&self.waiting.projectiles);
@@ -206,6 +242,12 @@ impl Kept {
 }
 
 impl Settings {
+    /// The names of a missing mod's items stay.
+    fn add_item_names(&mut self, catalog: &Catalog) {
+        let names: BTreeMap<_, _> = self.item_names.drain(..).chain(capture::item_names(catalog)).collect();
+        self.item_names = names.into_iter().collect();
+    }
+
     pub(crate) fn names(&self) -> Names {
         let mut names = Names::default();
         for (body, name) in &self.body_names {
@@ -231,12 +273,12 @@ fn load<G: Simulation>(db: &Connection, game: &mut G, options: WorldOptions) -> 
     settings.rules = options.rules.unwrap_or(settings.rules);
     settings.economy_key = options.economy_key.or(settings.economy_key);
     let catalog = engine.catalog().clone();
-    let item_names: BTreeMap<_, _> = settings.item_names.into_iter().chain(capture::item_names(&catalog)).collect();
-    settings.item_names = item_names.into_iter().collect();
+    settings.add_item_names(&catalog);
     records.overlay(options.records);
 
     let waiting = restore(game, &catalog, (&settings, &rows), &mut records)?;
-    let (mut kept, changes) = (Kept { settings, waiting, records }, Changes::new(game));
+    let (mut kept, changes) =
+        (Kept { settings, waiting, reloads: game.engine().reloads(), records }, Changes::new(game));
     tables::write_settings(db, &kept.settings)?;
     tables::write_rows(db, &kept.all_rows(game))?;
     tables::update_records(db, &kept.records.take_changes())?;

@@ -171,7 +171,8 @@ impl Game {
                 refresh_speed(&self.engine, &mut self.world, player);
             }
         }
-        if self.engine.rules().linger.0 > 0 {
+        // A reload may have turned lingering off while a body lingered.
+        if self.engine.rules().linger.0 > 0 || self.engine.reloads() > 0 {
             self.park_lingered_bodies();
         }
         self.world.take_changes(&mut self.changed_bodies);

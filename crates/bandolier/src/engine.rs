@@ -12,9 +12,11 @@ mod harm;
 mod mannequin;
 mod pick_up;
 mod players;
+mod reload;
 mod restore;
 mod server_side;
 mod supply;
+mod waiting;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -24,8 +26,10 @@ use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 pub use self::edit::Edit;
+pub use self::reload::{Reload, ReloadError};
 pub use self::restore::{HandedBack, RestoreError};
 use self::server_side::{ServerContext, ServerSide};
+pub use self::waiting::Waiting;
 use crate::event::Journal;
 use crate::hooks::{DecisionLog, Referee};
 use crate::host::CheckedHost;
@@ -62,6 +66,7 @@ pub struct Engine {
     /// Every stack id that has come from a save.
     restored_stacks: FxHashSet<StackId>,
     decisions: DecisionLog,
+    reloads: reload::Reloads,
     /// The journal of the last tick.
     finished: Journal,
 }
@@ -92,6 +97,7 @@ impl Engine {
                 rules: rules.made_finite(),
                 economy: None,
                 useables: BTreeMap::new(),
+                added_useables: BTreeMap::new(),
             },
             roster: Roster::default(),
             scene: Scene::default(),
@@ -100,6 +106,7 @@ impl Engine {
             arrivals: Vec::new(),
             restored_stacks: FxHashSet::default(),
             decisions: DecisionLog::default(),
+            reloads: reload::Reloads::default(),
             finished: Journal::default(),
         }
     }
@@ -125,6 +132,7 @@ impl Engine {
     /// The built-in useables can't be replaced, so for their names that is 0.
     pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) -> usize {
         let useable: Arc<dyn Useable> = Arc::new(useable);
+        self.setup.added_useables.insert(name.to_ascii_lowercase(), useable.clone());
         let names = self.setup.catalog.iter().filter_map(|(_, def)| match &def.useable {
             Some(UseableKind::Other(spelt)) if spelt.eq_ignore_ascii_case(name) => Some(spelt),
             _ => None,
@@ -140,6 +148,7 @@ impl Engine {
     /// Adds every useable of another engine, as when this one takes its place.
     pub fn copy_useables(&mut self, from: &Self) {
         self.setup.useables.extend(from.setup.useables.clone());
+        self.setup.added_useables.extend(from.setup.added_useables.clone());
     }
 
     /// The items that exist.
@@ -199,6 +208,7 @@ impl Engine {
     /// Runs one tick under a game's hooks: commands, then useable timers, then flight, then blasts.
     pub fn tick_with(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks) -> Tick {
         let (host, now) = (&mut CheckedHost(host), self.now);
+        self.finish_reload(host);
         self.scene.follow_vehicles(host);
         self.free_arrivals(host);
         self.scene.bodies.forget_removed(host);

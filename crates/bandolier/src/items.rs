@@ -34,7 +34,9 @@ mod source;
 mod starter;
 mod suggest;
 mod throwable;
+mod update;
 mod vocabulary;
+mod watcher;
 
 pub use blast::{BlastDef, Effect};
 pub use buildable::{ArmorTier, BuildableDef, Pickup, Role};
@@ -47,3 +49,4 @@ pub use load::{KeyHelp, Setting, SettingValue};
 pub use loader::{Inspection, Loaded, Loader};
 pub use source::ItemSource;
 pub use throwable::{Ballistics, Payload, ThrowableDef};
+pub use watcher::Watcher;

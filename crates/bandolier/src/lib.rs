@@ -102,6 +102,7 @@
 //! | To | See |
 //! |---|---|
 //! | Load or define items | [`items`] |
+//! | Change items or rules during play | [`Engine::reload`] |
 //! | Change the numbers | [`Rules`] |
 //! | Draw hands, clothes, grenades and charges | [`Player`], [`Engine::projectiles`], [`ChargeSight`] |
 //! | Veto an action or edit damage | [`Hooks`] |
@@ -137,7 +138,7 @@ mod useable;
 pub use blast::damage::{Cause, Damage, Death, Explosion, Protection};
 pub use blast::target::{DamageTable, TargetKind};
 pub use command::{Button, Command, Limit, Refusal, RefusalDetail, StoredCommand, Which};
-pub use engine::{Edit, Engine, HandedBack, RestoreError};
+pub use engine::{Edit, Engine, HandedBack, Reload, ReloadError, RestoreError, Waiting};
 pub use event::{Audience, Change, DestroyReason, DropReason, Event, GoneReason, Place, PutAwayReason, Subject};
 pub use glam::{Quat, Vec3};
 pub use hooks::{Attempt, Decision, Hooks, Verdict, View};

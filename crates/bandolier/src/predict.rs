@@ -146,6 +146,18 @@ impl Predictor {
         event.actor() != Some(self.confirmed.id) || self.ledger.confirm(event)
     }
 
+    /// Adopts the server's items and rules after a [reload](Engine::reload). An update of the player should follow.
+    ///
+    /// Returns false, and changes nothing, unless the catalog [keeps the ids](Catalog::keeps_ids_of) of the last.
+    #[must_use]
+    pub fn reload(&mut self, catalog: Arc<Catalog>, rules: Rules) -> bool {
+        let keeps_ids = catalog.keeps_ids_of(self.engine.catalog());
+        if keeps_ids {
+            self.engine.setup.replace(catalog, rules.made_finite());
+        }
+        keeps_ids
+    }
+
     /// Adds, changes or removes a buildable that the server has told of.
     pub fn set_placed(&mut self, body: BodyId, placed: Option<Placed>) {
         let Engine { scene, setup, .. } = &mut self.engine;

@@ -1,6 +1,7 @@
 //! `bandolier serve`: the dedicated server.
 
 mod config;
+mod reload;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
@@ -47,6 +48,10 @@ pub(crate) struct Args {
     #[command(flatten)]
     rules: RulesArgs,
 
+    /// Reload the items and rules whenever one of their files is saved
+    #[arg(long)]
+    watch: bool,
+
     /// Record the match for `bandolier replay`. An earlier recording there is renamed, not overwritten
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -59,10 +64,13 @@ pub(crate) struct Args {
 const EXAMPLES: &str = "\
 Examples:
   bandolier serve
+  bandolier serve --items MyMod --starter --watch
   bandolier serve --listen 0.0.0.0 --world island.world --map island.toml --config server.toml";
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let (_log, stop) = (start_log(), stop_on_signals()?);
+    let files = reload::Files::of(args);
+    let watcher = args.watch.then(|| files.watcher()).transpose()?;
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
     let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
     let (setup, map) = prepare_world(args, &config)?;
@@ -72,7 +80,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     (service.listen, service.server) = (SocketAddr::new(ip, port.unwrap_or(config.port)), config.server);
     (service.key, service.record, service.options) = (args.key.clone(), args.record.clone(), Some(options));
 
-    let service = Service::open(game, service)?;
+    let mut service = Service::open(game, service)?;
+    service.reload_from(move || files.read().map_err(|error| format!("{error:#}")));
+    if let Some(watcher) = watcher {
+        reload::watch(watcher, service.console())?;
+    }
     if service.store().is_some_and(Store::is_new) {
         tracing::info!("its map is {}", printable(&map));
     } else if args.map.is_some() {

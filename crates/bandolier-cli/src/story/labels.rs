@@ -52,6 +52,7 @@ impl Labels {
 
     /// The same for a recording, which may have no game to ask.
     pub(crate) fn observe_replay(&mut self, replay: &Replay) {
+        self.catalog = replay.catalog().clone();
         for event in replay.events() {
             if let Event::Joined { player, .. } = *event
                 && let Some(joined) = replay.participant(player)

@@ -139,6 +139,7 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
                 DestroyReason::Fired | DestroyReason::Broken => (Tone::Minor, "is gone for good", ""),
                 DestroyReason::Unwearable => (Tone::Plain, "is gone for good", "it is not clothing"),
                 DestroyReason::Despawned => (Tone::Plain, "is gone for good", "the ground is full"),
+                DestroyReason::SetAside => (Tone::Plain, "is set aside", "it waits for a later reload"),
                 DestroyReason::Expired => (Tone::Plain, "is gone for good", "it lay on the ground too long"),
                 DestroyReason::LeftWorld => (Tone::Plain, "is gone for good", "it fell out of the world"),
                 _ => (Tone::Plain, "is gone for good", ""),
@@ -169,6 +170,7 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
         }
         Event::ProjectileGone { item, at, reason, .. } => match reason {
             GoneReason::LeftWorld => say(labels.item(item), Tone::Plain, "leaves the world"),
+            GoneReason::SetAside => say(labels.item(item), Tone::Plain, "is set aside until a later reload"),
             GoneReason::Evicted => say(labels.item(item), Tone::Plain, "is cleared away as the oldest of too many"),
             _ if labels.smoke(item).is_some() => {
                 say(labels.item(item), Tone::Plain, "stops smoking").with(format!("at {}", point(at)))

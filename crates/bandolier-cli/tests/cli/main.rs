@@ -11,6 +11,7 @@ mod levels;
 mod link;
 mod lsp;
 mod names;
+mod reload;
 mod replay;
 mod report;
 mod run;

@@ -12,7 +12,7 @@ use crate::{Message, MessageError, Protocol, wire};
 pub struct ClientMailbox {
     protocol: Protocol,
     /// How many items the catalog has.
-    items: usize,
+    pub(super) items: usize,
     unsent: VecDeque<Vec<u8>>,
     /// Requests that the server is not known to have given to its game.
     in_flight: usize,

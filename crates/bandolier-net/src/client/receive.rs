@@ -4,14 +4,28 @@ use bandolier::{Event, GroundStack, Projectile, Tick, Ticks};
 
 use super::Session;
 use super::session::LinkState;
-use crate::Replica;
 use crate::wire::inputs::Sequence;
 use crate::wire::messages::{Entity, Record, Role, SnapshotHeader, UpdateHeader};
 use crate::wire::pose::PoseSample;
 use crate::wire::region::Region;
+use crate::wire::setup::Setup;
 use crate::wire::{Malformed, Reader};
+use crate::{Disconnect, Replica};
 
 impl<R: Replica> Session<R> {
+    /// Takes the message if it is a reload, and returns whether it was.
+    pub(super) fn receive_reload(&mut self, message: &[u8]) -> Result<bool, Disconnect> {
+        let mut reader = Reader(message);
+        if reader.read::<UpdateHeader>().is_err() || !reader.0.starts_with(&crate::wire::encode(&Record::<()>::Reload))
+        {
+            return Ok(false);
+        }
+        reader.read::<Record<()>>().map_err(|Malformed| Disconnect::Malformed)?;
+        let Setup { catalog, rules, .. } = Setup::load_changes(reader, self.catalog())?;
+        self.mailbox.items = catalog.len();
+        if self.predictor.reload(catalog.into(), rules) { Ok(true) } else { Err(Disconnect::Malformed) }
+    }
+
     pub(super) fn receive_update(&mut self, mut reader: Reader<'_>) -> Result<(), Malformed> {
         let header: UpdateHeader = reader.read()?;
         if self.link.tick.is_none() {
@@ -75,6 +89,7 @@ impl<R: Replica> Session<R> {
                     self.stats.skipped += u64::from(self.mailbox.receive_state(kind, bytes.as_deref()).is_none());
                 }
                 Record::RequestsTaken(count) => self.mailbox.acknowledge(count),
+                Record::Reload => return Err(Malformed),
             }
         }
         events.sort_by_key(|&(tick, order, _)| (tick, order));

@@ -195,7 +195,7 @@ impl<R: Replica> Session<R> {
         self.motion().map(|motion| R::position(motion) + self.own.error).or_else(told).unwrap_or_default()
     }
 
-    /// The server's items.
+    /// The server's items. A reload replaces them, and every id keeps its meaning.
     pub fn catalog(&self) -> &Arc<Catalog> {
         self.engine().catalog()
     }

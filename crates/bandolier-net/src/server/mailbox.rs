@@ -32,7 +32,7 @@ pub enum To {
 pub struct Mailbox {
     protocol: Protocol,
     /// How many items the catalog has.
-    items: usize,
+    pub(super) items: usize,
     requests: Vec<(PlayerId, Request)>,
     /// These and the states are whole records, encoded once for all who get them.
     notices: Vec<(To, Arc<[u8]>)>,

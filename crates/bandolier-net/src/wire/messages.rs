@@ -67,6 +67,8 @@ pub(crate) enum Record<Shape> {
     State(Kind, Option<Vec<u8>>),
     /// The game has been given this many more of the client's own requests.
     RequestsTaken(u32),
+    /// The server has other items or rules. The rest of the message is a [`setup`](super::setup)'s changes.
+    Reload,
 }
 
 impl<Shape> Record<Shape> {

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use bandolier::Rules;
 use bandolier::items::Catalog;
 use bandolier::skins::EconomyKey;
+use bandolier::{Edit, Rules};
 use bandolier_net::quic::Listener;
 use bandolier_net::{PlayerInput, ServerConfig};
 use bandolier_world::{Game, Input, Kit, Names};
@@ -89,6 +89,7 @@ impl Recorder<Game> {
                 Input::Command(player, command) => self.note_player(&PlayerInput::Command(player, command)),
                 Input::Steer(player, steer) => self.note_player(&PlayerInput::Steer(player, steer)),
                 Input::Respawn(player) => self.note_player(&PlayerInput::Respawn(player)),
+                Input::Edit(ref edit) if matches!(**edit, Edit::Reload(_)) => self.note_edit(edit),
                 _ => self.note_input(input),
             }
         }

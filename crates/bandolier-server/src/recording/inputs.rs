@@ -1,7 +1,7 @@
 //! Between a game's inputs and their records.
 
 use bandolier::items::{Catalog, Guid};
-use bandolier::{Account, Decision, Edit, Item, ItemState, PlayerId, StoredCommand};
+use bandolier::{Account, Decision, Edit, Item, ItemState, PlayerId, Reload, StoredCommand};
 use bandolier_net::PlayerInput;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -29,6 +29,12 @@ impl InputRecord {
             PlayerInput::Respawn(player) => Self::Respawn(player.0),
             _ => return None,
         })
+    }
+
+    /// A replay follows these even where it can't recompute the match, so that it can name every item.
+    pub(super) fn reload(&self) -> Option<Box<Reload>> {
+        let Self::Edit(bytes) = self else { return None };
+        if let Edit::Reload(reload) = from_cbor(bytes)? { Some(reload) } else { None }
     }
 
     /// Roughly the memory that it holds.

@@ -12,7 +12,7 @@ use bandolier::{BodyId, Event, Hooks, PlayerId, Tick, Useable};
 use bandolier_world::{Game, Names};
 
 use super::RecordingError;
-use super::format::{self, Frame, Start, TickRecord};
+use super::format::{self, Frame, InputRecord, Start, TickRecord};
 use super::hash::StateHash;
 use super::inputs::Input;
 use super::story::{Participant, Story, Unpacker};
@@ -201,7 +201,7 @@ impl<G: Simulation> Replay<G> {
         self.now
     }
 
-    /// The items of the match.
+    /// The items of the match, as of the last tick: it may have had reloads.
     pub fn catalog(&self) -> &Arc<Catalog> {
         &self.catalog
     }
@@ -245,6 +245,9 @@ impl<G: Simulation> Replay<G> {
         let tick = self.now;
         let Some((record, story)) = self.read_tick()? else { return Ok(None) };
         (self.now, self.hash) = (Tick(tick.0 + 1), u64::from_le_bytes(record.hash));
+        for reload in record.inputs.iter().filter_map(InputRecord::reload) {
+            self.catalog = self.catalog.updated(&reload.catalog).map_or_else(|| self.catalog.clone(), Arc::new);
+        }
         let diverges = self.rerun.as_mut().is_ok_and(|rerun| !rerun.reproduces(record, &story, hooks));
         self.participants.extend(story.joined.into_iter().map(|it| (it.player, it)));
         self.events = story.events;
@@ -296,7 +299,7 @@ impl<G: Simulation> Rerun<G> {
         let game = &mut self.game;
         for input in record.inputs {
             // What is refused now, such as a gift that finds no room, was refused in the match too.
-            match input.resolve::<G>(game.engine().catalog()) {
+            match input.resolve::<G>(game.engine().next_catalog()) {
                 Some(Input::Player(input)) => _ = input.apply(game),
                 Some(Input::Edit(edit)) => _ = game.engine_mut().apply(edit),
                 Some(Input::Own(input)) => _ = game.apply(input),

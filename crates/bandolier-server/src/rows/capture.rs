@@ -22,7 +22,8 @@ pub(crate) fn snapshot<G: Simulation>(game: &G, names: &Names) -> Snapshot {
         item_names: item_names(engine.catalog()).collect(),
         body_names: names.iter().map(|(body, name)| (body, name.to_owned())).collect(),
     };
-    let rows = capture(game, &keys(game), &mut records, true);
+    let mut rows = capture(game, &keys(game), &mut records, true);
+    super::waiting::capture(engine, &mut rows);
     Snapshot { settings, rows, records: records.rows() }
 }
 
@@ -92,7 +93,7 @@ fn capture(game: &impl Simulation, keys: &[Key], records: &mut Records, is_first
     rows
 }
 
-fn stack_row(item: &Item, count: u16, place: Place, catalog: &Catalog) -> StackRow {
+pub(super) fn stack_row(item: &Item, count: u16, place: Place, catalog: &Catalog) -> StackRow {
     StackRow { item: SavedItem::of(item, catalog), count, place, waiting: false, dropped_at: None }
 }
 
@@ -118,31 +119,37 @@ fn add_belongings(owner: &Player, catalog: &Catalog, rows: &mut Rows) {
     }
 }
 
-fn add_buildable(game: &impl Authority, body: BodyId, placed: &Placed, rows: &mut Rows) {
-    let catalog = game.engine().catalog();
-    let (def, mannequin) = (catalog[placed.item.id].buildable(), placed.mannequin.as_deref());
+pub(super) fn buildable_row(body: BodyId, placed: &Placed, health: u32, catalog: &Catalog) -> BuildableRow {
+    let mannequin = placed.mannequin.as_deref();
     let cosmetics = mannequin.map(|it| &it.cosmetics).filter(|slots| slots.iter().next().is_some());
-    rows.buildables.push(BuildableRow {
+    BuildableRow {
         body,
         item: SavedItem::of(&placed.item, catalog),
         at: placed.at,
         yaw: placed.yaw,
-        // A host may make the body a tick late.
-        health: game.body(body).map(|it| it.health).or(def.map(|def| def.health)).unwrap_or_default(),
+        health,
         owner: placed.owner,
         group: placed.group,
         pose: mannequin.map(|it| it.pose.0),
         cosmetics: cosmetics.map(|slots| Json(Box::new(CosmeticsJson::of(slots, catalog)))),
         waiting: false,
         mount: placed.mount.map(|it| MountColumns { body: it.body, offset: it.offset, yaw: it.yaw }),
-    });
+    }
+}
+
+fn add_buildable(game: &impl Authority, body: BodyId, placed: &Placed, rows: &mut Rows) {
+    let catalog = game.engine().catalog();
+    let (def, mannequin) = (catalog[placed.item.id].buildable(), placed.mannequin.as_deref());
+    // A host may make the body a tick late.
+    let health = game.body(body).map(|it| it.health).or(def.map(|def| def.health)).unwrap_or_default();
+    rows.buildables.push(buildable_row(body, placed, health, catalog));
     let at = placed.at.with_y(placed.at.y - def.map_or(0.0, |def| def.size.y / 2.0));
     for (slot, item) in mannequin.iter().flat_map(|it| it.garments.iter()) {
         rows.stacks.push(stack_row(item, 1, Place::Mannequin { body, slot, at }, catalog));
     }
 }
 
-fn projectile_row(projectile: &Projectile, catalog: &Catalog) -> ProjectileRow {
+pub(super) fn projectile_row(projectile: &Projectile, catalog: &Catalog) -> ProjectileRow {
     let (rests_on, stuck_to) = match projectile.flight.contact {
         Contact::Resting([first, second]) => (Some((first, second)), None),
         Contact::Stuck { to, offset, .. } => (None, Some((to, offset))),

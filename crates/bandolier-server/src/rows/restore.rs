@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use bandolier::items::{Catalog, Role};
+use bandolier::items::{Catalog, ItemId, Role};
 use bandolier::{
     BodyId, Contact, Engine, Flight, Mannequin, MannequinPose, Mount, Placed, Projectile, ProjectileId, RagdollEffect,
     Tick,
@@ -67,7 +67,7 @@ fn restore_engine(engine: &mut Engine, rows: &Rows) -> Rows {
 }
 
 /// `None` if its item is missing, or no longer a buildable.
-fn placed(row: &BuildableRow, catalog: &Catalog) -> Option<Placed> {
+pub(super) fn placed(row: &BuildableRow, catalog: &Catalog) -> Option<Placed> {
     let item = row.item.resolve(catalog)?;
     let def = catalog[item.id].buildable()?;
     let mut placed = Placed::new(item, row.at, row.yaw).owned_by(row.owner, row.group);
@@ -105,16 +105,24 @@ fn restore_projectiles(engine: &mut Engine, rows: &[ProjectileRow], stands: &Sta
 
         let paused = row.waiting_since.map_or(0, |since| now.0.saturating_sub(since.0));
         let resumed = |tick: Tick| Tick(tick.0 + paused);
-        let mut flight = Flight::free(row.position, row.velocity);
-        flight.contact = contact(row, stands);
-        let mut projectile = Projectile::new(id, item, flight, resumed(row.thrown_at), row.ends_at.map(resumed));
-        projectile.blast = row.blast.as_ref().map(|json| Box::new(json.0.resolve()));
-        projectile.ragdoll = row.ragdoll.map(RagdollEffect);
+        let mut projectile = projectile(row, item, contact(row, stands));
+        (projectile.id, projectile.thrown_at, projectile.ends_at) =
+            (id, resumed(row.thrown_at), row.ends_at.map(resumed));
         if engine.restore_projectile(projectile).is_err() {
             wait(row);
         }
     }
     waiting
+}
+
+pub(super) fn projectile(row: &ProjectileRow, item: ItemId, contact: Contact) -> Projectile {
+    let mut flight = Flight::free(row.position, row.velocity);
+    flight.contact = contact;
+    let id = ProjectileId { thrower: row.thrower, serial: row.serial };
+    let mut projectile = Projectile::new(id, item, flight, row.thrown_at, row.ends_at);
+    projectile.blast = row.blast.as_ref().map(|json| Box::new(json.0.resolve()));
+    projectile.ragdoll = row.ragdoll.map(RagdollEffect);
+    projectile
 }
 
 /// A projectile falls if it lay on a buildable that now waits. One that is stuck notices by itself that its body is gone.

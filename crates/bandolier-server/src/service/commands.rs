@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use bandolier::support::printable;
-use bandolier::{Edit, GroupId, Item, ItemState, PlayerId, Profile, Quality};
+use bandolier::{Edit, GroupId, Item, ItemState, PlayerId, Profile, Quality, Reload};
 use bandolier_net::Goodbye;
 
 use super::Service;
@@ -16,12 +16,17 @@ give PLAYER ITEM [COUNT]  create items in an inventory, online or not
 group PLAYER N            put a player in a group, or with 0 in none
 boost PLAYER [on|off]     the Olympic boost, which throws further
 kick PLAYER               end a player's connection
+reload                    read the item files and the rules again
 stop                      save everything and stop
 A PLAYER is a seat such as #3, or a name. Put double quotes around anything with a space in it.";
 
 impl<G: Simulation> Service<G> {
     /// Runs one line of the console at once, and returns the answer, which is safe to print. Try `help`.
     pub fn run_command(&mut self, line: &str) -> String {
+        self.run_request(line, None)
+    }
+
+    pub(super) fn run_request(&mut self, line: &str, loaded: Option<Result<Reload, String>>) -> String {
         let words = words(line);
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         let (command, arguments) = words.split_first().unwrap_or((&"help", &[]));
@@ -33,12 +38,13 @@ impl<G: Simulation> Service<G> {
             ("boost", [player]) => self.boost(player, "on"),
             ("boost", [player, switch]) => self.boost(player, switch),
             ("kick", [player]) => self.kick(player),
+            ("reload", []) => self.reload_command(loaded),
             ("stop", []) => {
                 self.stop();
                 Ok("stopping".to_owned())
             }
             _ => {
-                Err("expected list, give PLAYER ITEM [COUNT], group PLAYER N, boost PLAYER, kick PLAYER, stop or help"
+                Err("expected list, give PLAYER ITEM [COUNT], group PLAYER N, boost PLAYER, kick PLAYER, reload, stop or help"
                     .to_owned())
             }
         };

@@ -1,19 +1,28 @@
 //! How lines of text reach a running server from other threads.
 
 use std::io::{self, BufRead, Read, Write};
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::thread;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::{fmt, thread};
+
+use bandolier::Reload;
+
+use super::reload::Source;
 
 /// Room for an item's whole state in hex.
 const MAX_LINE_BYTES: u64 = 4096;
 
 /// Gives commands to a running [`Service`](crate::Service). Try `help`.
-#[derive(Clone, Debug)]
-pub struct Console(mpsc::Sender<Request>);
+#[derive(Clone)]
+pub struct Console {
+    requests: mpsc::Sender<Request>,
+    source: Arc<Mutex<Option<Source>>>,
+}
 
 #[derive(Debug)]
 pub(super) struct Request {
     pub(super) line: String,
+    /// For `reload`: the files, which the asking thread has read.
+    pub(super) loaded: Option<Result<Reload, String>>,
     reply: mpsc::Sender<String>,
 }
 
@@ -24,8 +33,14 @@ impl Console {
     /// Runs one line between two ticks, and waits for the answer, which is safe to print. `None` once it has stopped.
     pub fn ask(&self, line: &str) -> Option<String> {
         let (reply, answer) = mpsc::channel();
-        self.0.send(Request { line: line.to_owned(), reply }).ok()?;
+        let loaded = if line.trim().eq_ignore_ascii_case("reload") { self.load() } else { None };
+        self.requests.send(Request { line: line.to_owned(), loaded, reply }).ok()?;
         answer.recv().ok()
+    }
+
+    pub(super) fn load(&self) -> Option<Result<Reload, String>> {
+        let source = self.source.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        source.map(|source| source())
     }
 
     /// Starts a thread that takes lines from standard input and answers on standard output, until either side ends.
@@ -52,6 +67,12 @@ impl Console {
     }
 }
 
+impl fmt::Debug for Console {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Console").finish_non_exhaustive()
+    }
+}
+
 impl Request {
     pub(super) fn answer(self, answer: String) {
         // Whoever asked may have gone.
@@ -62,11 +83,15 @@ impl Request {
 impl Requests {
     pub(super) fn new() -> Self {
         let (sender, requests) = mpsc::channel();
-        Self(Console(sender), Mutex::new(requests))
+        Self(Console { requests: sender, source: Arc::default() }, Mutex::new(requests))
     }
 
     pub(super) fn console(&self) -> Console {
         self.0.clone()
+    }
+
+    pub(super) fn set_source(&mut self, source: Source) {
+        *self.0.source.lock().unwrap_or_else(PoisonError::into_inner) = Some(source);
     }
 
     pub(super) fn next(&mut self) -> Option<Request> {

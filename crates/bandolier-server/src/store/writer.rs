@@ -12,7 +12,7 @@ use std::{fs, io, panic};
 
 use super::live::{CLOSING_PATIENCE, LiveFile, Mishap, REMINDER};
 use super::{Failure, WorldError, file, tables};
-use crate::rows::{Delta, Snapshot};
+use crate::rows::{Delta, Settings, Snapshot};
 
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 /// How often a file that nothing is saved to is looked at.
@@ -21,6 +21,8 @@ const IDLE_CHECK: Duration = Duration::from_millis(500);
 /// The game up to one tick boundary.
 pub(super) enum Job {
     Changes(Delta),
+    /// After a reload: the settings, every row and the changes to records. It has no keys.
+    Reloaded(Box<Settings>, Delta),
     Whole(Box<Snapshot>),
 }
 
@@ -148,8 +150,13 @@ impl Worker {
         self.check_file();
         match (job, &mut self.file) {
             (Job::Changes(delta), Some(file)) => file.commit(|db| tables::update(db, delta))?,
+            (Job::Reloaded(settings, delta), Some(file)) => file.commit(|db| {
+                tables::write_settings(db, settings)?;
+                tables::write_rows(db, &delta.rows)?;
+                tables::update_records(db, &delta.records)
+            })?,
             // The whole game has been asked for, and has these changes too.
-            (Job::Changes(_), None) => return Ok(()),
+            (Job::Changes(_) | Job::Reloaded(..), None) => return Ok(()),
             (Job::Whole(snapshot), _) => self.file = Some(rescue(&self.home, self.lost_only_log.as_deref(), snapshot)?),
         }
         self.state.committed.store(self.taken, Ordering::Release);

@@ -91,7 +91,7 @@ pub(crate) fn brawl(game: &mut Game, random: &mut fastrand::Rng) {
     }
 }
 
-fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) -> Input {
+pub(crate) fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) -> Input {
     let (engine, feet) = (&game.engine, game.character(player).unwrap().motion.position);
     let carried: Vec<_> = engine.player(player).unwrap().inventory().iter().collect();
     let which = random.choice(carried).map_or(Which::Stack(bandolier::StackId(1)), |it| match random.bool() {
@@ -106,7 +106,8 @@ fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) -> Input {
     let pose = MannequinAction::Pose(MannequinPose::LIE);
     let actions =
         [MannequinAction::Add, MannequinAction::Remove, MannequinAction::Swap, MannequinAction::Cosmetics, pose];
-    let (any_item, def) = engine.catalog().iter().nth(random.usize(..engine.catalog().len())).unwrap();
+    let (any_item, def) =
+        random.choice(Vec::from_iter(engine.catalog().iter().filter(|(_, def)| !def.retired))).unwrap();
 
     let command = match random.u32(0..100) {
         0 => return Input::Leave(player),

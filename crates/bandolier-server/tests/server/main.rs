@@ -11,4 +11,5 @@ mod modes;
 mod recordings;
 mod records;
 mod refusals;
+mod reloads;
 mod saving;

@@ -85,7 +85,7 @@ impl StoredCommand {
     pub fn resolve(&self, catalog: &Catalog) -> Option<Command> {
         let which = |which| match which {
             StoredWhich::Stack(stack) => Some(Which::Stack(StackId(stack))),
-            StoredWhich::Item(guid) => catalog.by_guid(Guid(guid)).map(Which::Item),
+            StoredWhich::Item(guid) => catalog.place_of(Guid(guid)).map(Which::Item),
         };
         Some(match self.0 {
             Stored::Aim(direction) => Command::Aim(direction.into()),

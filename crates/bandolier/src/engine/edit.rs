@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use crate::items::ItemId;
-use crate::{Damage, Item, ItemState, PlayerId, Profile, Refusal, StackId, Which, finite};
+use crate::{Damage, Item, ItemState, PlayerId, Profile, Refusal, Reload, StackId, Which, finite};
 
 /// A change that game code makes between ticks. Each variant is a call of the [`Engine`] method that it names.
 ///
@@ -33,6 +33,8 @@ pub enum Edit {
     SetOff { item: ItemId, at: Vec3, instigator: Option<PlayerId> },
     /// [`Engine::edit_profile`], with the whole new profile.
     Profile { player: PlayerId, profile: Box<Profile> },
+    /// [`Engine::reload`].
+    Reload(Box<Reload>),
 }
 
 impl Engine {
@@ -61,6 +63,7 @@ impl Engine {
                 self.check_valid(profile.cosmetics.iter().map(|(_, &item)| item), Vec3::ZERO)?;
                 self.edit_profile(player, |old| *old = *profile);
             }
+            Edit::Reload(reload) => self.reload(*reload).map_err(|_| Refusal::Invalid)?,
         }
         Ok(())
     }

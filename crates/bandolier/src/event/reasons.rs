@@ -11,7 +11,7 @@ pub enum PutAwayReason {
     Requested,
     /// The player took something else in hand.
     Switched,
-    /// Its stack moved, or the game took it.
+    /// Its stack moved, the game took it, or a reload changed it.
     Moved,
     /// Its stack was dropped.
     Dropped,
@@ -36,6 +36,8 @@ pub enum GoneReason {
     LeftWorld,
     /// It was the oldest of more than [`Rules::max_projectiles`](crate::Rules::max_projectiles).
     Evicted,
+    /// A reload has left it [waiting](crate::Engine::waiting).
+    SetAside,
 }
 
 /// Why a stack fell to the ground.
@@ -78,4 +80,6 @@ pub enum DestroyReason {
     Expired,
     /// It fell [out of the world](crate::Geometry::is_out_of_world).
     LeftWorld,
+    /// A reload has left it [waiting](crate::Engine::waiting). It is created again when it returns.
+    SetAside,
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::diagnostic::shortened;
 use super::load::{self, Context, Detail};
+use super::update::retired_def;
 use super::vocabulary::Vocabulary;
 use super::{Catalog, Diagnostic, ItemId, ItemSource, Setting};
 
@@ -42,7 +43,7 @@ impl Catalog {
 
     fn read_again(&self, id: ItemId) -> Option<load::Outcome> {
         let context = Context { catalog: self, rivals: ItemId(0)..id, detail: Detail::Everything, unturned: false };
-        Some(load::item(self.source(id)?, &context))
+        Some(load::item(self.source(id).filter(|_| !self[id].retired)?, &context))
     }
 }
 
@@ -93,6 +94,10 @@ impl Builder {
             if let Err(error) = self.catalog.push_vocabulary(source) {
                 self.report([*error]);
             }
+            return;
+        }
+        if let Some(def) = retired_def(&source.file).filter(|def| self.catalog.place_of(def.guid).is_none()) {
+            self.catalog.push(def, source);
             return;
         }
         let load::Outcome { def, diagnostics, is_other_asset, .. } = load::item(&source, &self.context());

@@ -94,6 +94,11 @@ impl Catalog {
 
     /// The item with this GUID.
     pub fn by_guid(&self, guid: Guid) -> Option<ItemId> {
+        self.place_of(guid).filter(|&id| !self[id].retired)
+    }
+
+    /// The same, for retired items too.
+    pub(crate) fn place_of(&self, guid: Guid) -> Option<ItemId> {
         self.by_guid.get(&guid).copied()
     }
 
@@ -143,9 +148,10 @@ impl Catalog {
             let names = format!("{} {}", def.name, def.display_name).to_lowercase();
             !query.is_empty() && query.split([' ', '_', '-']).all(|word| names.contains(word))
         };
-        let near = suggest::near(&query, self.defs.iter().map(|def| def.name.as_str()));
+        let defs = || self.defs.iter().filter(|def| !def.retired);
+        let near = suggest::near(&query, defs().map(|def| def.name.as_str()));
         let mut names = Vec::new();
-        for name in near.into_iter().chain(self.defs.iter().filter(holds_words).map(|def| def.name.as_str())) {
+        for name in near.into_iter().chain(defs().filter(holds_words).map(|def| def.name.as_str())) {
             if names.len() < MOST && !names.iter().any(|known| known == name) {
                 names.push(name.to_owned());
             }
@@ -161,7 +167,9 @@ impl Catalog {
         let id = ItemId(self.defs.len() as u32);
         self.by_guid.insert(def.guid, id);
         self.by_legacy_id.extend(def.legacy_id.map(|legacy_id| (legacy_id, id)));
-        self.by_name.insert((lower_case(&def.name), id));
+        if !def.retired {
+            self.by_name.insert((lower_case(&def.name), id));
+        }
         self.defs.push(def);
         self.sources.push(source);
         id

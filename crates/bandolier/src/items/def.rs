@@ -46,6 +46,9 @@ pub struct ItemDef {
     pub color: Rgb,
     /// `Pro`: a cosmetic, which is only for show and has no armour, storage or other effect.
     pub cosmetic: bool,
+    /// Whether a [reload](crate::Engine::reload) found its files gone. It keeps only its id, name and GUID, no search
+    /// finds it, and none of it can be given.
+    pub retired: bool,
     pub(super) raw: RawKeys,
 }
 

@@ -1,6 +1,6 @@
 //! Finds item files on disk. This is the only I/O in the crate, and the rules never call it.
 
-mod listing;
+pub(super) mod listing;
 
 use std::collections::BTreeSet;
 use std::fs::File;

@@ -175,6 +175,7 @@ fn definition(name: &str, root: &Dict<'_>, context: &Context<'_>, reader: &mut R
         color: reader.color_or(&keys::COLOR, looks::color(name, type_name)),
         useable: reader.bool_or(&keys::CAN_EQUIP, useable.is_some()).then_some(useable).flatten(),
         cosmetic,
+        retired: false,
         raw: RawKeys::new(reader.dict),
     };
     usability::check(&def, reader);

@@ -43,6 +43,14 @@ pub struct Loaded {
     pub other_assets: usize,
 }
 
+impl Loaded {
+    /// The catalog, or the first error. A reload wants all of the files or none: a typo must not retire an item.
+    pub fn without_errors(self) -> Result<Catalog, Box<Diagnostic>> {
+        let error = self.diagnostics.into_iter().find(Diagnostic::is_error);
+        error.map_or(Ok(self.catalog), |error| Err(error.into()))
+    }
+}
+
 /// What [`Loader::inspect`] found in one file.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

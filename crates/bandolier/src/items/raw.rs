@@ -8,7 +8,7 @@ use bandolier_dat::{Dict, keys_match, parse_bool, parse_number};
 use super::ItemDef;
 
 /// The top-level keys and their strings, packed into one allocation because a catalog keeps them all.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct RawKeys {
     text: String,
     entries: Vec<(Range<u32>, Option<u32>)>,

@@ -29,4 +29,15 @@ impl Catalog {
         let sources = FILES.iter().map(|&(path, text, english)| ItemSource::new(path, text).with_english(english));
         Self::from_sources(sources).0
     }
+
+    /// These items, and after them the [starter](Self::starter) items. One of those gives way to an item here that has its
+    /// name, ID or GUID, as an edited copy of it would.
+    #[must_use]
+    pub fn with_starter_pack(&self) -> Self {
+        let starter = Self::starter();
+        let kept =
+            starter.iter().filter(|(_, def)| !self.iter().any(|(_, own)| own.name.eq_ignore_ascii_case(&def.name)));
+        let sources = self.sources().iter().chain(kept.filter_map(|(item, _)| starter.source(item)));
+        Self::from_sources(sources.cloned()).0
+    }
 }

@@ -6,11 +6,11 @@ use std::{fs, io};
 use bandolier_dat::keys_match;
 
 /// Each list is sorted.
-pub(super) struct Listing {
+pub(in crate::items) struct Listing {
     path: PathBuf,
     real_path: PathBuf,
-    pub(super) files: Vec<PathBuf>,
-    pub(super) folders: Vec<PathBuf>,
+    pub(in crate::items) files: Vec<PathBuf>,
+    pub(in crate::items) folders: Vec<PathBuf>,
     /// Broken links, pipes and devices that may have been meant to hold items.
     pub(super) unreadable: Vec<(PathBuf, io::Error)>,
 }
@@ -20,13 +20,13 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 /// Includes `Frag.dat.txt`: Notepad adds `.txt` to a name, and Explorer then hides it.
-pub(super) fn is_item_file_name(path: &Path) -> bool {
+pub(in crate::items) fn is_item_file_name(path: &Path) -> bool {
     let name = if has_extension(path, "txt") { Path::new(path.file_stem().unwrap_or_default()) } else { path };
     has_extension(name, "dat") || has_extension(name, "asset")
 }
 
 impl Listing {
-    pub(super) fn read(path: &Path, real_path: PathBuf) -> io::Result<Self> {
+    pub(in crate::items) fn read(path: &Path, real_path: PathBuf) -> io::Result<Self> {
         let (files, folders, unreadable) = Default::default();
         let mut listing = Self { path: path.to_owned(), real_path, files, folders, unreadable };
         for entry in fs::read_dir(path)? {

@@ -21,7 +21,7 @@ impl<'c> Context<'c> {
     }
 
     pub(super) fn path_with_guid(&self, guid: Guid) -> Option<&str> {
-        self.path_of(self.catalog.by_guid(guid)?)
+        self.path_of(self.catalog.place_of(guid)?)
     }
 
     pub(super) fn path_with_legacy_id(&self, legacy_id: u16) -> Option<&str> {
