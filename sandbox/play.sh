@@ -16,7 +16,7 @@ work=$(mktemp -d)
 log=$work/sandbox.log
 started=()
 trap 'kill "${started[@]}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
-export XDG_CONFIG_HOME=$work XDG_RUNTIME_DIR=$work NO_COLOR=1
+export XDG_CONFIG_HOME=$work XDG_CACHE_HOME=$work XDG_RUNTIME_DIR=$work NO_COLOR=1
 unset WAYLAND_DISPLAY
 
 fail() {

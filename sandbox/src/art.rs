@@ -5,6 +5,7 @@ mod garments;
 mod icon;
 pub(crate) mod items;
 pub(crate) mod landscape;
+pub(crate) mod level;
 mod model;
 pub(crate) mod palette;
 pub(crate) mod props;
@@ -52,6 +53,7 @@ impl Look {
 #[derive(Resource, Default)]
 struct Made {
     materials: HashMap<([u8; 4], bool), Handle<StandardMaterial>>,
+    two_sided: Option<Handle<StandardMaterial>>,
     items: HashMap<Look, Handle<Mesh>>,
     icons: HashMap<Look, Handle<Image>>,
 }
@@ -75,11 +77,16 @@ impl Art<'_> {
         self.material(Srgba::WHITE, false)
     }
 
+    /// The same from either side, as a level's triangles are solid from either side.
+    pub(crate) fn two_sided(&mut self) -> MeshMaterial3d<StandardMaterial> {
+        let material = || StandardMaterial { double_sided: true, cull_mode: None, ..matte(Srgba::WHITE) };
+        MeshMaterial3d(self.made.two_sided.get_or_insert_with(|| self.materials.add(material())).clone())
+    }
+
     /// Tints a model. One that `glows` ignores light and fog.
     pub(crate) fn material(&mut self, tint: Srgba, glows: bool) -> MeshMaterial3d<StandardMaterial> {
         let handle = self.made.materials.entry((tint.to_u8_array(), glows)).or_insert_with(|| {
-            let matte = StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..Color::from(tint).into() };
-            self.materials.add(StandardMaterial { unlit: glows, fog_enabled: !glows, ..matte })
+            self.materials.add(StandardMaterial { unlit: glows, fog_enabled: !glows, ..matte(tint) })
         });
         MeshMaterial3d(handle.clone())
     }
@@ -104,4 +111,8 @@ impl Art<'_> {
             self.made.icons.entry(look).or_insert_with(|| self.images.add(icon::draw(items::model(look, catalog))));
         ImageNode::new(icon.clone())
     }
+}
+
+fn matte(tint: Srgba) -> StandardMaterial {
+    StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..Color::from(tint).into() }
 }

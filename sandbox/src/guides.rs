@@ -9,6 +9,7 @@ use crate::art::Art;
 use crate::art::palette::*;
 use crate::camera::{CameraMoved, Eye};
 use crate::input::Screen;
+use crate::scene::ground_under;
 use crate::{Me, Playing};
 
 /// Seconds that a noise's ring takes to reach its radius.
@@ -56,11 +57,12 @@ fn draw_noises(
     mut gizmos: Gizmos,
     mut events: MessageReader<Happened>,
     mut rings: Local<Vec<(Vec3, f32, f32)>>,
-    time: Res<Time>,
+    (time, simulation): (Res<Time>, Res<Simulation>),
 ) {
     for happened in events.read() {
         if let GameEvent::Noise { at, radius, .. } = happened.event {
-            rings.push((at.to_bevy().with_y(0.08), radius, 0.0));
+            let center = ground_under(&simulation, at.to_bevy()).map_or(at.to_bevy(), |(ground, _)| ground);
+            rings.push((center + Vec3::Y * 0.08, radius, 0.0));
         }
     }
     rings.retain_mut(|(at, radius, age)| {

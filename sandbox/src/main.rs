@@ -35,6 +35,9 @@ struct Options {
     /// Join the server at this host name or address, with or without a port
     #[arg(long, value_name = "ADDR")]
     connect: Option<String>,
+    /// Play alone on this map, or on a glTF, GLB or OBJ file by itself
+    #[arg(long, value_name = "FILE", conflicts_with = "connect")]
+    map: Option<PathBuf>,
     /// What other players call you
     #[arg(long, default_value = "Player")]
     name: String,

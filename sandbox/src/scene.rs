@@ -1,27 +1,33 @@
 //! Light and landscape, and art for what the plugin spawns that is not a figure.
 
-use bevy::light::{CascadeShadowConfigBuilder, NotShadowCaster, NotShadowReceiver};
+mod ground;
+
+use bevy::light::CascadeShadowConfigBuilder;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
+pub(crate) use self::ground::ground_under;
 use crate::art::{Art, Look, Model, landscape, palette, props};
+use crate::camera::{CameraMoved, Eye};
 use crate::{Options, Playing};
 
 pub(crate) const SUNLIGHT_DIRECTION: Vec3 = Vec3::new(0.45, -0.7, -0.55);
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (show_blocks, show_damage, show_items, show_zones, spin_items, roll_projectiles);
-    app.add_systems(Startup, spawn_landscape).add_systems(Update, systems.chain().in_set(Playing));
+    let systems = (ground::show, show_blocks, show_damage, show_items, show_zones, spin_items, roll_projectiles);
+    app.add_systems(Startup, spawn_sky).add_systems(Update, systems.chain().in_set(Playing));
+    app.add_systems(Update, center_sky.after(CameraMoved));
 }
+
+#[derive(Component)]
+struct Sky;
 
 /// The model above a stack on the ground.
 #[derive(Component)]
 struct Hovering;
 
-fn spawn_landscape(mut commands: Commands, mut art: Art, options: Res<Options>) {
-    commands.spawn((art.solid(&landscape::ground()), NotShadowCaster));
-    commands.spawn((art.solid(&landscape::horizon()), NotShadowCaster, NotShadowReceiver));
-    commands.spawn(art.glowing(&landscape::sky()));
+fn spawn_sky(mut commands: Commands, mut art: Art, options: Res<Options>) {
+    commands.spawn((Sky, art.glowing(&landscape::sky())));
     let (color, shadow_maps_enabled) = (palette::SUNLIGHT.into(), !options.plain);
     commands.spawn((
         DirectionalLight { color, illuminance: 2500.0, shadow_maps_enabled, ..default() },
@@ -39,6 +45,11 @@ fn spawn_landscape(mut commands: Commands, mut art: Art, options: Res<Options>) 
         brightness: 900.0,
         ..default()
     });
+}
+
+/// A level can be anywhere, and wider than the sky.
+fn center_sky(mut sky: Single<&mut Transform, With<Sky>>, eye: Single<&Transform, (With<Eye>, Without<Sky>)>) {
+    sky.translation = eye.translation;
 }
 
 fn show_blocks(
@@ -102,10 +113,16 @@ fn roll_projectiles(time: Res<Time>, mut projectiles: Query<(&Motion, &mut Trans
 }
 
 /// A ring of lanterns where a safe zone meets the ground.
-fn show_zones(mut commands: Commands, mut art: Art, zones: Query<(Entity, &SafeZone, &Transform), Added<SafeZone>>) {
+fn show_zones(
+    mut commands: Commands,
+    mut art: Art,
+    simulation: Res<Simulation>,
+    zones: Query<(Entity, &SafeZone, &Transform), Added<SafeZone>>,
+) {
     const LANTERNS: u8 = 28;
     for (entity, zone, center) in &zones {
-        let height = center.translation.y;
+        let height =
+            ground_under(&simulation, center.translation).map_or(0.0, |(ground, _)| center.translation.y - ground.y);
         let radius = (zone.radius.powi(2) - height.powi(2)).max(0.0).sqrt();
         let ring = Model::new(|m| {
             for step in 0..LANTERNS {

@@ -1,6 +1,7 @@
 //! Starting a game, here or on a server.
 
 mod local;
+mod map;
 mod remote;
 
 use bevy::prelude::*;
@@ -13,7 +14,7 @@ pub(crate) fn begin(app: &mut App, options: &Options) -> Result<(), String> {
     let player = LocalPlayer::named(&options.name);
     match &options.connect {
         Some(server) => remote::begin(app, server, options).map_err(|error| error.to_string())?,
-        None => local::begin(app, &player)?,
+        None => local::begin(app, &player, options.map.as_deref())?,
     }
     app.world_mut().spawn((Me, player, Viewpoint::default()));
     app.add_systems(Update, log_events);

@@ -28,8 +28,15 @@ impl ScenarioFile {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let mut file = Self::read_without_level(path)?;
         let warnings = file.scenario.load_level(path.parent().unwrap_or(path));
-        for warning in warnings.map_err(|error| file.report(&error))? {
-            show(Level::WARNING, &file.title, file.scenario.text(), &warning);
+        if Scenario::of_level_file(path).is_some() {
+            // Its map was made up, so there is no line to show.
+            for warning in warnings.map_err(|error| anyhow::Error::msg(error.cause))? {
+                output::note(format_args!("warning: {}", warning.cause));
+            }
+        } else {
+            for warning in warnings.map_err(|error| file.report(&error))? {
+                show(Level::WARNING, &file.title, file.scenario.text(), &warning);
+            }
         }
         Ok(file)
     }

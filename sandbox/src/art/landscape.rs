@@ -10,7 +10,7 @@ use super::{Model, props};
 
 pub(crate) const SKY_RADIUS: f32 = 700.0;
 /// Metres from the origin within which the ground has facets, and nothing is put that looks solid.
-const MEADOW: f32 = 72.0;
+pub(crate) const MEADOW: f32 = 72.0;
 const FACET: f32 = 3.0;
 
 fn around(random: &mut Rng, near: f32, far: f32) -> Vec3 {

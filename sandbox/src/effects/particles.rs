@@ -3,8 +3,10 @@
 use bevy::ecs::system::SystemParam;
 use bevy::light::{NotShadowCaster, NotShadowReceiver};
 use bevy::prelude::*;
+use bevy_bandolier::prelude::*;
 
 use crate::art::{Art, Model, palette};
+use crate::scene::ground_under;
 
 /// No burst starts beyond these, so that a cascade of hundreds of charges stays playable.
 const MAX_PARTICLES: usize = 1500;
@@ -61,6 +63,8 @@ pub(super) struct Particle {
     burst: Burst,
     velocity: Vec3,
     age: f32,
+    /// The height at which it bounces.
+    floor: f32,
 }
 
 #[derive(Resource)]
@@ -89,6 +93,7 @@ pub(super) struct Particles<'w, 's> {
     commands: Commands<'w, 's>,
     art: Art<'w>,
     shapes: Res<'w, Shapes>,
+    simulation: Res<'w, Simulation>,
     alive: Query<'w, 's, (), With<Particle>>,
     lights: Query<'w, 's, (), With<PointLight>>,
 }
@@ -124,12 +129,17 @@ impl Particles<'_, '_> {
             return;
         }
         let mesh = if burst.stuff == Stuff::Chip { &self.shapes.chip } else { &self.shapes.ball };
+        let floor = ground_under(&self.simulation, at).map_or(f32::MIN, |(ground, _)| ground.y);
         for index in 0..burst.count {
             let (offset, velocity) = aim(f32::from(index) / f32::from(burst.count));
             let burst = Burst { size: burst.size * random_share(), life: burst.life * random_share(), ..burst };
             let turn = Quat::from_scaled_axis(scatter() * 3.0);
             self.commands.spawn((
-                (Particle { burst, velocity: velocity * burst.speed, age: 0.0 }, NotShadowCaster, NotShadowReceiver),
+                (
+                    Particle { burst, velocity: velocity * burst.speed, age: 0.0, floor },
+                    NotShadowCaster,
+                    NotShadowReceiver,
+                ),
                 (Mesh3d(mesh.clone()), self.art.material(burst.color, burst.stuff == Stuff::Glow)),
                 Transform { translation: at + offset * burst.spread, rotation: turn, scale: Vec3::splat(0.001) },
             ));
@@ -138,14 +148,14 @@ impl Particles<'_, '_> {
 
     /// Marks the ground under a blast that is close to it.
     pub(super) fn scorch(&mut self, at: Vec3, radius: f32) {
-        if at.y >= 0.5 {
-            return;
-        }
+        let near = ground_under(&self.simulation, at).filter(|(ground, _)| at.y - ground.y < 0.5);
+        let Some((ground, normal)) = near else { return };
         let burst = Burst { size: radius, life: 20.0, ..Burst::puffs(palette::BARK) };
         self.commands.spawn((
-            (Particle { burst, velocity: Vec3::ZERO, age: 3.0 }, NotShadowCaster),
+            (Particle { burst, velocity: Vec3::ZERO, age: 3.0, floor: f32::MIN }, NotShadowCaster),
             (Mesh3d(self.shapes.blot.clone()), self.art.material(burst.color, false)),
-            Transform::from_translation(at.with_y(0.0)).with_rotation(Quat::from_rotation_y(at.x)),
+            Transform::from_translation(ground)
+                .with_rotation(Quat::from_rotation_arc(Vec3::Y, normal) * Quat::from_rotation_y(at.x)),
         ));
     }
 
@@ -160,12 +170,12 @@ impl Particles<'_, '_> {
 pub(super) fn drift(mut commands: Commands, time: Res<Time>, mut all: Query<(Entity, &mut Particle, &mut Transform)>) {
     let seconds = time.delta_secs();
     for (entity, particle, mut transform) in &mut all {
-        let Particle { burst, velocity, age } = particle.into_inner();
+        let Particle { burst, velocity, age, floor } = particle.into_inner();
         *age += seconds;
         transform.translation += *velocity * seconds;
         *velocity = (*velocity - Vec3::Y * burst.gravity * seconds) * (-burst.drag * seconds).exp();
-        if transform.translation.y < 0.0 {
-            (transform.translation.y, *velocity) = (0.0, *velocity * Vec3::new(0.5, -0.3, 0.5));
+        if transform.translation.y < *floor {
+            (transform.translation.y, *velocity) = (*floor, *velocity * Vec3::new(0.5, -0.3, 0.5));
         }
         transform.rotate(Quat::from_scaled_axis(Vec3::Y.cross(*velocity) * seconds));
         let share = *age / burst.life;

@@ -1,4 +1,6 @@
-//! A game of one's own: the built-in map, a few residents, and an economy that gives skins away.
+//! A game of one's own: a map, a few residents, and an economy that gives skins away.
+
+use std::path::Path;
 
 use bandolier::items::Rgb;
 use bandolier::skins::{EconomySecret, MythicId, SkinDefId, SkinGrant, SkinId};
@@ -8,6 +10,7 @@ use bandolier_world::scenario::Scenario;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
+use super::map;
 use crate::art::SKINS;
 use crate::effects::MYTHICS;
 use crate::figures::RAGDOLL_STYLES;
@@ -62,16 +65,29 @@ impl Tailor {
     }
 }
 
-pub(super) fn begin(app: &mut App, player: &LocalPlayer) -> Result<(), String> {
+/// What a new game is made from.
+#[derive(Resource)]
+struct Map {
+    scenario: Scenario,
+    has_residents: bool,
+}
+
+pub(super) fn begin(app: &mut App, player: &LocalPlayer, file: Option<&Path>) -> Result<(), String> {
+    let scenario = file.map_or_else(|| map::built_in().map_err(|error| error.to_string()), map::read)?;
+    let map = Map { scenario, has_residents: file.is_none() };
     let tailor = Tailor(EconomySecret::from_seed(std::array::from_fn(|_| fastrand::u8(..))));
-    let game = new_game(&tailor, player).map_err(|error| format!("can't build the map: {error}"))?;
-    app.insert_resource(Simulation::local(game)).insert_resource(tailor);
+    let game = new_game(&map, &tailor, player).map_err(|error| format!("can't build the map: {error}"))?;
+    app.insert_resource(Simulation::local(game)).insert_resource(tailor).insert_resource(map);
     app.add_systems(Update, (start_afresh, change_ragdoll_effect, revive_residents).in_set(Playing));
     Ok(())
 }
 
-fn new_game(tailor: &Tailor, player: &LocalPlayer) -> Result<Game, Box<dyn std::error::Error + Send + Sync>> {
-    let mut game = Scenario::playground().build_map(Catalog::starter(), Rules::standard())?.game;
+fn new_game(
+    map: &Map,
+    tailor: &Tailor,
+    player: &LocalPlayer,
+) -> Result<Game, Box<dyn std::error::Error + Send + Sync>> {
+    let mut game = map.scenario.build_map(Catalog::starter(), map.scenario.rules().clone())?.game;
     let catalog = game.engine.catalog().clone();
     game.engine.set_economy_key(Some(tailor.0.key()));
 
@@ -79,7 +95,7 @@ fn new_game(tailor: &Tailor, player: &LocalPlayer) -> Result<Game, Box<dyn std::
     let cosmetics = [(Slot::Hat, catalog.find("Red_Cap")?), (Slot::Glasses, catalog.find("Sunglasses")?)];
     game.engine.edit_profile(me, |profile| cosmetics.iter().for_each(|&(slot, it)| profile.cosmetics[slot] = Some(it)));
 
-    for (name, at, skin, garments) in RESIDENTS {
+    for (name, at, skin, garments) in RESIDENTS.into_iter().filter(|_| map.has_residents) {
         let account = Account::named(&format!("resident {name}"));
         let resident = game.enroll(account, name, Character::new(TargetKind::Player, at.into()));
         game.join(account, name);
@@ -97,11 +113,11 @@ fn new_game(tailor: &Tailor, player: &LocalPlayer) -> Result<Game, Box<dyn std::
 fn start_afresh(
     mut commands: Commands,
     mut presses: MessageReader<Press>,
-    tailor: Res<Tailor>,
+    (map, tailor): (Res<Map>, Res<Tailor>),
     me: Single<&LocalPlayer, With<Me>>,
 ) -> Result {
     if presses.read().any(|press| press.key() == Some(KeyCode::F5)) {
-        commands.insert_resource(Simulation::local(new_game(&tailor, &me)?));
+        commands.insert_resource(Simulation::local(new_game(&map, &tailor, &me)?));
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The list of controls, which is also the first thing that a player sees.
 
+use bandolier_net::Progress;
 use bevy::prelude::*;
 use bevy_bandolier::Connecting;
 
@@ -44,8 +45,26 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn).add_systems(Update, (toggle.run_if(resource_changed::<Screen>), prompt));
 }
 
-fn prompt(connecting: Option<Res<Connecting>>, mut prompt: Single<&mut Text, With<Prompt>>) {
-    prompt.set_if_neq(Text::new(if connecting.is_some() { "Connecting..." } else { "Click to play" }));
+/// Shows how much of a server's level has arrived.
+#[derive(Component)]
+struct ProgressBar;
+
+fn prompt(
+    connecting: Option<Res<Connecting>>,
+    mut prompt: Single<&mut Text, With<Prompt>>,
+    mut bar: Single<&mut Node, With<ProgressBar>>,
+) {
+    let (words, share) = match connecting.map(|connecting| connecting.progress()) {
+        None => ("Click to play".to_owned(), 0.0),
+        Some(Progress::Downloading { received, total, .. }) => {
+            let [received, total] = [received, total].map(|bytes| bytes as f32 / 1e6);
+            (format!("Downloading the level: {received:.1} of {total:.1} MB"), received / total.max(1e-6))
+        }
+        Some(Progress::Loading) => ("Loading the level...".to_owned(), 1.0),
+        Some(_) => ("Connecting...".to_owned(), 0.0),
+    };
+    prompt.set_if_neq(Text::new(words));
+    bar.reborrow().map_unchanged(|bar| &mut bar.width).set_if_neq(percent(100.0 * share));
 }
 
 fn spawn(mut commands: Commands) {
@@ -70,6 +89,7 @@ fn spawn(mut commands: Commands) {
                     ],
                 ),
                 (Prompt, text("", 20.0, FAINT)),
+                (ProgressBar, Node { height: px(8), ..default() }, BackgroundColor(MINT.into())),
             ],
         )],
     ));

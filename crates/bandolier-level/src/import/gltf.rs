@@ -22,6 +22,9 @@ use super::names::{LEFT_OUT, Names, is_spawn_point};
 use crate::{LevelBuilder, Surface};
 
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+/// Moss, concrete, sand, brick, slate and wood: textures are never read, but materials should still look different.
+const STAND_INS: [[u8; 3]; 6] =
+    [[134, 166, 96], [164, 164, 160], [210, 186, 138], [178, 112, 88], [116, 128, 142], [168, 128, 82]];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -78,7 +81,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, builder: &LevelBuilder) -> Result<
     builder.check_room_for_triangles(total)?;
 
     let buffers = Buffers::new(&document.buffers, chunk, path);
-    let colors: Vec<_> = document.materials.iter().map(color).collect();
+    let colors: Vec<_> = document.materials.iter().enumerate().map(color).collect();
     model.triangles.reserve_exact(total as usize);
     for Shown { node, mesh, surface, transform } in shown.iter().filter(|it| sizes[it.mesh.value()] > 0) {
         for copy in 0..document.copies(node)? as usize {
@@ -217,11 +220,14 @@ fn compose(translation: [f64; 3], rotation: [f64; 4], scale: [f64; 3]) -> DAffin
     DAffine3::from_scale_rotation_translation(DVec3::from(scale), rotation, DVec3::from(translation))
 }
 
-/// A material's base colour in sRGB. A white one leaves the colour to its texture, so it says nothing.
-fn color(material: &gltf_json::Value) -> Option<[u8; 3]> {
+/// A material's base colour in sRGB. A white one leaves the colour to its texture, and gets a stand-in.
+fn color((index, material): (usize, &gltf_json::Value)) -> Option<[u8; 3]> {
     let [red, green, blue, _] = Material::deserialize(material).ok()?.pbr_metallic_roughness.base_color_factor.0;
+    if [red, green, blue] == [1.0; 3] {
+        return Some(STAND_INS[index % STAND_INS.len()]);
+    }
     let encode = |it: f32| if it <= 0.003_130_8 { 12.92 * it } else { 1.055 * libm::powf(it, 1.0 / 2.4) - 0.055 };
-    Some([red, green, blue].map(|linear| (encode(linear) * 255.0 + 0.5) as u8)).filter(|&color| color != [255; 3])
+    Some([red, green, blue].map(|linear| (encode(linear) * 255.0 + 0.5) as u8))
 }
 
 fn get<'a, T>(list: &'a [T], index: Index<T>, what: &str) -> Result<&'a T, Cause> {

@@ -68,6 +68,7 @@ impl<'de> Deserialize<'de> for Footing {
 
 checked!(
     #[derive(Copy)]
+    #[cfg_attr(not(feature = "import"), expect(dead_code, reason = "it is checked all the same"))]
     Scale(f32),
     |scale: Number| Ok(within(scale.0, 0.0001, 10_000.0, "a scale")? as f32)
 );
