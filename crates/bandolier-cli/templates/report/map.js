@@ -87,7 +87,8 @@ class MapView {
    */
   reveal(x, z) {
     const [[across, down], { width, height }] = [this.pixel([x, 0, z]), this.size];
-    if (Math.abs(across / width - 0.5) < 0.45 && Math.abs(down / height - 0.5) < 0.45) return false;
+    const isByTheButtons = across > width - ZOOM_BUTTONS[0] && down < ZOOM_BUTTONS[1] + LINE_HEIGHT;
+    if (!isByTheButtons && Math.abs(across / width - 0.5) < 0.45 && Math.abs(down / height - 0.5) < 0.45) return false;
     Object.assign(this.camera, { x, z });
     return true;
   }
