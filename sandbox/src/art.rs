@@ -10,6 +10,8 @@ mod model;
 pub(crate) mod palette;
 pub(crate) mod props;
 
+use std::sync::Arc;
+
 use bandolier::items::{ItemDef, Rgb};
 use bandolier::{Item, skins::SkinId};
 use bevy::platform::collections::HashMap;
@@ -21,7 +23,15 @@ pub(crate) use self::garments::SKINS;
 pub(crate) use self::model::{Limb, Model};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Made>();
+    app.init_resource::<Made>().add_systems(First, forget_old_items.run_if(resource_exists::<Simulation>));
+}
+
+/// A reload can change how any item looks.
+fn forget_old_items(simulation: Res<Simulation>, mut made: ResMut<Made>, mut seen: Local<Option<Arc<Catalog>>>) {
+    if seen.replace(simulation.catalog().clone()).is_some_and(|seen| !Arc::ptr_eq(&seen, simulation.catalog())) {
+        made.items.clear();
+        made.icons.clear();
+    }
 }
 
 /// What tells one item's art from another's.

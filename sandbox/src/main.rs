@@ -38,6 +38,12 @@ struct Options {
     /// Play alone on this map, or on a glTF, GLB or OBJ file by itself
     #[arg(long, value_name = "FILE", conflicts_with = "connect")]
     map: Option<PathBuf>,
+    /// Play alone with the items in this folder too, and reload them when one is saved (repeatable)
+    #[arg(long, value_name = "DIR", conflicts_with = "connect")]
+    items: Vec<PathBuf>,
+    /// Play alone by the rules in this file, and reload them when it is saved
+    #[arg(long, value_name = "FILE", conflicts_with = "connect")]
+    rules: Option<PathBuf>,
     /// What other players call you
     #[arg(long, default_value = "Player")]
     name: String,

@@ -1,6 +1,6 @@
 //! A game of one's own: a map, a few residents, and an economy that gives skins away.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use bandolier::items::Rgb;
 use bandolier::skins::{EconomySecret, MythicId, SkinDefId, SkinGrant, SkinId};
@@ -11,11 +11,12 @@ use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
 use super::map;
+use super::reload::{self, HandedOut};
 use crate::art::SKINS;
 use crate::effects::MYTHICS;
 use crate::figures::RAGDOLL_STYLES;
 use crate::input::Press;
-use crate::{Me, Playing};
+use crate::{Me, Options, Playing};
 
 const DYES: [[u8; 3]; 6] =
     [[200, 55, 45], [242, 182, 50], [63, 163, 77], [45, 156, 200], [240, 107, 168], [47, 53, 66]];
@@ -72,11 +73,14 @@ struct Map {
     has_residents: bool,
 }
 
-pub(super) fn begin(app: &mut App, player: &LocalPlayer, file: Option<&Path>) -> Result<(), String> {
+pub(super) fn begin(app: &mut App, player: &LocalPlayer, options: &Options) -> Result<(), String> {
+    let (file, own) = (options.map.as_deref(), reload::begin(app, options)?);
     let scenario = file.map_or_else(|| map::built_in().map_err(|error| error.to_string()), map::read)?;
+    let rules = own.rules.unwrap_or_else(|| scenario.rules().clone());
     let map = Map { scenario, has_residents: file.is_none() };
     let tailor = Tailor(EconomySecret::from_seed(std::array::from_fn(|_| fastrand::u8(..))));
-    let game = new_game(&map, &tailor, player).map_err(|error| format!("can't build the map: {error}"))?;
+    let game = new_game(&map, (own.catalog, rules), &tailor, player)
+        .map_err(|error| format!("can't build the map: {error}"))?;
     app.insert_resource(Simulation::local(game)).insert_resource(tailor).insert_resource(map);
     app.add_systems(Update, (start_afresh, change_ragdoll_effect, revive_residents).in_set(Playing));
     Ok(())
@@ -84,11 +88,11 @@ pub(super) fn begin(app: &mut App, player: &LocalPlayer, file: Option<&Path>) ->
 
 fn new_game(
     map: &Map,
+    (catalog, rules): (Arc<Catalog>, Rules),
     tailor: &Tailor,
     player: &LocalPlayer,
 ) -> Result<Game, Box<dyn std::error::Error + Send + Sync>> {
-    let mut game = map.scenario.build_map(Catalog::starter(), map.scenario.rules().clone())?.game;
-    let catalog = game.engine.catalog().clone();
+    let mut game = map.scenario.build_map(catalog.clone(), rules)?.game;
     game.engine.set_economy_key(Some(tailor.0.key()));
 
     let me = game.engine.enroll(player.account);
@@ -113,13 +117,19 @@ fn new_game(
 fn start_afresh(
     mut commands: Commands,
     mut presses: MessageReader<Press>,
-    (map, tailor): (Res<Map>, Res<Tailor>),
+    (map, tailor, simulation): (Res<Map>, Res<Tailor>, Res<Simulation>),
     me: Single<&LocalPlayer, With<Me>>,
-) -> Result {
+) {
     if presses.read().any(|press| press.key() == Some(KeyCode::F5)) {
-        commands.insert_resource(Simulation::local(new_game(&map, &tailor, &me)?));
+        let latest = (simulation.catalog().clone(), simulation.engine().rules().clone());
+        match new_game(&map, latest, &tailor, &me) {
+            Ok(game) => {
+                commands.insert_resource(Simulation::local(game));
+                commands.insert_resource(HandedOut::default());
+            }
+            Err(error) => warn!("can't build the map with these items: {error}"),
+        }
     }
-    Ok(())
 }
 
 /// Gives the player the next ragdoll effect, or none after the last.

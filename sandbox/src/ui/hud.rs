@@ -10,6 +10,7 @@ use crate::art::palette::*;
 use crate::camera::{CameraMoved, Eye};
 use crate::input::Screen;
 use crate::interact::Focus;
+use crate::session::Reloaded;
 use crate::{Me, Playing};
 
 /// Seconds that a notice stays.
@@ -175,7 +176,7 @@ fn veil(
 
 fn post_notices(
     mut commands: Commands,
-    mut events: MessageReader<Happened>,
+    (mut events, mut reloads): (MessageReader<Happened>, MessageReader<Reloaded>),
     simulation: Res<Simulation>,
     (me, notices): (Single<Entity, With<Me>>, Single<Entity, With<Notices>>),
     names: Query<&Name, With<Player>>,
@@ -205,10 +206,20 @@ fn post_notices(
             }
             _ => continue,
         };
-        let plate = Node { padding: UiRect::axes(px(10), px(3)), border_radius: BorderRadius::all(px(5)), ..default() };
-        let notice = (Notice(NOTICE_TIME), plate, BackgroundColor(PANEL.into()), children![text(words, 17.0, color)]);
-        commands.entity(*notices).with_child(notice);
+        commands.entity(*notices).with_child(notice(words, color));
     }
+    for Reloaded(outcome) in reloads.read() {
+        commands.entity(*notices).with_child(match outcome {
+            Ok(()) => notice("Reloaded".to_owned(), MINT),
+            Err(cause) => notice(format!("Not reloaded: {cause}"), ORANGE),
+        });
+    }
+}
+
+fn notice(words: String, color: Srgba) -> impl Bundle {
+    let (padding, border_radius) = (UiRect::axes(px(10), px(3)), BorderRadius::all(px(5)));
+    let plate = Node { max_width: px(900), padding, border_radius, ..default() };
+    (Notice(NOTICE_TIME), plate, BackgroundColor(PANEL.into()), children![text(words, 17.0, color)])
 }
 
 fn expire_notices(
