@@ -1,5 +1,6 @@
 //! The interface, laid out for a window 720 units high and scaled to the real one.
 
+mod chat;
 mod help;
 mod hotbar;
 mod hud;
@@ -16,7 +17,7 @@ const PANEL: Srgba = Srgba { alpha: 0.94, ..INK };
 const FAINT: Srgba = Srgba { alpha: 0.62, ..PAPER };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((help::plugin, hotbar::plugin, hud::plugin, inventory::plugin, labels::plugin));
+    app.add_plugins((chat::plugin, help::plugin, hotbar::plugin, hud::plugin, inventory::plugin, labels::plugin));
     app.add_systems(Update, fit_window);
 }
 

@@ -31,10 +31,12 @@ impl RecordAppExt for App {
     }
 }
 
+type JoinedOrChanged<T> = Or<(Changed<Player>, Changed<T>)>;
+
 fn load_or_save<T: Component + Record<Key = Account> + Default>(
     mut commands: Commands,
     mut simulation: ResMut<Simulation>,
-    players: Query<(Entity, Ref<Player>, Option<Ref<T>>), Or<(Changed<Player>, Changed<T>)>>,
+    players: Query<(Entity, Ref<Player>, Option<Ref<T>>), JoinedOrChanged<T>>,
 ) {
     for (entity, player, value) in &players {
         let account = simulation.engine().player(player.0).map(|player| player.account());

@@ -42,7 +42,7 @@ fn fireball(particles: &mut Particles, at: Vec3, range: f32) {
 /// Pressure and no fire: rings that race along the ground.
 fn shockwave(particles: &mut Particles, at: Vec3, range: f32) {
     particles.burst(at, Burst { count: 2, speed: 0.0, ..flames(PAPER, range, 0.14, 0.3) });
-    particles.ring(at + Vec3::Y * 0.5, Burst { count: 48, speed: range * 4.5, ..flames(ICE, range, 0.04, 0.9) });
+    particles.ring(at + Vec3::Y * 0.5, Burst { count: 48, speed: range * 4.5, ..flames(ICE, range, 0.015, 0.7) });
     particles.ring(at, Burst { count: 28, size: range * 0.06, speed: range * 1.5, life: 1.6, ..Burst::puffs(PAPER) });
     particles.light(at + Vec3::Y, ICE, BLAST_LIGHT * range * range);
 }

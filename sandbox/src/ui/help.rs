@@ -8,7 +8,7 @@ use super::{FAINT, PANEL, centered, shown, text};
 use crate::art::palette::{MINT, PAPER, YELLOW};
 use crate::input::Screen;
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 15] = [
     ("W A S D", "walk; Shift runs, Space jumps"),
     ("Mouse", "look; so do the arrow keys"),
     ("1-0, wheel", "take an item in hand"),
@@ -19,6 +19,7 @@ const KEYS: [(&str, &str); 14] = [
     ("E", "pick up, use a mannequin"),
     ("F", "take back what was placed"),
     ("Tab", "inventory and clothes"),
+    ("Enter", "chat and groups, on a server"),
     ("V", "first or third person"),
     ("B", "next ragdoll effect, in a local game"),
     ("F5", "rebuild a local game's map"),

@@ -48,6 +48,8 @@ type HasChanged = (
         Changed<Replicated>,
     )>,
 );
+/// An entity that takes its rigid body's colliders as its own.
+type IsRoot = Or<(With<Target>, With<Replicated>)>;
 type ColliderData = (&'static Collider, Option<(&'static ColliderOf, &'static ColliderTransform)>);
 type Placement = (Option<(&'static Position, &'static Rotation)>, &'static Transform);
 
@@ -58,7 +60,7 @@ struct Queries<'w, 's> {
     attached: Query<'w, 's, &'static RigidBodyColliders>,
     placements: Query<'w, 's, Placement, Without<Gone>>,
     targets: Query<'w, 's, (&'static Target, &'static Health)>,
-    roots: Query<'w, 's, (), Or<(With<Target>, With<Replicated>)>>,
+    roots: Query<'w, 's, (), IsRoot>,
     rigid_bodies: Query<'w, 's, &'static RigidBody>,
     safe_zones: Query<'w, 's, (&'static SafeZone, &'static GlobalTransform)>,
 }
