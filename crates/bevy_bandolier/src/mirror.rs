@@ -12,15 +12,15 @@ mod world;
 
 use std::hash::Hash;
 
-use bandolier::{BodyId, Change, Engine, GroundStack, Placed, PlayerId, TargetKind};
+use bandolier::{BodyId, Change, Engine, GroundStack, Placed, PlayerId};
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 
 pub(crate) use self::players::{PlayerView, release};
 use crate::entities::Mirrored;
 use crate::{
-    Block, Body, Buildable, Charge, EntityMap, Garment, Gone, GroundItem, Health, ItemType, LocalPlayer, Mannequin,
-    Motion, Projectile, Smoke, Target, ThrownBy, ToBevy, Wears,
+    Block, Body, Buildable, Charge, EntityMap, Garment, Gone, GroundItem, ItemType, LocalPlayer, Mannequin, Motion,
+    Projectile, Smoke, ThrownBy, ToBevy, Wears,
 };
 
 pub(crate) struct Mirror<'a> {
@@ -181,14 +181,6 @@ impl Mirror<'_> {
             self.commands.entity(entity).try_insert_if_new(Transform::from_translation(position.to_bevy()));
         }
         self.set(entity, Motion::after(last, position.to_bevy(), velocity.to_bevy()));
-    }
-
-    /// Shows what a body is to a blast, if it is anything.
-    pub(crate) fn target(&mut self, entity: Entity, kind: Option<TargetKind>, health: Health) {
-        if let Some(kind) = kind {
-            self.set(entity, health);
-            self.set(entity, Target(kind));
-        }
     }
 
     fn set<C: Component + PartialEq>(&mut self, entity: Entity, value: C) {

@@ -47,8 +47,9 @@ struct Notices;
 struct Notice(f32);
 
 pub(super) fn plugin(app: &mut App) {
-    let toggle =
-        |screen: Res<Screen>, mut hud: Single<&mut Visibility, With<Hud>>| **hud = shown(matches!(*screen, Screen::World | Screen::Chat));
+    let toggle = |screen: Res<Screen>, mut hud: Single<&mut Visibility, With<Hud>>| {
+        **hud = shown(matches!(*screen, Screen::World | Screen::Chat))
+    };
     app.add_systems(Startup, spawn).add_systems(Update, toggle.run_if(resource_changed::<Screen>));
     app.add_systems(Update, (write_lines, fill_health, veil, (post_notices, expire_notices).chain()).in_set(Playing));
     app.add_systems(Update, move_crosshair.in_set(Playing).after(CameraMoved));

@@ -1,11 +1,11 @@
 //! Mirroring the ready-made world's bodies.
 
-use bandolier::BodyId;
+use bandolier::{BodyId, TargetKind};
 use bevy::prelude::*;
 
 use super::Mirror;
 use crate::entities::Mirrored;
-use crate::{Block, Health, SafeZone, ToBevy};
+use crate::{Block, Health, SafeZone, Target, ToBevy};
 
 impl Mirror<'_> {
     /// Shows every character, and the other bodies that were `changed` or removed.
@@ -39,6 +39,14 @@ impl Mirror<'_> {
                 None if world.character(id).is_none() => self.mark_body_gone(id),
                 None => {}
             }
+        }
+    }
+
+    /// Shows what a body is to a blast, if it is anything.
+    pub(crate) fn target(&mut self, entity: Entity, kind: Option<TargetKind>, health: Health) {
+        if let Some(kind) = kind {
+            self.set(entity, health);
+            self.set(entity, Target(kind));
         }
     }
 
