@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The API is compared with that of an earlier release.
+          fetch-depth: 0
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - uses: actions/cache@v4
         with:
