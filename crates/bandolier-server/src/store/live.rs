@@ -216,3 +216,22 @@ fn set_log_aside(world: &Path) -> io::Result<()> {
     tracing::warn!("the -wal file beside the world was left by an earlier file of that name, and is now {aside:?}");
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use bandolier::Rules;
+    use bandolier::items::Catalog;
+    use bandolier_world::{Game, Names};
+
+    use super::*;
+    use crate::rows::capture;
+
+    #[test]
+    fn checkpoints_ask_for_a_full_flush() {
+        let (folder, game) = (tempfile::tempdir().unwrap(), Game::new(Catalog::default(), Rules::standard()));
+        let path = folder.path().join("world");
+        file::create(&path, &capture::snapshot(&game, &Names::default())).unwrap();
+        let (live, ()) = LiveFile::open(&path, |_| Ok(())).unwrap();
+        assert!(live.db.pragma_query_value(None, "checkpoint_fullfsync", |row| row.get::<_, bool>(0)).unwrap());
+    }
+}

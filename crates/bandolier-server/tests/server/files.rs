@@ -199,6 +199,24 @@ fn the_log_stays_short_and_a_crash_at_any_point_keeps_it() {
 }
 
 #[test]
+fn a_log_that_a_reader_makes_grow_is_reported_and_shrinks_afterwards() {
+    let (folder, messages) = (Folder::new(), tempfile::NamedTempFile::new().unwrap());
+    // For every thread, since it is the one that saves which warns.
+    tracing_subscriber::fmt().with_writer(messages.reopen().unwrap()).init();
+    let (mut live, reader) = (started(&folder), folder.sql());
+    reader.execute_batch("BEGIN; SELECT * FROM world").unwrap();
+    for megabyte in 0..6 {
+        live.store.records().put_blob("bulk", vec![megabyte; 1 << 20]).unwrap();
+        play(&mut live, 4);
+    }
+    assert!(fs::read_to_string(messages.path()).unwrap().contains("grows until another program ends its read"));
+
+    drop(reader);
+    play(&mut live, 8);
+    assert!(fs::metadata(beside(&folder.world(), "-wal")).unwrap().len() < 1 << 20);
+}
+
+#[test]
 fn an_empty_file_is_refused_and_its_log_is_kept() {
     let folder = Folder::new();
     let _live = started(&folder);

@@ -5,10 +5,10 @@ use std::io::Cursor;
 use std::ops::Range;
 
 use bandolier::items::Catalog;
-use bandolier::{Account, Command, Event, Rules, Tick, Vec3};
+use bandolier::{Account, BodyId, Cause, Command, Damage, Edit, Event, Placed, Rules, TargetKind, Tick, Vec3};
 use bandolier_server::{Recorder, RecordingError, Replay};
-use bandolier_world::Game;
 use bandolier_world::scenario::{Names, Scenario};
+use bandolier_world::{Block, Character, Game, Input};
 
 use crate::common::{Folder, bare, brawl, lasting, marked, playground};
 
@@ -93,11 +93,37 @@ fn recording_a_scenario_changes_none_of_its_events() {
 }
 
 #[test]
+fn whatever_game_code_does_through_the_game_is_replayed() {
+    let deeds: [fn(&mut Game, BodyId); 8] = [
+        |game, _| _ = game.add_to_ground(marked(game, "Beans"), 2, Vec3::X).unwrap(),
+        |game, ash| game.edit(Edit::Hurt(Damage::new(ash, TargetKind::Player, 40, Cause::Other))).unwrap(),
+        |game, ash| _ = game.apply(Input::Heal(ash, 15)),
+        |game, ash| _ = game.apply(Input::Teleport(ash, Vec3::new(9.0, 4.0, 9.0))),
+        |game, _| _ = game.add_character(Character::new(TargetKind::Zombie, Vec3::Z * 5.0)),
+        |game, _| _ = game.add_block(Block::solid(Vec3::splat(20.0), Vec3::ONE)),
+        |game, _| _ = game.build(Placed::new(marked(game, "Wood_Wall"), Vec3::splat(-9.0), 0.5), None).unwrap(),
+        |game, ash| _ = game.apply(Input::Remove(BodyId(ash.0 + 2))),
+    ];
+    let (mut game, mut deeds) = (bare().game, deeds.into_iter());
+    let ash = game.join(Account::named("ash"), "Ash");
+    let (bytes, _) = record(&mut game, 60, |game| {
+        if let Some(deed) = deeds.next() {
+            deed(game, game.body(ash).unwrap());
+        }
+    });
+    assert_eq!((game.character(ash).unwrap().health, game.world.blocks().count()), (75, 1));
+
+    let mut replay = Replay::read(Cursor::new(bytes)).unwrap();
+    while replay.tick().unwrap().is_some() {}
+    assert_eq!(lasting(replay.game().unwrap()), lasting(&game));
+}
+
+#[test]
 fn the_first_tick_that_differs_is_named() {
     let meddlings: [fn(&mut Game); 4] = [
         |game| game.engine.give(bandolier::PlayerId(0), marked(game, "Beans"), 1).unwrap(),
         |game| _ = game.engine.add_to_ground(marked(game, "Beans"), 1, Vec3::ZERO),
-        |game| game.world.remove_body(bandolier::BodyId(1)),
+        |game| game.world.remove_body(BodyId(1)),
         |game| game.engine.submit(bandolier::PlayerId(0), Command::Aim(Vec3::Z)),
     ];
     for meddle in meddlings {
