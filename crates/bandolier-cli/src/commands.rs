@@ -1,5 +1,6 @@
 //! One module for each subcommand. Each has clap `Args`, whose doc comment is its help, and a `run` function.
 
+pub(crate) mod admin;
 pub(crate) mod blast;
 pub(crate) mod bots;
 pub(crate) mod check;

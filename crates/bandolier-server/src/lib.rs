@@ -29,6 +29,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod backups;
+mod clock;
+mod maintenance;
 mod ready_made;
 mod recording;
 mod records;
@@ -38,10 +41,12 @@ mod simulation;
 mod store;
 mod summary;
 
+pub use backups::Backups;
+pub use maintenance::{MaintenanceError, Report, Task, maintain};
 pub use ready_made::WorldSetup;
-pub use recording::{Divergence, DivergenceCause, Participant, Recorder, RecordingError, Replay};
+pub use recording::{Divergence, DivergenceCause, Participant, RecordedCommand, Recorder, RecordingError, Replay, Rotation};
 pub use records::{OldRecord, Record, RecordError, Records};
-pub use service::{Console, GameMode, ServeError, Service, ServiceConfig, StartError, stop_on_signals};
+pub use service::{Call, Caller, Console, ConsoleCommand, GameMode, Monitor, Policy, ServeError, Service, ServiceConfig, StartError, Status, stop_on_signals};
 pub use simulation::{LoadError, PlayerBody, Save, Saved, SavedBuildable, SavedPlayer, Simulation};
 pub use store::file::back_up;
 pub use store::{Store, WorldError, WorldOptions};

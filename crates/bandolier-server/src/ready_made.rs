@@ -2,14 +2,16 @@
 
 mod bodies;
 mod map;
+mod new_map;
 mod shortcuts;
 
-use bandolier::{BodyId, Engine, Hooks, Refusal, TargetKind};
+use bandolier::{BodyId, Engine, Hooks, Refusal, TargetKind, Vec3};
 use bandolier_world::{Game, Input, World};
 
 pub(crate) use self::bodies::{BlockRecord, CreatureRecord};
 use self::bodies::{BuildableSize, character, player_body};
 use self::map::{KitRecord, LEVEL_BLOB, MapRecord};
+pub(crate) use self::new_map::replace_map;
 pub use self::shortcuts::WorldSetup;
 use crate::{LoadError, Save, Saved, Simulation};
 
@@ -32,6 +34,10 @@ impl Simulation for Game {
 
     fn apply(&mut self, input: Input) -> Result<(), Refusal> {
         Game::apply(self, input)
+    }
+
+    fn teleport(body: BodyId, to: Vec3) -> Option<Input> {
+        Some(Input::Teleport(body, to))
     }
 
     fn pending_bodies(&self) -> &[BodyId] {

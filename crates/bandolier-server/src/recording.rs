@@ -8,6 +8,7 @@ mod recorder;
 mod replay;
 mod start;
 mod story;
+mod writer;
 
 use std::io;
 
@@ -15,8 +16,8 @@ use bandolier::Tick;
 use bandolier_net::{Authority, Replica};
 
 pub(crate) use self::files::set_aside;
-pub use self::recorder::Recorder;
-pub use self::replay::{Divergence, DivergenceCause, Replay};
+pub use self::recorder::{Recorder, Rotation};
+pub use self::replay::{Divergence, DivergenceCause, RecordedCommand, Replay};
 pub use self::story::Participant;
 use crate::WorldError;
 use crate::store::Failure;

@@ -1,26 +1,36 @@
 //! The dedicated server: a game that is ticked on real time, served, saved and recorded.
 
+mod access;
+mod chat;
 mod commands;
 mod console;
 mod key;
 mod meter;
 mod mode;
 mod pace;
+mod players;
+mod policy;
 mod reload;
 mod signals;
 mod start;
+mod status;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 use std::{fmt, thread};
 
 use bandolier::items::Catalog;
 use bandolier::support::printable;
-use bandolier::{Edit, Hooks, PlayerId, Refusal, Reload, Ticks};
+use bandolier::{Edit, Hooks, PlayerId, Refusal, Reload, Tick, Ticks};
 use bandolier_net::{Goodbye, Notice, Server, ServerConfig, Transport};
 use bandolier_world::Game;
 
+use self::access::Newcomers;
+pub(crate) use self::access::{AddressBan, LastSeen, Standing, WhitelistIsOn};
+pub use self::commands::{Call, Caller, ConsoleCommand};
+use self::commands::{Countdown, Invitations};
 pub use self::console::Console;
 use self::console::Requests;
 pub(crate) use self::key::ServerKeys;
@@ -28,8 +38,11 @@ use self::meter::Meter;
 pub use self::mode::GameMode;
 use self::mode::HooksOnly;
 use self::pace::Pace;
+pub use self::policy::Policy;
 pub use self::signals::stop_on_signals;
 pub use self::start::{ServiceConfig, StartError};
+use self::status::StatusBoard;
+pub use self::status::{Monitor, Status};
 use crate::{Recorder, RecordingError, Records, Simulation, Store, WorldError};
 
 /// A whole server for one game. It logs with `tracing`.
@@ -44,8 +57,18 @@ pub struct Service<G: Simulation = Game> {
     server: Server<G>,
     transport: Box<dyn Transport<G>>,
     address: Option<SocketAddr>,
+    policy: Policy,
+    /// Unless the game's own code answers logins.
+    admits_by_itself: bool,
+    newcomers: Newcomers,
+    commands: Vec<ConsoleCommand<G>>,
     requests: Requests,
+    /// The tick by which each player has paid for all that they have said.
+    chat_debts: BTreeMap<PlayerId, Tick>,
+    invitations: Invitations,
+    countdown: Option<Countdown>,
     meter: Meter,
+    status: StatusBoard,
     /// When the tick began that has yet to be saved.
     unsaved_tick: Option<Instant>,
     is_stopping: bool,
@@ -77,16 +100,26 @@ impl<G: Simulation> Service<G> {
         store: Option<Store<G>>,
         recorder: Option<Recorder<G>>,
         transport: impl Transport<G> + 'static,
-        config: ServerConfig,
+        mut config: ServerConfig,
     ) -> Self {
+        // Every login is held until bans have been looked at, which is on the tick that it arrives.
+        let admits_by_itself = !std::mem::replace(&mut config.manual_admission, true);
         Self {
+            status: StatusBoard::new(G::NAME, !config.password.is_empty(), config.max_players),
             server: Server::new(&game, config),
             game,
             storage: store.map_or_else(|| Storage::Memory(Records::default()), |store| Storage::File(Box::new(store))),
             recorder,
             transport: Box::new(transport),
             address: None,
+            policy: Policy::default(),
+            admits_by_itself,
+            newcomers: Newcomers::default(),
+            commands: commands::built_in(),
             requests: Requests::new(),
+            chat_debts: BTreeMap::new(),
+            invitations: Invitations::new(),
+            countdown: None,
             meter: Meter::new(),
             unsaved_tick: None,
             is_stopping: false,
@@ -154,6 +187,11 @@ impl<G: Simulation> Service<G> {
         &*self.transport
     }
 
+    /// Its name, its message of the day and what it allows. A change takes effect at once.
+    pub fn policy_mut(&mut self) -> &mut Policy {
+        &mut self.policy
+    }
+
     /// A way to give it commands from another thread.
     pub fn console(&self) -> Console {
         self.requests.console()
@@ -209,11 +247,14 @@ impl<G: Simulation> Service<G> {
         self.save();
         self.unsaved_tick = Some(Instant::now());
         self.transport.receive(&mut self.server);
+        self.screen_logins();
         if let Some(mut request) = self.requests.next() {
-            let answer = self.run_request(&request.line, request.loaded.take());
+            let answer = self.call(request.caller, &request.line, request.loaded.take());
             request.answer(answer);
         }
         self.advance(hooks);
+        self.take_chat();
+        self.advance_countdown();
     }
 
     /// The second half of a step: it hands the last tick, and all that was done since, to the thread that saves.
@@ -225,6 +266,7 @@ impl<G: Simulation> Service<G> {
             unsaved = store.unsaved(&self.game);
         }
         self.meter.count(start.elapsed(), unsaved, &self.server, &*self.transport);
+        self.count_tick(start.elapsed());
     }
 
     /// Sends everyone away, saves everything and waits for the disk.
@@ -264,6 +306,7 @@ impl<G: Simulation> Service<G> {
             self.log_waiting();
         }
         if let Some(recorder) = &mut self.recorder {
+            recorder.note_time(self.game.engine().now(), SystemTime::now());
             recorder.end_tick(&self.game);
         }
         self.server.publish(&self.game, &mut *self.transport);
@@ -274,31 +317,37 @@ impl<G: Simulation> Service<G> {
             Some(recorder) => self.server.feed_with(&mut self.game, |input| recorder.note_player(input)),
             None => self.server.feed(&mut self.game),
         }
-        for notice in self.server.notices() {
-            self.log(notice);
+        for notice in self.server.notices().to_vec() {
+            self.log(&notice);
+            match notice {
+                Notice::Joined { connection, player, .. } => {
+                    self.note_joined(connection, player);
+                    self.tell(player, &self.policy.message_of_the_day.clone());
+                }
+                Notice::Left { player, .. } => self.note_seen(player),
+                _ => {}
+            }
         }
     }
 
     fn log(&self, notice: &Notice) {
         let address = |connection| self.transport.remote_addr(connection).map(tracing::field::display);
+        let account = |player| self.game.engine().player(player).map(|it| tracing::field::display(it.account()));
         match notice {
             &Notice::Joined { connection, player, .. } => {
-                tracing::info!(address = address(connection), "{} joined", self.label(player));
+                tracing::info!(address = address(connection), account = account(player), "{} joined", self.label(player));
             }
-            Notice::Left { player, reason, .. } => tracing::info!("{} left: {reason}", self.label(*player)),
+            Notice::Left { player, reason, .. } => {
+                tracing::info!(account = account(*player), "{} left: {}", self.label(*player), printable(&reason.to_string()));
+            }
             Notice::TurnedAway { connection, reason, .. } => {
-                tracing::info!(address = address(*connection), "a connection was turned away: {reason}");
+                tracing::info!(address = address(*connection), "a connection was turned away: {}", printable(&reason.to_string()));
             }
             Notice::BodyWithheld { body, .. } => {
                 tracing::warn!("body {} has a number that can't be sent, so clients don't see it", body.0);
             }
             other => tracing::warn!("{other:?}"),
         }
-    }
-
-    /// `#3 "Ash"`. Names are not unique, and the quotes keep one from posing as the rest of a line.
-    fn label(&self, player: PlayerId) -> String {
-        format!("#{} \"{}\"", player.0, printable(self.game.name(player)).replace('"', "\\\""))
     }
 }
 

@@ -5,7 +5,7 @@ mod saved;
 
 use std::error::Error;
 
-use bandolier::{BodyId, Engine, Hooks, Refusal};
+use bandolier::{BodyId, Engine, Hooks, Refusal, Vec3};
 use bandolier_net::Authority;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -45,6 +45,11 @@ pub trait Simulation: Authority + Sized + 'static {
     /// Applies an input, between two ticks. It may come from a recording, so any value must be safe.
     fn apply(&mut self, _input: Self::Input) -> Result<(), Refusal> {
         Ok(())
+    }
+
+    /// The input that puts a character's feet at a point, for the console's `tp`.
+    fn teleport(_body: BodyId, _to: Vec3) -> Option<Self::Input> {
+        None
     }
 
     /// The bodies that inputs have changed since the last tick, so that they are saved with the rest of their turn.

@@ -18,7 +18,7 @@ mod writer;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bandolier::items::Catalog;
 use bandolier::skins::EconomyKey;
@@ -70,6 +70,7 @@ pub struct Store<G: Simulation = Game> {
     gathered: Tick,
     /// The gathering before that. While a save is being written, the file is right up to here.
     committed: Tick,
+    path: PathBuf,
     is_new: bool,
     names: Names,
     kept: Kept,
@@ -111,7 +112,18 @@ impl<G: Simulation> Store<G> {
         }
         let (file, (kept, changes)) = LiveFile::open(path, |db| load(db, game, options))?;
         let (now, names) = (game.engine().now(), kept.settings.names());
-        Ok(Self { changes, writer: Writer::start(file)?, gathered: now, committed: now, is_new, names, kept })
+        let (path, writer) = (file.path().to_owned(), Writer::start(file)?);
+        Ok(Self { changes, writer, gathered: now, committed: now, path, is_new, names, kept })
+    }
+
+    /// Where the world is, with no symbolic link in the way.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The length of its write-ahead log after the last save.
+    pub fn log_bytes(&self) -> u64 {
+        self.writer.log_bytes()
     }
 
     /// Whether the world was made just now.

@@ -1,7 +1,8 @@
 //! `bandolier serve`: the dedicated server.
 
-mod config;
+pub(super) mod config;
 mod reload;
+mod remote;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
@@ -15,6 +16,7 @@ use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
 use self::config::Config;
+use self::remote::RemoteArgs;
 use crate::item_args::ItemArgs;
 use crate::output::{self, printable};
 use crate::rules_args::RulesArgs;
@@ -38,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
 
-    /// A TOML file with keys such as port, max_players, password, economy_key and kit
+    /// A TOML file with keys such as name, port, max_players, password, economy_key and kit
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
@@ -59,6 +61,13 @@ pub(crate) struct Args {
     /// The key that clients know this server by, made on first use [default: bandolier.key beside the world]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
+
+    #[command(flatten)]
+    remote: RemoteArgs,
+
+    /// Write the log as JSON, one object a line
+    #[arg(long)]
+    log_json: bool,
 }
 
 const EXAMPLES: &str = "\
@@ -68,22 +77,29 @@ Examples:
   bandolier serve --listen 0.0.0.0 --world island.world --map island.toml --config server.toml";
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let (_log, stop) = (start_log(), stop_on_signals()?);
+    let (_log, stop) = (start_log(args.log_json), stop_on_signals()?);
     let files = reload::Files::of(args);
     let watcher = args.watch.then(|| files.watcher()).transpose()?;
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
     let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
+    let (rcon_password, backups) = (args.remote.rcon_password(&config)?, config.backups(&args.world));
     let (setup, map) = prepare_world(args, &config)?;
 
     let (game, options) = setup.into_parts();
     let mut service = ServiceConfig::new(&args.world);
     (service.listen, service.server) = (SocketAddr::new(ip, port.unwrap_or(config.port)), config.server);
     (service.key, service.record, service.options) = (args.key.clone(), args.record.clone(), Some(options));
+    service.rotation = config.rotation;
 
     let mut service = Service::open(game, service)?;
     service.reload_from(move || files.read().map_err(|error| format!("{error:#}")));
     if let Some(watcher) = watcher {
         reload::watch(watcher, service.console())?;
+    }
+    *service.policy_mut() = config.policy;
+    args.remote.start(&mut service, rcon_password)?;
+    if let Some((backups, period)) = backups {
+        backups.schedule(period)?;
     }
     if service.store().is_some_and(Store::is_new) {
         tracing::info!("its map is {}", printable(&map));
@@ -128,11 +144,13 @@ fn prepare_world(args: &Args, config: &Config) -> Result<(WorldSetup, String)> {
 }
 
 /// A thread of its own writes the log, so that a paused terminal or a full pipe never holds up a tick.
-fn start_log() -> WorkerGuard {
+fn start_log(as_json: bool) -> WorkerGuard {
     let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(10_000).finish(io::stderr());
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("error,bandolier=info"));
     let log = tracing_subscriber::fmt().with_writer(writer).with_env_filter(filter).with_target(false);
-    if io::stderr().is_terminal() {
+    if as_json {
+        log.json().flatten_event(true).init()
+    } else if io::stderr().is_terminal() {
         log.init()
     } else {
         log.with_ansi(false).init()

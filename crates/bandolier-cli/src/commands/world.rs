@@ -1,4 +1,6 @@
-//! `bandolier world`: what a world file holds, and a backup of it.
+//! `bandolier world`: what a world file holds, a backup of it, and tools that change it.
+
+mod tasks;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -7,17 +9,19 @@ use anyhow::{Context, Result};
 use bandolier_server::{ItemTotal, Simulation, Summary};
 use bandolier_world::Game;
 
+use self::tasks::TaskArgs;
 use crate::output::{self, count, printable};
 use crate::table;
 
 /// The world of `serve` and `world` when none is named.
 pub(crate) const DEFAULT_FILE: &str = "bandolier.world";
 
-/// Show a world's players and item totals, or back it up
+/// Show a world's players and item totals, back it up, or change it
 ///
-/// Both are safe while a server has the world open, and see it as of its last save.
+/// Showing, backing up and a dry run are safe while a server has the world open, and see it as of its last save. A change
+/// needs the server stopped, and makes a backup first.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world")]
+#[command(after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world\n  bandolier world --prune 90d --dry-run")]
 pub(crate) struct Args {
     /// The world file
     #[arg(value_name = "FILE", default_value = DEFAULT_FILE)]
@@ -30,9 +34,15 @@ pub(crate) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    tasks: TaskArgs,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    if args.tasks.run(&args.world, args.json)? {
+        return Ok(());
+    }
     let world = args.world.display();
     if let Some(backup) = &args.backup {
         let outcome = bandolier_server::back_up(&args.world, backup);
@@ -65,7 +75,7 @@ fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
 
     if !players.is_empty() {
         let mut rows = vec![["Seat", "Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
-        rows.extend(players.iter().enumerate().map(|(seat, player)| {
+        rows.extend(players.iter().enumerate().filter(|(_, it)| !it.name.is_empty() || it.items > 0).map(|(seat, player)| {
             let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z)).unwrap_or_default();
             let health = player.health.map(|health| health.to_string()).unwrap_or_default();
             let (seat, account) = (format!("#{seat}"), format!("{:.8}", player.account));

@@ -34,7 +34,9 @@ impl Labels {
         replay.game().map(|game| Self::new(game, replay.names())).unwrap_or_else(|| Self {
             catalog: replay.catalog().clone(),
             players: replay.participants().map(|it| (it.player, it.name.clone())).collect(),
-            bodies: replay.names().iter().map(|(body, name)| (body, name.to_owned())).collect(),
+            bodies: (replay.names().iter().map(|(body, name)| (body, name.to_owned())))
+                .chain(replay.participants().filter_map(|it| Some((it.body?, it.name.clone()))))
+                .collect(),
         })
     }
 

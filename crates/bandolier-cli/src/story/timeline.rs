@@ -1,6 +1,7 @@
 //! Events as aligned lines for a terminal.
 
 use std::io::{self, Write};
+use std::time::SystemTime;
 
 use anstream::{AutoStream, ColorChoice};
 use bandolier::{Event, Tick};
@@ -22,6 +23,7 @@ pub(crate) struct Timeline {
     subject_width: usize,
     last_shown: Option<Tick>,
     folded: usize,
+    time_of_day: Option<SystemTime>,
 }
 
 impl Timeline {
@@ -34,7 +36,13 @@ impl Timeline {
             subject_width: widest.clamp(SUBJECT_WIDTHS.0, SUBJECT_WIDTHS.1),
             last_shown: None,
             folded: 0,
+            time_of_day: None,
         }
+    }
+
+    /// Shown for the lines that follow, in place of the time into the match.
+    pub(crate) fn set_time_of_day(&mut self, time: Option<SystemTime>) {
+        self.time_of_day = time;
     }
 
     /// How many events were not shown.
@@ -53,17 +61,19 @@ impl Timeline {
             return Ok(());
         }
         let (dim, style) = (self.style(Tone::Minor), self.style(tone));
+        let time = self.time_of_day.map(|time| humantime::format_rfc3339_seconds(time).to_string());
+        let (time, width) = time.map_or_else(|| (format!("{:7.2} s", tick.seconds()), 9), |time| (time, 20));
         if self.last_shown.is_none() {
-            writeln!(out, "{dim}{:>9} {:>6}{dim:#}", "time", "tick")?;
+            writeln!(out, "{dim}{:>width$} {:>6}{dim:#}", "time", "tick")?;
         }
         let is_new_tick = self.last_shown.replace(tick) != Some(tick);
-        let when = if is_new_tick { format!("{:7.2} s {:6}", tick.seconds(), tick.0) } else { String::new() };
+        let when = if is_new_tick { format!("{time} {:6}", tick.0) } else { " ".repeat(width + 7) };
         let subject = padded(&subject, self.subject_width);
         if detail.is_empty() {
-            return writeln!(out, "{dim}{when:16}{dim:#}  {style}{subject}  {}{style:#}", printable(&text));
+            return writeln!(out, "{dim}{when}{dim:#}  {style}{subject}  {}{style:#}", printable(&text));
         }
         let (text, detail) = (padded(&text, TEXT_WIDTH), printable(&detail));
-        writeln!(out, "{dim}{when:16}{dim:#}  {style}{subject}  {text}{style:#}  {dim}{detail}{dim:#}")
+        writeln!(out, "{dim}{when}{dim:#}  {style}{subject}  {text}{style:#}  {dim}{detail}{dim:#}")
     }
 
     fn style(&self, tone: Tone) -> Style {

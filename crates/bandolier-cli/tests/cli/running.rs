@@ -96,6 +96,11 @@ impl Player {
         player
     }
 
+    /// Sends what has been submitted, and leaves what has arrived to be read later.
+    pub(crate) fn flush(&mut self) {
+        self.connection.tick(&mut self.client);
+    }
+
     pub(crate) fn tick(&mut self) {
         self.connection.receive(&mut self.client);
         self.connection.tick(&mut self.client);
@@ -106,6 +111,19 @@ impl Player {
         self.play(|client| client.ended().is_some() || client.session_mut().is_some_and(&mut holds));
         assert_eq!(self.client.ended(), None);
         self.client.session_mut().unwrap()
+    }
+
+    /// Waits for a line of chat with these words, and returns it with all that came before.
+    #[track_caller]
+    pub(crate) fn hear(&mut self, words: &str) -> Vec<String> {
+        let mut lines = Vec::new();
+        self.tick();
+        self.play(|client| {
+            lines.extend(client.session().into_iter().flat_map(Session::chat).map(ToString::to_string));
+            assert_eq!(client.ended(), None, "{lines:?}");
+            lines.iter().any(|line| line.contains(words))
+        });
+        lines
     }
 
     /// Why the connection ends.

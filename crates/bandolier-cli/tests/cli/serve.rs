@@ -93,11 +93,11 @@ fn the_console_lists_gives_kicks_and_keeps_names_as_text() {
         ("give #0 Frog", "did you mean `Frag`"),
         ("give #0 Frag -1", "not a count"),
         ("give #0 Frag 4000000000", "no room"),
-        ("stop it", "expected list"),
+        ("stop it", "expected stop"),
         (&format!("{:4096}", "kick #9"), "nobody has seat #9"),
         (&format!("{:4097}", "kick #9"), "at most 4096 bytes"),
         (&format!("{:>9000}", "stop"), "at most 4096 bytes"),
-        ("kick #1 now", "expected list"),
+        ("kik #1", "try help"),
     ] {
         let answer = server.ask(line);
         assert!(answer.starts_with("error: ") && answer.contains(words), "{answer}");

@@ -65,7 +65,7 @@ impl Recorder<Game> {
         Self::create_for(path, game, names).inspect(|_| game.log_inputs())
     }
 
-    /// Renames an earlier recording, of any game, to the first free name of `path.1`, `path.2` and so on, and returns that.
+    /// Renames an earlier recording, of any game, to the next name of `path.1`, `path.2` and so on, and returns that.
     ///
     /// # Errors
     ///

@@ -10,10 +10,17 @@ pub(crate) fn set_aside(path: &Path) -> Result<Option<PathBuf>, RecordingError> 
     if !holds_recording(path)? {
         return Ok(None);
     }
-    let (earlier, free) = (File::open(path)?, file::free_name(path, 1));
+    let (earlier, free) = (File::open(path)?, file::free_name(path, last_number(path)?.saturating_add(1)));
     lock(&earlier)?;
     fs::rename(path, &free)?;
     Ok(Some(free))
+}
+
+/// The highest among the earlier recordings' numbers, so that they stay in order after the oldest have been deleted.
+fn last_number(path: &Path) -> std::io::Result<u32> {
+    let entries = fs::read_dir(path.with_file_name("."))?.flatten().map(|entry| PathBuf::from(entry.file_name()));
+    let earlier = entries.filter(|name| name.file_stem() == path.file_name());
+    Ok(earlier.filter_map(|name| name.extension()?.to_str()?.parse::<u32>().ok()).filter(|&it| it < 1 << 30).max().unwrap_or(0))
 }
 
 /// An empty file that only its owner can read, and that is locked until it is closed. A pipe or a device is left as it is.

@@ -21,6 +21,9 @@ const MAX_START_BYTES: u32 = 1 << 30;
 /// Room for a million inputs in one tick.
 const MAX_FRAME_BYTES: u32 = 16 << 20;
 
+/// The places of `Start` and `Resumed` in [`Frame`].
+const FIRST_FRAMES: [u32; 2] = [0, 7];
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Frame {
     /// Always the first, and only the first.
@@ -33,6 +36,12 @@ pub(super) enum Frame {
     End,
     /// The game was changed other than by inputs. In version 1, hooks and useables counted as that too.
     OwnCode,
+    /// The time of day of the next tick, in milliseconds since 1970.
+    Time(u64),
+    /// Who gave a command before the next tick, and its line.
+    Command(String, String),
+    /// In place of `Start`, in a file that goes on from another: the seats and no more, and the body of each who is online.
+    Resumed(Start, Vec<u64>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -113,7 +122,7 @@ pub(super) fn read_preamble(from: &mut impl Read) -> Result<u32, RecordingError>
 impl Frame {
     pub(super) fn encode(&self) -> io::Result<Vec<u8>> {
         let body = postcard::to_stdvec(self).map_err(io::Error::other)?;
-        let most = if matches!(self, Self::Start(_)) { MAX_START_BYTES } else { MAX_FRAME_BYTES };
+        let most = if matches!(self, Self::Start(_) | Self::Resumed(..)) { MAX_START_BYTES } else { MAX_FRAME_BYTES };
         let length = u32::try_from(body.len()).ok().filter(|&length| length <= most);
         let length =
             length.ok_or_else(|| io::Error::other(format!("a frame is over the limit of {} MiB", most >> 20)))?;
@@ -128,14 +137,16 @@ impl Frame {
 }
 
 impl Start {
-    pub(super) fn read(from: &mut impl Read) -> Result<Self, RecordingError> {
+    /// With the players' bodies, if the file goes on from another.
+    pub(super) fn read(from: &mut impl Read) -> Result<(Self, Option<Vec<u64>>), RecordingError> {
         let place = || "its starting state".to_owned();
         let body = read_body(from, MAX_START_BYTES, place)?.ok_or_else(|| damaged(place, "is cut short"))?;
         // An empty list entry takes far more memory than file, so the variant and the count are looked at first.
         let head = postcard::take_from_bytes::<(u32, &str, usize)>(&body);
-        let is_plausible = head.is_ok_and(|((variant, _, items), _)| variant == 0 && items <= Catalog::MAX_ITEMS);
+        let is_plausible = head.is_ok_and(|((variant, _, items), _)| FIRST_FRAMES.contains(&variant) && items <= Catalog::MAX_ITEMS);
         match is_plausible.then(|| decode(&body, place)).transpose()? {
-            Some(Frame::Start(start)) => Ok(start),
+            Some(Frame::Start(start)) => Ok((start, None)),
+Some(Frame::Resumed(start, bodies)) => Ok((start, Some(bodies))),
             _ => Err(damaged(place, "is missing or has too many items")),
         }
     }

@@ -1,14 +1,11 @@
 //! Writes a recording as a match runs, without ever making a tick wait for the disk.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
-use std::{fmt, panic};
+use std::time::{Duration, SystemTime};
+use std::fmt;
 
-use bandolier::{Death, Edit, Event, PlayerId};
+use bandolier::{Death, Edit, Event, PlayerId, TICK, Tick};
 use bandolier_net::PlayerInput;
 use bandolier_world::{Game, Names};
 use rustc_hash::FxHashMap;
@@ -16,12 +13,14 @@ use rustc_hash::FxHashMap;
 use super::format::{self, Frame, InputRecord, Start, TickRecord};
 use super::hash::StateHash;
 use super::inputs::to_cbor;
-use super::story::{Packer, Story};
+use super::story::Story;
+use super::writer::{Job, Resumption, Writer};
 use super::{RecordingError, SteerOf, files};
-use crate::Simulation;
+use crate::rows::capture;
+use crate::{Simulation, clock};
 
-/// Bytes that may wait for a stalled disk. Past this the recording ends, and what it has so far still replays.
-const MAX_BACKLOG: usize = 64 << 20;
+/// Ticks between two notes of the time of day: a second. A replay counts on from the last.
+const TIME_PERIOD: u64 = 50;
 
 /// A recording in the making. [`Replay`](crate::Replay) plays it back.
 ///
@@ -29,19 +28,17 @@ const MAX_BACKLOG: usize = 64 << 20;
 /// [`Service`](crate::Service) tells it of them all. After any other change to the game a match is still shown whole, but
 /// can't be recomputed: call [`note_own_code`](Self::note_own_code), or that is taken for an altered file.
 pub struct Recorder<G: Simulation = Game> {
-    /// Gone once the recording has failed.
-    jobs: Option<mpsc::Sender<Job>>,
-    failure: Option<io::Error>,
-    backlog: Arc<AtomicUsize>,
-    thread: JoinHandle<io::Result<()>>,
+    writer: Writer,
     hash: StateHash,
     /// Those of the tick to come.
     inputs: Vec<Pending<G>>,
     /// Each player's last steer. Clients repeat theirs on every tick, which would fill a recording for nothing.
     steers: FxHashMap<PlayerId, SteerOf<G>>,
-    /// How many names have been recorded.
-    named: usize,
+    /// Those that have been recorded.
+    names: Names,
     has_own_code: bool,
+    rotation: Rotation,
+    file_started: Tick,
 }
 
 /// A player's input waits for the end of its tick, when there is a catalog at hand to encode it with.
@@ -50,20 +47,14 @@ enum Pending<G: Simulation> {
     Encoded(Option<InputRecord>),
 }
 
-/// Work for the thread, which encodes and compresses so that a tick doesn't have to.
-enum Job {
-    Tick(TickRecord, Story),
-    Other(Frame),
-}
-
-impl Job {
-    /// Roughly the memory that it holds.
-    fn weight(&self) -> usize {
-        let Self::Tick(record, story) = self else { return size_of::<Self>() };
-        size_of::<Self>()
-            + record.inputs.iter().map(InputRecord::weight).sum::<usize>()
-            + size_of_val(&story.events[..])
-    }
+/// When a recording goes on in a new file, the old one being [set aside](Recorder::set_aside). The default is never.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rotation {
+    /// Once the file has this many bytes, not counting its start.
+    pub bytes: Option<u64>,
+    /// Once it has this much play.
+    pub time: Option<Duration>,
 }
 
 impl<G: Simulation> Recorder<G> {
@@ -81,13 +72,34 @@ impl<G: Simulation> Recorder<G> {
         file.write_all(&format::preamble())?;
         file.write_all(&Frame::Start(start).encode()?)?;
 
-        let (jobs, queue) = mpsc::channel();
-        let backlog = Arc::new(AtomicUsize::new(0));
-        let shared = backlog.clone();
-        let thread = thread::Builder::new().name("recording".to_owned()).spawn(move || write(file, &queue, &shared))?;
-        let (hash, named) = (StateHash::start(game), names.iter().len());
-        let (failure, inputs, steers, has_own_code) = Default::default();
-        Ok(Self { jobs: Some(jobs), failure, backlog, thread, hash, inputs, steers, named, has_own_code })
+        Ok(Self {
+            writer: Writer::start(file, path)?,
+            hash: StateHash::start(game),
+            inputs: Vec::new(),
+            steers: FxHashMap::default(),
+            names: names.clone(),
+            has_own_code: false,
+            rotation: Rotation::default(),
+            file_started: game.engine().now(),
+        })
+    }
+
+    /// The same recorder, which goes on in a new file now and then.
+    #[must_use]
+    pub fn rotating(self, rotation: Rotation) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// Records the time of day, given the game's clock just after a tick. Call it before that tick is recorded.
+    pub fn note_time(&mut self, now: Tick, time: SystemTime) {
+        if (now - self.file_started).0 as u64 % TIME_PERIOD == 1 {
+            self.writer.send(Job::Other(Frame::Time(clock::since_1970(time).as_millis() as u64)));
+        }
+    }
+
+    /// Records that someone gave a command. It is there to be read: what it did is recorded as any input is.
+    pub fn note_command(&mut self, by: &str, line: &str) {
+        self.writer.send(Job::Other(Frame::Command(by.to_owned(), line.to_owned())));
     }
 
     /// Records a call that has been made on the game for a player, as `Server::feed_with` reports them.
@@ -116,7 +128,7 @@ impl<G: Simulation> Recorder<G> {
     /// Records a tick, with the inputs that were noted before it. Call it straight after every tick.
     pub fn end_tick(&mut self, game: &G) {
         let (engine, pending) = (game.engine(), std::mem::take(&mut self.inputs));
-        if self.jobs.is_none() {
+        if self.writer.has_ended() {
             return;
         }
         // A game may stop whoever dies or comes back.
@@ -132,27 +144,28 @@ impl<G: Simulation> Recorder<G> {
         let decisions = engine.decisions();
         let decisions = (!decisions.is_empty()).then(|| to_cbor(&decisions).map(InputRecord::Decisions));
         let Some(inputs) = inputs.chain(decisions).collect() else {
-            return self.fail(io::Error::other("the game had an input that can't be encoded"));
+            return self.writer.fail(io::Error::other("the game had an input that can't be encoded"));
         };
         self.hash.add_tick(game);
-        self.send(Job::Tick(
+        self.writer.send(Job::Tick(
             TickRecord { inputs, story: None, hash: self.hash.value().to_le_bytes() },
             Story::of(game),
         ));
+        self.rotate_if_due(game);
     }
 
     /// Records the names that have been added since the last call. Call it before the tick is recorded.
     pub fn follow_names(&mut self, names: &Names) {
-        for (body, name) in names.iter().skip(self.named) {
-            self.send(Job::Other(Frame::Name(body.0, name.to_owned())));
+        for (body, name) in names.iter().skip(self.names.iter().len()) {
+            self.names.insert(body, name);
+            self.writer.send(Job::Other(Frame::Name(body.0, name.to_owned())));
         }
-        self.named = names.iter().len();
     }
 
     /// Records that from here on the game is changed other than by inputs, so that a replay may differ.
     pub fn note_own_code(&mut self) {
         if !std::mem::replace(&mut self.has_own_code, true) {
-            self.send(Job::Other(Frame::OwnCode));
+            self.writer.send(Job::Other(Frame::OwnCode));
         }
     }
 
@@ -166,49 +179,25 @@ impl<G: Simulation> Recorder<G> {
     /// # Errors
     ///
     /// If it could not be written to the end. It still replays as far as it goes.
-    pub fn close(mut self) -> Result<(), RecordingError> {
-        self.send(Job::Other(Frame::End));
-        drop(self.jobs);
-        self.thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))?;
-        self.failure.map_or(Ok(()), |error| Err(error.into()))
+    pub fn close(self) -> Result<(), RecordingError> {
+        self.writer.finish()
     }
 
-    fn send(&mut self, job: Job) {
-        let Some(jobs) = &self.jobs else { return };
-        if self.backlog.fetch_add(job.weight(), Ordering::Relaxed) > MAX_BACKLOG {
-            self.fail(io::Error::other("the disk is too slow"));
-        } else if jobs.send(job).is_err() {
-            // The thread has logged why it ended, and `close` returns that.
-            self.jobs = None;
+    fn rotate_if_due(&mut self, game: &G) {
+        let (engine, Rotation { bytes, time }) = (game.engine(), self.rotation);
+        let is_long = time.is_some_and(|time| TICK * (engine.now() - self.file_started).0 >= time);
+        if !is_long && bytes.is_none_or(|bytes| self.writer.file_bytes() < bytes) {
+            return;
         }
-    }
-
-    fn fail(&mut self, error: io::Error) {
-        tracing::error!("the recording ends here: {error}");
-        (self.jobs, self.failure) = (None, Some(error));
+        let online = engine.online().iter().filter_map(|&id| Some((id.0, engine.player(id)?.body()?.0))).unzip();
+        let (catalog, roster) = (engine.catalog().clone(), capture::roster(game, &self.names));
+        self.writer.send(Job::Resume(Box::new(Resumption { catalog, roster, online })));
+        self.file_started = engine.now();
     }
 }
 
 impl<G: Simulation> fmt::Debug for Recorder<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder").field("hash", &self.hash()).field("failure", &self.failure).finish_non_exhaustive()
+        f.debug_struct("Recorder").field("hash", &self.hash()).finish_non_exhaustive()
     }
-}
-
-fn write(file: File, queue: &mpsc::Receiver<Job>, backlog: &AtomicUsize) -> io::Result<()> {
-    let (mut out, mut stories) = (BufWriter::new(&file), Packer::new());
-    let outcome = queue.iter().try_for_each(|first| {
-        for job in [first].into_iter().chain(queue.try_iter()) {
-            backlog.fetch_sub(job.weight(), Ordering::Relaxed);
-            let frame = match job {
-                Job::Tick(record, story) => Frame::Tick(TickRecord { story: stories.pack(&story)?, ..record }),
-                Job::Other(frame) => frame,
-            };
-            out.write_all(&frame.encode()?)?;
-        }
-        out.flush()
-    });
-    outcome.inspect_err(|error| tracing::error!("the recording ends here: {error}"))?;
-    // A pipe or a device has no disk to wait for.
-    if file.metadata()?.is_file() { file.sync_data().and(file.unlock()) } else { Ok(()) }
 }

@@ -6,9 +6,10 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use bandolier::items::Catalog;
-use bandolier::{BodyId, Event, Hooks, PlayerId, Tick, Useable};
+use bandolier::{BodyId, Event, Hooks, PlayerId, TICK, Tick, Useable, Vec3};
 use bandolier_world::{Game, Names};
 
 use super::RecordingError;
@@ -16,7 +17,7 @@ use super::format::{self, Frame, InputRecord, Start, TickRecord};
 use super::hash::StateHash;
 use super::inputs::Input;
 use super::story::{Participant, Story, Unpacker};
-use crate::Simulation;
+use crate::{Simulation, clock};
 
 /// A recorded match, played one tick at a time. It needs no other file.
 ///
@@ -63,8 +64,22 @@ pub struct Replay<G: Simulation = Game> {
     participants: BTreeMap<PlayerId, Participant>,
     now: Tick,
     events: Vec<Event>,
+    places: Vec<(PlayerId, Vec3)>,
+    commands: Vec<RecordedCommand>,
+    /// The last time of day that was noted, since 1970, and its tick.
+    time: Option<(Duration, Tick)>,
     hash: u64,
     rerun: Result<Rerun<G>, Divergence>,
+}
+
+/// A command that the owner or an admin gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RecordedCommand {
+    /// Who gave it, in words.
+    pub by: String,
+    /// What they typed.
+    pub line: String,
 }
 
 /// Where a [`Replay`] stopped recomputing its match, and why.
@@ -89,6 +104,8 @@ pub enum DivergenceCause {
     Unexplained,
     /// It is a match of [another game](Replay::game_name), which only that game's own program can recompute.
     OtherGame,
+    /// The file goes on from an earlier one, and can be recomputed only [after that](Replay::go_on_with).
+    Resumed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,7 +134,7 @@ impl<G: Simulation> Replay<G> {
     /// The same, from any source of bytes.
     pub fn read_for(mut from: impl Read + Send + 'static, mut game: G) -> Result<Self, RecordingError> {
         let is_older = format::read_preamble(&mut from)? < format::VERSION;
-        let start = Start::read(&mut from)?;
+        let (start, resumed_bodies) = Start::read(&mut from)?;
         let (catalog, snapshot) = (Arc::new(start.catalog()?), start.snapshot()?);
         let (game_name, names, now) =
             (snapshot.settings.game.clone(), snapshot.settings.names(), snapshot.rows.clock.tick);
@@ -127,7 +144,12 @@ impl<G: Simulation> Replay<G> {
         let mut participants: BTreeMap<_, _> = seats.map(|it| (it.player, it)).collect();
 
         let mut hash = 0;
-        let rerun = if game_name == G::NAME {
+        let rerun = if let Some(bodies) = resumed_bodies {
+            for (&seat, body) in start.online.iter().zip(bodies) {
+                participants.entry(PlayerId(seat)).and_modify(|it| it.body = Some(BodyId(body)));
+            }
+            Err(Divergence { tick: now, cause: DivergenceCause::Resumed })
+        } else if game_name == G::NAME {
             start.load(snapshot, &mut game, &catalog)?;
             let online = game.engine().online().iter().filter_map(|&player| Participant::of(&game, player));
             participants.extend(online.map(|it| (it.player, it)));
@@ -151,9 +173,26 @@ impl<G: Simulation> Replay<G> {
             participants,
             now,
             events: Vec::new(),
+            places: Vec::new(),
+            commands: Vec::new(),
+            time: None,
             hash,
             rerun,
         })
+    }
+
+    /// At the end of a file that was [rotated](crate::Rotation), goes on with the next, as if the two were one.
+    ///
+    /// Returns `false`, and changes nothing, if that file doesn't go on from here.
+    pub fn go_on_with(&mut self, path: &Path) -> Result<bool, RecordingError> {
+        let mut from = BufReader::new(File::open(path)?);
+        format::read_preamble(&mut from)?;
+        let (start, resumed_bodies) = Start::read(&mut from)?;
+        let follows = self.is_complete() && resumed_bodies.is_some() && start.snapshot()?.rows.clock.tick == self.now;
+        if follows {
+            (self.frames, self.stories, self.progress) = (Box::new(from), Unpacker::new(), Progress::Playing);
+        }
+        Ok(follows)
     }
 
     /// Adds a useable that the recorded game had, which then runs in place of what it was recorded to do.
@@ -184,6 +223,21 @@ impl<G: Simulation> Replay<G> {
     /// with [`Catalog::get`].
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// The commands that were given just before the last tick.
+    pub fn commands(&self) -> &[RecordedCommand] {
+        &self.commands
+    }
+
+    /// Where a player's feet were after the last tick, if they were online and the [actor](Event::actor) of one of its events.
+    pub fn place_of(&self, player: PlayerId) -> Option<Vec3> {
+        self.places.binary_search_by_key(&player, |place| place.0).ok().map(|index| self.places[index].1)
+    }
+
+    /// The time of day of the last tick. Only a server's recording has it.
+    pub fn time(&self) -> Option<SystemTime> {
+        self.time.map(|(noted, tick)| clock::time(noted + TICK * (self.now - tick).0.saturating_sub(1)))
     }
 
     /// The recomputed game. It is gone from a [`Divergence`] on, and never there for another game's match.
@@ -250,7 +304,7 @@ impl<G: Simulation> Replay<G> {
         }
         let diverges = self.rerun.as_mut().is_ok_and(|rerun| !rerun.reproduces(record, &story, hooks));
         self.participants.extend(story.joined.into_iter().map(|it| (it.player, it)));
-        self.events = story.events;
+        (self.events, self.places) = (story.events, story.places);
         if diverges {
             let cause = match (self.had_own_code && !self.has_own_code, self.is_older) {
                 (true, _) => DivergenceCause::OwnCode,
@@ -270,6 +324,7 @@ impl<G: Simulation> Replay<G> {
             return Ok(None);
         }
         self.progress = Progress::Stopped;
+        self.commands.clear();
         let tick = self.now;
         let damaged = |cause| RecordingError::Damaged(format!("the frame of tick {tick} {cause}"));
         while let Some(frame) = Frame::read(&mut self.frames, tick)? {
@@ -282,7 +337,9 @@ impl<G: Simulation> Replay<G> {
                 }
                 Frame::Name(body, name) => self.names.insert(BodyId(body), &name),
                 Frame::OwnCode => self.had_own_code = true,
-                Frame::Start(_) => return Err(damaged("is a second start")),
+                Frame::Time(millis) => self.time = Some((Duration::from_millis(millis), tick)),
+                Frame::Command(by, line) => self.commands.push(RecordedCommand { by, line }),
+                Frame::Start(_) | Frame::Resumed(..) => return Err(damaged("is a second start")),
                 Frame::End => {
                     self.progress = Progress::Complete;
                     break;
@@ -316,7 +373,11 @@ impl<G: Simulation> Rerun<G> {
             hash.add_tick(game);
             hash.value().to_le_bytes() == record.hash
         });
-        has_same_hash && Story::of(game).agrees_with(story)
+        let mut retold = Story::of(game);
+        if self.hash.is_none() {
+            retold.places.clone_from(&story.places);
+        }
+        has_same_hash && retold.agrees_with(story)
     }
 }
 

@@ -25,15 +25,13 @@ impl Start {
         if online.first().is_some_and(|&(first, _)| first > before_them) {
             snapshot.rows.clock.last_body = before_them;
         }
-        let sources = engine.catalog().sources().iter();
-        Ok(Self {
-            release: env!("CARGO_PKG_VERSION").to_owned(),
-            items: sources
-                .map(|it| (it.path().to_owned(), it.text().to_owned(), it.english().map(str::to_owned)))
-                .collect(),
-            world: file::to_bytes(&snapshot)?,
-            online: online.into_iter().map(|(_, seat)| seat).collect(),
-        })
+        Self::new(engine.catalog(), &snapshot, online.into_iter().map(|(_, seat)| seat).collect())
+    }
+
+    pub(super) fn new(catalog: &Catalog, snapshot: &Snapshot, online: Vec<u32>) -> Result<Self, RecordingError> {
+        let source = |it: &ItemSource| (it.path().to_owned(), it.text().to_owned(), it.english().map(str::to_owned));
+        let items = catalog.sources().iter().map(source).collect();
+        Ok(Self { release: env!("CARGO_PKG_VERSION").to_owned(), items, world: file::to_bytes(snapshot)?, online })
     }
 
     /// Events name an item by its place in the list, so all of them have to load.

@@ -4,9 +4,10 @@
 //! none may change, and a new field needs `#[serde(default)]`. All the stories of a file are one DEFLATE stream, flushed
 //! after each, so a name costs its length only once and a cut file loses no tick that it holds.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use bandolier::{Account, BodyId, Event, PlayerId};
+use bandolier::{Account, BodyId, Event, PlayerId, Vec3};
 use bandolier_net::Authority;
 use flate2::write::DeflateEncoder;
 use flate2::{Compression, Decompress, FlushDecompress};
@@ -43,6 +44,9 @@ pub(super) struct Story {
     /// Events name players and bodies only by number.
     pub(super) joined: Vec<Participant>,
     pub(super) events: Vec<Event>,
+    /// Where the feet of each actor were, by seat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) places: Vec<(PlayerId, Vec3)>,
 }
 
 impl Story {
@@ -52,7 +56,10 @@ impl Story {
             Event::Joined { player, .. } => Participant::of(game, player),
             _ => None,
         });
-        Self { joined: joined.collect(), events: game.engine().events().to_vec() }
+        let (engine, events) = (game.engine(), game.engine().events());
+        let actors: BTreeSet<_> = events.iter().filter_map(Event::actor).collect();
+        let places = actors.into_iter().filter_map(|id| Some((id, game.body(engine.player(id)?.body()?)?.position)));
+        Self { joined: joined.collect(), events: events.to_vec(), places: places.collect() }
     }
 
     /// Equality in which a NaN, as a hook may put in an event, is itself.

@@ -14,17 +14,27 @@ use crate::{Records, Save, Simulation};
 
 /// A game that has never been saved, whole.
 pub(crate) fn snapshot<G: Simulation>(game: &G, names: &Names) -> Snapshot {
-    let (engine, mut records) = (game.engine(), Records::default());
-    let settings = Settings {
+    let mut records = Records::default();
+    let mut rows = capture(game, &keys(game), &mut records, true);
+    super::waiting::capture(game.engine(), &mut rows);
+    Snapshot { settings: settings(game, names), rows, records: records.rows() }
+}
+
+/// A game's seats, and none of its things.
+pub(crate) fn roster(game: &impl Simulation, names: &Names) -> Snapshot {
+    let keys: Vec<_> = game.engine().players().map(|player| Key::Player(player.id())).collect();
+    Snapshot { settings: settings(game, names), rows: rows(game, &keys, &mut Records::default()), records: Vec::new() }
+}
+
+fn settings<G: Simulation>(game: &G, names: &Names) -> Settings {
+    let engine = game.engine();
+    Settings {
         game: G::NAME.to_owned(),
         rules: engine.rules().clone(),
         economy_key: engine.economy_key(),
         item_names: item_names(engine.catalog()).collect(),
         body_names: names.iter().map(|(body, name)| (body, name.to_owned())).collect(),
-    };
-    let mut rows = capture(game, &keys(game), &mut records, true);
-    super::waiting::capture(engine, &mut rows);
-    Snapshot { settings, rows, records: records.rows() }
+    }
 }
 
 pub(crate) fn item_names(catalog: &Catalog) -> impl Iterator<Item = (bandolier::items::Guid, String)> {

@@ -6,6 +6,8 @@ use std::{fmt, thread};
 
 use bandolier::Reload;
 
+use super::Caller;
+use super::commands::Answer;
 use super::reload::Source;
 
 /// Room for an item's whole state in hex.
@@ -18,12 +20,12 @@ pub struct Console {
     source: Arc<Mutex<Option<Source>>>,
 }
 
-#[derive(Debug)]
 pub(super) struct Request {
+    pub(super) caller: Caller,
     pub(super) line: String,
     /// For `reload`: the files, which the asking thread has read.
     pub(super) loaded: Option<Result<Reload, String>>,
-    reply: mpsc::Sender<String>,
+    reply: mpsc::Sender<Answer>,
 }
 
 /// The service's end of its consoles. The mutex only lets a service be shared between threads.
@@ -32,10 +34,15 @@ pub(super) struct Requests(Console, Mutex<mpsc::Receiver<Request>>);
 impl Console {
     /// Runs one line between two ticks, and waits for the answer, which is safe to print. `None` once it has stopped.
     pub fn ask(&self, line: &str) -> Option<String> {
+        self.ask_as(Caller::Console, line)
+    }
+
+    /// The same for someone else, whom the log and the recording then name.
+    pub fn ask_as(&self, caller: Caller, line: &str) -> Option<String> {
         let (reply, answer) = mpsc::channel();
         let loaded = if line.trim().eq_ignore_ascii_case("reload") { self.load() } else { None };
-        self.requests.send(Request { line: line.to_owned(), loaded, reply }).ok()?;
-        answer.recv().ok()
+        self.requests.send(Request { caller, line: line.to_owned(), loaded, reply }).ok()?;
+        answer.recv().ok().map(Answer::wait)
     }
 
     pub(super) fn load(&self) -> Option<Result<Reload, String>> {
@@ -74,7 +81,7 @@ impl fmt::Debug for Console {
 }
 
 impl Request {
-    pub(super) fn answer(self, answer: String) {
+    pub(super) fn answer(self, answer: Answer) {
         // Whoever asked may have gone.
         _ = self.reply.send(answer);
     }

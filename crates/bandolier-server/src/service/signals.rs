@@ -8,13 +8,15 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// From here on, Ctrl-C and SIGTERM set this flag in place of ending the process.
 ///
-/// A write past `ulimit -f` also stops ending it, and fails like one to a full disk.
+/// Nor is it ended any more by its terminal closing, or by a write past `ulimit -f`, which fails like one to a full disk.
 pub fn stop_on_signals() -> io::Result<Arc<AtomicBool>> {
     let flag = Arc::default();
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&flag))?;
     }
     #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGXFSZ] {
+        signal_hook::flag::register(signal, Arc::default())?;
+    }
     Ok(flag)
 }

@@ -9,7 +9,7 @@ use bandolier_net::{ConfigError, ServerConfig};
 
 use super::Service;
 use super::key::ServerKey;
-use crate::{Recorder, RecordingError, Simulation, Store, WorldError, WorldOptions, recording};
+use crate::{Recorder, RecordingError, Rotation, Simulation, Store, WorldError, WorldOptions, recording};
 
 /// Where a [`Service`] keeps its files, and where it listens.
 #[derive(Debug)]
@@ -23,6 +23,8 @@ pub struct ServiceConfig {
     pub key: Option<PathBuf>,
     /// Where to record the match. An earlier recording there is [set aside](Recorder::set_aside).
     pub record: Option<PathBuf>,
+    /// When the recording goes on in a new file. By default it never does.
+    pub rotation: Rotation,
     /// The netcode's settings, with the game's own messages.
     pub server: ServerConfig,
     /// What the world is opened with. By default it gets the game's rules and economy key.
@@ -33,7 +35,7 @@ impl ServiceConfig {
     /// The defaults, for a world at this path.
     pub fn new(world: impl Into<PathBuf>) -> Self {
         let listen = SocketAddr::new(Ipv4Addr::LOCALHOST.into(), DEFAULT_PORT);
-        Self { world: world.into(), listen, key: None, record: None, server: ServerConfig::default(), options: None }
+        Self { world: world.into(), listen, key: None, record: None, rotation: Rotation::default(), server: ServerConfig::default(), options: None }
     }
 }
 
@@ -65,7 +67,7 @@ impl<G: Simulation> Service<G> {
     ///
     /// If a file or the address can't be used. An address in use or a bad world leaves every file as it was.
     pub fn open(mut game: G, config: ServiceConfig) -> Result<Self, StartError> {
-        let ServiceConfig { world, listen, key, record, server, options } = config;
+        let ServiceConfig { world, listen, key, record, rotation, server, options } = config;
         let refused = |cause| StartError::World(world.clone(), cause);
         server.validate()?;
         if !world.with_file_name(".").is_dir() {
@@ -82,7 +84,7 @@ impl<G: Simulation> Service<G> {
         log_world(&world, &game, &store);
 
         let start_recording = |path: PathBuf| {
-            start_recording(&path, &mut game, &store).map_err(|cause| StartError::Recording(path, cause))
+            start_recording(&path, &mut game, &store).map(|it| it.rotating(rotation)).map_err(|cause| StartError::Recording(path, cause))
         };
         let (recorder, address) = (record.map(start_recording).transpose()?, Some(listener.local_addr()));
         Ok(Self { address, ..Self::from_parts(game, Some(store), recorder, listener, server) })

@@ -42,7 +42,7 @@ impl FileId {
 
 /// Lasts until it is dropped or the process dies. Drop it after the world's connections.
 #[derive(Debug)]
-pub(super) struct Claim {
+pub(crate) struct Claim {
     /// With no symbolic link in it.
     pub(super) path: PathBuf,
     pub(super) id: FileId,
@@ -63,7 +63,9 @@ impl Claim {
         if cfg!(target_os = "linux") {
             lock(&world)?;
         }
-        let lock_file = File::options().create(true).append(true).open(file::beside(&path, "-lock"))?;
+        // Reading is enough to lock one that another user has made, as root does with a tool.
+        let lock_path = file::beside(&path, "-lock");
+        let lock_file = if lock_path.exists() { File::open(lock_path) } else { File::create(lock_path) }?;
         lock(&lock_file)?;
         claimed.push(id);
         Ok(Self { path, id, world: Some(world), lock_file })

@@ -18,7 +18,7 @@ use crate::rows::Snapshot;
 const APPLICATION_ID_OFFSET: u64 = 68;
 
 /// `world.db` and `-wal` give `world.db-wal`.
-pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
@@ -91,17 +91,57 @@ pub(super) fn check_signature(path: &Path) -> Result<(), Failure> {
 }
 
 /// Makes a world that appears whole or not at all. It never overwrites.
-pub(super) fn create(path: &Path, snapshot: &Snapshot) -> Result<(), Failure> {
+pub(crate) fn create(path: &Path, snapshot: &Snapshot) -> Result<(), Failure> {
+    write_partial(path, snapshot)?.persist_noclobber(path).map_err(|refused| refused.error)?;
+    flush_folder(path);
+    Ok(())
+}
+
+/// Keeps servers out of a world, however damaged it is.
+pub(crate) fn claim(path: &Path) -> Result<Claim, Failure> {
+    Claim::new(path)
+}
+
+/// Puts another world in a claimed one's place, in one step.
+pub(crate) fn replace(claim: Claim, snapshot: &Snapshot) -> Result<(), Failure> {
+    let partial = write_partial(&claim.path, snapshot)?;
+    // The server's user must still be able to open it after root has done this.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let old = claim.world().metadata()?;
+        _ = chown(&partial, Some(old.uid()), Some(old.gid()));
+    }
+    partial.persist(&claim.path).map_err(|refused| refused.error)?;
+    flush_folder(&claim.path);
+    // If a crash leaves these, they are known for strays.
+    for suffix in ["-wal", "-shm"] {
+        _ = fs::remove_file(beside(&claim.path, suffix));
+    }
+    Ok(())
+}
+
+fn write_partial(path: &Path, snapshot: &Snapshot) -> Result<TempPath, Failure> {
     let partial = partial_file(path)?;
     let mut db = Connection::open(&partial)?;
     write_new(&mut db, snapshot)?;
-    publish(db, partial, path)
+    db.close().map_err(|(_, error)| error)?;
+    Ok(partial)
+}
+
+pub(crate) fn read_claimed(claim: &Claim) -> Result<Snapshot, Failure> {
+    let path = resolve(&claim.path)?;
+    read_from(&without_stray_log(&path, claim.world())?.map_or_else(|| connect(&path), Ok)?)
 }
 
 /// Reads a world as of its last save, whether or not a server has it open.
 pub(crate) fn read(path: &Path) -> Result<Snapshot, Failure> {
+    read_from(&open_to_read(path)?)
+}
+
+fn read_from(world: &Connection) -> Result<Snapshot, Failure> {
     let mut copy = Connection::open_in_memory()?;
-    copy_world(path, &mut copy)?;
+    copy_world(world, &mut copy)?;
     read_private(&copy)
 }
 
@@ -119,11 +159,14 @@ fn write_backup(world: &Path, to: &Path) -> Result<(), Failure> {
     let partial = partial_file(to)?;
     let mut copy = Connection::open(&partial)?;
     schema::distrust(&copy)?;
-    copy_world(world, &mut copy)?;
+    copy_world(&open_to_read(world)?, &mut copy)?;
     // A backup that won't open is worse than an error now. Dropping the transaction undoes any migration.
     read_private(&*copy.transaction()?)?;
     stop_logging(&copy)?;
-    publish(copy, partial, to)
+    copy.close().map_err(|(_, error)| error)?;
+    partial.persist_noclobber(to).map_err(|refused| refused.error)?;
+    flush_folder(to);
+    Ok(())
 }
 
 /// Leaves write-ahead mode, in which SQLite can't read a file from a read-only folder.
@@ -137,13 +180,9 @@ fn partial_file(path: &Path) -> io::Result<TempPath> {
     Ok(NamedTempFile::new_in(folder)?.into_temp_path())
 }
 
-fn publish(db: Connection, partial: TempPath, path: &Path) -> Result<(), Failure> {
-    db.close().map_err(|(_, error)| error)?;
-    let folder = partial.with_file_name(".");
-    partial.persist_noclobber(path).map_err(|refused| refused.error)?;
-    // Makes the name outlast a power cut, where the system can.
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+/// Makes a new name outlast a power cut, where the system can.
+fn flush_folder(path: &Path) {
+    _ = File::open(path.with_file_name(".")).and_then(|folder| folder.sync_all());
 }
 
 fn write_new(db: &mut Connection, snapshot: &Snapshot) -> Result<(), Failure> {
@@ -173,23 +212,26 @@ fn in_memory(bytes: &[u8]) -> Result<Connection, Failure> {
 }
 
 /// The file alone, if the log beside it is not its own.
-fn without_stray_log(path: &Path) -> Result<Option<Connection>, Failure> {
-    if !has_stray_log(path, &File::open(path)?)? {
+fn without_stray_log(path: &Path, world: &File) -> Result<Option<Connection>, Failure> {
+    if !has_stray_log(path, world)? {
         return Ok(None);
     }
-    let mut bytes = fs::read(path)?;
+    let mut bytes = stamp::read_at(world, (0, world.metadata()?.len() as usize))?;
     // A database in memory can't have a log.
     bytes.get_mut(stamp::LOG_MODE).unwrap_or_default().fill(1);
     in_memory(&bytes).map(Some)
 }
 
-fn copy_world(path: &Path, to: &mut Connection) -> Result<(), Failure> {
+fn open_to_read(path: &Path) -> Result<Connection, Failure> {
     let path = resolve(path)?;
-    let alone = Claim::unless_claimed(&path, || without_stray_log(&path)).transpose()?.flatten();
-    let from = alone.map_or_else(|| connect(&path), Ok)?;
-    schema::version(&from)?;
+    let alone = Claim::unless_claimed(&path, || without_stray_log(&path, &File::open(&path)?)).transpose()?.flatten();
+    alone.map_or_else(|| connect(&path), Ok)
+}
+
+fn copy_world(from: &Connection, to: &mut Connection) -> Result<(), Failure> {
+    schema::version(from)?;
     // All in one step, which is one read transaction: a save can't come between two pages, and isn't held up.
-    match Backup::new(&from, to)?.step(-1)? {
+    match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
         _ => Err(io::Error::other("another program has locked it").into()),
     }

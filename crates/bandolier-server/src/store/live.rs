@@ -108,6 +108,10 @@ impl LiveFile {
         &self.claim.path
     }
 
+    pub(super) fn log_bytes(&self) -> u64 {
+        self.log.metadata().map_or(0, |log| log.len())
+    }
+
     /// Runs `write` as one transaction.
     pub(super) fn commit(&mut self, write: impl FnOnce(&Connection) -> rusqlite::Result<()>) -> Result<(), Failure> {
         let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate);
@@ -177,7 +181,7 @@ impl LiveFile {
             self.stamp.renew(&self.db, self.claim.world())?;
         }
         let due = (self.claim.world().metadata()?.len() * LOG_RATIO).clamp(LOG_BYTES.0, LOG_BYTES.1);
-        let length = self.log.metadata()?.len();
+        let length = self.log_bytes();
         let is_emptied = length > 2 * due && self.empty_log()?;
         self.flusher.wake(length > due && !is_emptied);
         if length > 4 * due && !is_emptied && self.warned_of_log.is_none_or(|at| at.elapsed() > REMINDER) {

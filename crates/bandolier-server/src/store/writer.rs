@@ -38,6 +38,7 @@ pub(super) struct Writer {
 struct State {
     /// The number of the last job that was committed, counting from 1.
     committed: AtomicU64,
+    log_bytes: AtomicU64,
     closing: AtomicBool,
     wants_whole: AtomicBool,
 }
@@ -69,6 +70,10 @@ impl Writer {
 
     pub(super) fn is_writing(&self) -> bool {
         self.state.committed.load(Ordering::Acquire) != self.sent
+    }
+
+    pub(super) fn log_bytes(&self) -> u64 {
+        self.state.log_bytes.load(Ordering::Relaxed)
     }
 
     /// Whether it has lost its file and needs [`Job::Whole`]. It says so once.
@@ -159,6 +164,7 @@ impl Worker {
             (Job::Changes(_) | Job::Reloaded(..), None) => return Ok(()),
             (Job::Whole(snapshot), _) => self.file = Some(rescue(&self.home, self.lost_only_log.as_deref(), snapshot)?),
         }
+        self.state.log_bytes.store(self.file.as_ref().map_or(0, LiveFile::log_bytes), Ordering::Relaxed);
         self.state.committed.store(self.taken, Ordering::Release);
         Ok(())
     }

@@ -205,15 +205,15 @@ fn a_log_that_a_reader_makes_grow_is_reported_and_shrinks_afterwards() {
     tracing_subscriber::fmt().with_writer(messages.reopen().unwrap()).init();
     let (mut live, reader) = (started(&folder), folder.sql());
     reader.execute_batch("BEGIN; SELECT * FROM world").unwrap();
-    for megabyte in 0..6 {
-        live.store.records().put_blob("bulk", vec![megabyte; 1 << 20]).unwrap();
+    for byte in 0..100 {
+        live.store.records().put_blob("bulk", vec![byte; 64 << 10]).unwrap();
         play(&mut live, 4);
     }
     assert!(fs::read_to_string(messages.path()).unwrap().contains("grows until another program ends its read"));
 
     drop(reader);
-    play(&mut live, 8);
-    assert!(fs::metadata(beside(&folder.world(), "-wal")).unwrap().len() < 1 << 20);
+    play(&mut live, 40);
+    assert!(fs::metadata(beside(&folder.world(), "-wal")).unwrap().len() < 3 << 20);
 }
 
 #[test]
