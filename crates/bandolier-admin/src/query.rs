@@ -88,9 +88,25 @@ fn write_info(status: &Status, reply: &mut Vec<u8>) {
     for text in [&status.name, status.game, status.game, status.game] {
         write_text(text, reply);
     }
-    let system = if cfg!(windows) { b'w' } else if cfg!(target_os = "macos") { b'm' } else { b'l' };
+    let system = if cfg!(windows) {
+        b'w'
+    } else if cfg!(target_os = "macos") {
+        b'm'
+    } else {
+        b'l'
+    };
     // No Steam id, the counts, no bots, dedicated, the system, the password, and no VAC.
-    reply.extend([0, 0, byte(status.players.len()), byte(status.max_players), 0, b'd', system, status.has_password.into(), 0]);
+    reply.extend([
+        0,
+        0,
+        byte(status.players.len()),
+        byte(status.max_players),
+        0,
+        b'd',
+        system,
+        status.has_password.into(),
+        0,
+    ]);
     write_text(env!("CARGO_PKG_VERSION"), reply);
     if let Some(port) = status.port {
         reply.push(HAS_PORT);

@@ -53,7 +53,8 @@ fn answer_commands(stream: &TcpStream, caller: Caller, console: &Console) -> io:
     loop {
         let Packet { id, kind, body } = Packet::read(Until::new(stream, IDLE_TIMEOUT))?;
         // Clients send something empty after a command, and take its echo for the end of the answer.
-        let answer = if kind == COMMAND && !body.is_empty() { console.ask_as(caller, &body) } else { Some(String::new()) };
+        let answer =
+            if kind == COMMAND && !body.is_empty() { console.ask_as(caller, &body) } else { Some(String::new()) };
         let Some(answer) = answer else { return Ok(()) };
         let mut rest = &answer[..];
         loop {

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use bandolier::items::Catalog;
 use bandolier::{Account, Rules};
+use bandolier_admin::metrics;
 use bandolier_admin::query::Responder;
 use bandolier_admin::rcon::{self, AskError};
-use bandolier_admin::metrics;
 use bandolier_net::memory::{Conditions, Listener};
 use bandolier_net::{Client, ClientTransport, Login, ServerConfig};
 use bandolier_server::{ConsoleCommand, Service};
@@ -91,7 +91,8 @@ fn http_answers_two_paths_and_refuses_the_rest() {
 fn health_follows_the_ticks() {
     let (mut service, _) = service(0);
     let monitor = service.monitor();
-    let health = || String::from_utf8(metrics::respond(&b"GET /healthz HTTP/1.1\r\n\r\n"[..], &monitor).unwrap()).unwrap();
+    let health =
+        || String::from_utf8(metrics::respond(&b"GET /healthz HTTP/1.1\r\n\r\n"[..], &monitor).unwrap()).unwrap();
     while !health().ends_with("not ticking\n") {
         std::thread::sleep(std::time::Duration::from_millis(100));
     }

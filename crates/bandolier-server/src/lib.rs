@@ -42,11 +42,17 @@ mod store;
 mod summary;
 
 pub use backups::Backups;
+pub use bandolier_world::Names;
 pub use maintenance::{MaintenanceError, Report, Task, maintain};
 pub use ready_made::WorldSetup;
-pub use recording::{Divergence, DivergenceCause, Participant, RecordedCommand, Recorder, RecordingError, Replay, Rotation};
+pub use recording::{
+    Divergence, DivergenceCause, Participant, RecordedCommand, Recorder, RecordingError, Replay, Rotation,
+};
 pub use records::{OldRecord, Record, RecordError, Records};
-pub use service::{Call, Caller, Console, ConsoleCommand, GameMode, Monitor, Policy, ServeError, Service, ServiceConfig, StartError, Status, stop_on_signals};
+pub use service::{
+    Call, Caller, Console, ConsoleCommand, GameMode, Monitor, Policy, ServeError, Service, ServiceConfig, StartError,
+    Status, stop_on_signals,
+};
 pub use simulation::{LoadError, PlayerBody, Save, Saved, SavedBuildable, SavedPlayer, Simulation};
 pub use store::file::back_up;
 pub use store::{Store, WorldError, WorldOptions};

@@ -80,7 +80,9 @@ pub fn maintain(world: &Path, task: &Task, dry_run: bool) -> Result<Report, Main
             let earlier = read_backup(from)?;
             rewrite(world, backup, |snapshot| players::restore(snapshot, player, &earlier))
         }
-        Task::RemoveBuildables(player) => rewrite(world, backup, |snapshot| players::remove_buildables(snapshot, player)),
+        Task::RemoveBuildables(player) => {
+            rewrite(world, backup, |snapshot| players::remove_buildables(snapshot, player))
+        }
         Task::Prune(unseen_for) => rewrite(world, backup, |snapshot| Ok(players::prune(snapshot, *unseen_for))),
         Task::NewMap(setup) => rewrite(world, backup, |snapshot| ready_made::replace_map(snapshot, setup)),
     }

@@ -56,6 +56,9 @@ pub enum RecordingError {
     /// Another [`Recorder`] is writing it.
     #[error("another server is recording to it")]
     InUse,
+    /// It is a match of the game with this name.
+    #[error("it is a match of another game, {0:?}")]
+    OtherGame(String),
 }
 
 impl From<Failure> for RecordingError {

@@ -97,8 +97,20 @@ impl Records {
     }
 
     /// Changes a record, starting from the default if there is none, and returns it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`put`](Self::put), and if the only record under this key waits: starting afresh would fork its value.
     pub fn update<R: Record + Default>(&mut self, key: &R::Key, edit: impl FnOnce(&mut R)) -> Result<R, RecordError> {
-        let mut record = self.get(key).unwrap_or_default();
+        let found = self.get(key);
+        if found.is_none()
+            && let Ok(key) = serde_json::to_string(key)
+            && self.kind::<R>().waiting.iter().any(|(waiting, _)| *waiting == key)
+        {
+            let cause = "its saved value doesn't decode, and waits".to_owned();
+            return Err(RecordError { kind: R::KIND, key: printable(&key).into_owned(), cause });
+        }
+        let mut record = found.unwrap_or_default();
         edit(&mut record);
         self.put(key, &record).map(|()| record)
     }
@@ -131,6 +143,18 @@ impl Records {
             .or_default()
             .set(name.to_owned(), Some(RecordValue { version: 1, bytes }));
         Ok(())
+    }
+
+    /// The records of a kind that wait, by their keys in JSON. Ask at the start, to refuse to run or to repair them.
+    pub fn waiting_of<R: Record>(&mut self) -> impl ExactSizeIterator<Item = (&str, OldRecord<'_>)> {
+        let waiting = self.kind::<R>().waiting.iter();
+        waiting.map(|(key, value)| (key.as_str(), OldRecord { version: value.version, json: &value.bytes }))
+    }
+
+    /// Deletes the records of a kind that wait. Nothing else ever does.
+    pub fn discard_waiting<R: Record>(&mut self) {
+        let kind = self.kind::<R>();
+        kind.is_reshuffled |= !std::mem::take(&mut kind.waiting).is_empty();
     }
 
     /// How many records wait because they don't decode. Those of a kind that is yet to be used may not be counted.

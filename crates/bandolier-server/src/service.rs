@@ -335,13 +335,27 @@ impl<G: Simulation> Service<G> {
         let account = |player| self.game.engine().player(player).map(|it| tracing::field::display(it.account()));
         match notice {
             &Notice::Joined { connection, player, .. } => {
-                tracing::info!(address = address(connection), account = account(player), "{} joined", self.label(player));
+                tracing::info!(
+                    address = address(connection),
+                    account = account(player),
+                    "{} joined",
+                    self.label(player)
+                );
             }
             Notice::Left { player, reason, .. } => {
-                tracing::info!(account = account(*player), "{} left: {}", self.label(*player), printable(&reason.to_string()));
+                tracing::info!(
+                    account = account(*player),
+                    "{} left: {}",
+                    self.label(*player),
+                    printable(&reason.to_string())
+                );
             }
             Notice::TurnedAway { connection, reason, .. } => {
-                tracing::info!(address = address(*connection), "a connection was turned away: {}", printable(&reason.to_string()));
+                tracing::info!(
+                    address = address(*connection),
+                    "a connection was turned away: {}",
+                    printable(&reason.to_string())
+                );
             }
             Notice::BodyWithheld { body, .. } => {
                 tracing::warn!("body {} has a number that can't be sent, so clients don't see it", body.0);

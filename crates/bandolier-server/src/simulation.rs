@@ -63,5 +63,6 @@ pub trait Simulation: Authority + Sized + 'static {
     /// Replaces all that [`save`](Self::save) covers, and the engine, with what was saved. Every player is offline.
     ///
     /// What never changes, such as terrain, stays as it is. A new world is saved and then loaded like any other.
+    /// If the game then has another engine, or a buildable with no body, the world is refused and left as it was.
     fn load(&mut self, saved: Saved<'_>) -> Result<(), LoadError>;
 }

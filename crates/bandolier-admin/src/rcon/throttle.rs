@@ -42,7 +42,8 @@ mod tests {
     #[test]
     fn guesses_from_one_address_queue_up_whether_they_are_right_or_wrong() {
         let (mut throttle, start) = (Throttle::default(), Instant::now());
-        let mut wait = |from: &str, is_right, after| throttle.judge(from.parse().unwrap(), is_right, start + after).as_secs();
+        let mut wait =
+            |from: &str, is_right, after| throttle.judge(from.parse().unwrap(), is_right, start + after).as_secs();
         let waits = [1, 2, 3, 4, 5, 6, 7, 8].map(|host| wait(&format!("2001:db8::{host}"), false, Duration::ZERO));
         assert_eq!(waits, [0, 1, 3, 7, 15, 31, 61, 91]);
         assert_eq!([wait("2001:db8::9", true, Duration::ZERO), wait("192.0.2.1", true, Duration::ZERO)], [121, 0]);

@@ -12,7 +12,9 @@ use crate::output::{self, printable};
 ///
 /// The password comes from BANDOLIER_RCON_PASSWORD, or else from the server's config file.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bandolier admin 27416 list\n  bandolier admin --config server.toml 27416 ban Ash 7d griefing")]
+#[command(
+    after_help = "Examples:\n  bandolier admin 27416 list\n  bandolier admin --config server.toml 27416 ban Ash 7d griefing"
+)]
 pub(crate) struct Args {
     /// The server's config file, for its rcon_password
     #[arg(long, value_name = "FILE")]

@@ -58,7 +58,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (mut files, mut has_found_player) = (VecDeque::from(files), false);
     while let Some(first) = files.pop_front() {
         let mut file = first;
-        has_found_player |= play(args, &mut file, &mut files).with_context(|| format!("can't replay {}", file.display()))?;
+        has_found_player |=
+            play(args, &mut file, &mut files).with_context(|| format!("can't replay {}", file.display()))?;
     }
     if !args.filter.player.is_empty() && !has_found_player {
         bail!("nobody in the recording is called {}", args.filter.player.join(" or "));

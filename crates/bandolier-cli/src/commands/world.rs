@@ -21,7 +21,9 @@ pub(crate) const DEFAULT_FILE: &str = "bandolier.world";
 /// Showing, backing up and a dry run are safe while a server has the world open, and see it as of its last save. A change
 /// needs the server stopped, and makes a backup first.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world\n  bandolier world --prune 90d --dry-run")]
+#[command(
+    after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world\n  bandolier world --prune 90d --dry-run"
+)]
 pub(crate) struct Args {
     /// The world file
     #[arg(value_name = "FILE", default_value = DEFAULT_FILE)]
@@ -75,12 +77,14 @@ fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
 
     if !players.is_empty() {
         let mut rows = vec![["Seat", "Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
-        rows.extend(players.iter().enumerate().filter(|(_, it)| !it.name.is_empty() || it.items > 0).map(|(seat, player)| {
-            let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z)).unwrap_or_default();
-            let health = player.health.map(|health| health.to_string()).unwrap_or_default();
-            let (seat, account) = (format!("#{seat}"), format!("{:.8}", player.account));
-            [seat, player.name.clone(), account, at, health, player.items.to_string()]
-        }));
+        rows.extend(players.iter().enumerate().filter(|(_, it)| !it.name.is_empty() || it.items > 0).map(
+            |(seat, player)| {
+                let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z)).unwrap_or_default();
+                let health = player.health.map(|health| health.to_string()).unwrap_or_default();
+                let (seat, account) = (format!("#{seat}"), format!("{:.8}", player.account));
+                [seat, player.name.clone(), account, at, health, player.items.to_string()]
+            },
+        ));
         writeln!(out)?;
         table::write(&rows, 4, out)?;
     }

@@ -72,7 +72,8 @@ fn a_full_world_takes_no_new_account() {
 fn players_chat_and_form_groups_and_only_admins_command() {
     let folder = Folder::with(&[BARE_MAP]);
     let mut server = serve(&folder, &[]);
-    let [mut ash, mut bo, mut cy] = [(1, "Ash Grey"), (2, "Bo"), (3, "Cy")].map(|(key, name)| Player::join(&server, key, name));
+    let [mut ash, mut bo, mut cy] =
+        [(1, "Ash Grey"), (2, "Bo"), (3, "Cy")].map(|(key, name)| Player::join(&server, key, name));
     say(&mut ash, "hi\u{1b}[2J\nall");
     assert!(cy.hear("hi").last().unwrap().contains(r"Ash Grey: hi\u{1b}[2J\nall"));
     assert!(server.logged("says").ends_with(r#""Ash Grey" says: hi\u{1b}[2J\nall"#));
@@ -115,7 +116,9 @@ fn the_console_inspects_moves_backs_up_and_stops_after_warnings() {
     assert_eq!([server.next_answer(), server.next_answer()], ["carries 1 × Helmet", "carries 2 × Frag"]);
     assert_eq!(server.ask("tp Ash [40, 0, -12]"), "moved #0 \"Ash\" to [40.0, 0.0, -12.0]");
     ash.until(|session| session.position().x == 40.0);
-    assert!(server.ask("tp Ash nan 0 0").contains("not a point") && server.ask("take Ash Cap").contains("carries no Cap"));
+    assert!(
+        server.ask("tp Ash nan 0 0").contains("not a point") && server.ask("take Ash Cap").contains("carries no Cap")
+    );
     assert_eq!(server.ask("backup \"my copy\""), "backed up to \"my copy\"");
     assert!(server.ask("backup \"my copy\"").starts_with("error: "));
 
@@ -132,7 +135,11 @@ fn admin_sends_commands_over_rcon_and_metrics_count_the_players() {
     let config = "name = 'Île'\nmotd = 'Be kind.'\nrcon_password = 'sésame'";
     let folder = Folder::with(&[BARE_MAP, ("server.toml", config), ("wrong.toml", "rcon_password = 'x'")]);
     let bare = folder.run(&["serve", "--listen", "127.0.0.1:0", "--rcon", "0"]);
-    assert!(bare.status == 1 && bare.stderr.contains("--rcon needs a password") && !folder.0.path().join("bandolier.world").exists());
+    assert!(
+        bare.status == 1
+            && bare.stderr.contains("--rcon needs a password")
+            && !folder.0.path().join("bandolier.world").exists()
+    );
 
     let mut server = serve(&folder, &["--config", "server.toml", "--rcon", "0", "--metrics", "0"]);
     let (rcon, metrics) = (port_of(&server, "RCON"), port_of(&server, "metrics"));
@@ -143,7 +150,10 @@ fn admin_sends_commands_over_rcon_and_metrics_count_the_players() {
     let admin = |config, words: &[&str]| folder.run(&[&["admin", "--config", config, &rcon], words].concat());
     assert_eq!(admin("server.toml", &["give", "Ash Grey", "Frag", "2"]).stdout, "gave 2 × Frag to #0 \"Ash Grey\"\n");
     assert!(server.logged("ran: give").contains("the remote console at 127.0.0.1:"));
-    for (outcome, words) in [(admin("server.toml", &["kick Bo"]), "nobody is called"), (admin("wrong.toml", &["stop"]), "password is wrong")] {
+    for (outcome, words) in [
+        (admin("server.toml", &["kick Bo"]), "nobody is called"),
+        (admin("wrong.toml", &["stop"]), "password is wrong"),
+    ] {
         assert!(outcome.status == 1 && outcome.stderr.contains(words), "{}", outcome.stderr);
     }
 
@@ -193,7 +203,10 @@ fn one_command_says_who_took_the_helmet_across_rotated_recordings() {
     let lines = replay("--item helmet --since 1h --near 40,0,-12,3");
     let [dropped, taken, end] = &lines[lines.len() - 3..] else { panic!("{lines:?}") };
     assert_eq!(json!([dropped["event"], dropped["seat"], dropped["stack"]]), json!(["dropped", 0, stack]));
-    assert_eq!(json!([taken["player"], taken["seat"], taken["account"], taken["stack"]]), json!(["Ash", 1, account, stack]));
+    assert_eq!(
+        json!([taken["player"], taken["seat"], taken["account"], taken["stack"]]),
+        json!(["Ash", 1, account, stack])
+    );
     assert!(taken["time"].as_str().unwrap().ends_with('Z') && taken["position"][0] == 40.0, "{taken}");
     assert!(files.len() > 2 && end["verified_ticks"] == end["ticks"], "{end}");
     assert_eq!([replay("--item Helmet --near 0,0,90"), replay("--since 2999-01-01")].map(|it| it.len()), [1, 1]);

@@ -14,7 +14,8 @@ use crate::folder::Folder;
 use crate::running::{Player, Process, Server};
 
 const WORLD: &str = "bandolier.world";
-const ISLAND: (&str, &str) = ("island.toml", "spawn_points = [[70, 0, 5]]\nground = [{ item = 'Cap', at = [1, 0, 1] }]");
+const ISLAND: (&str, &str) =
+    ("island.toml", "spawn_points = [[70, 0, 5]]\nground = [{ item = 'Cap', at = [1, 0, 1] }]");
 const TOOLS: [&[&str]; 5] = [
     &["--restore", "monday"],
     &["--restore", "monday", "--player", "ash"],
@@ -74,7 +75,12 @@ fn each_tool_says_what_it_would_do_and_then_does_it_after_a_backup() {
         let folder = played(3);
         let (bytes, before) = (fs::read(folder.0.path().join(WORLD)).unwrap(), summary(&folder, WORLD));
         let dry = folder.run(&[&["world", "--dry-run"], tool].concat());
-        assert!(dry.stdout.contains(words) && dry.stdout.ends_with("nothing has changed.\n"), "{}{}", dry.stdout, dry.stderr);
+        assert!(
+            dry.stdout.contains(words) && dry.stdout.ends_with("nothing has changed.\n"),
+            "{}{}",
+            dry.stdout,
+            dry.stderr
+        );
         assert!(fs::read(folder.0.path().join(WORLD)).unwrap() == bytes);
 
         let done = folder.run(&[&["world", "--json"], tool].concat()).json().remove(0);
@@ -105,7 +111,9 @@ fn a_restore_keeps_bans_and_mends_a_crashed_damaged_or_missing_world() {
         assert_eq!(folder.run(&["world", "--restore", "monday"]).status, 0);
         assert_eq!(contents(&folder), "Ash:1 Bo:0 Helmet=1");
     }
-    for (args, words) in [(&["--restore", "bare.toml"], "can't read the backup"), (&["--remove-built-by", "Di"], "no player")] {
+    for (args, words) in
+        [(&["--restore", "bare.toml"], "can't read the backup"), (&["--remove-built-by", "Di"], "no player")]
+    {
         let outcome = folder.run(&[&["world"], &args[..]].concat());
         assert!(outcome.status == 1 && outcome.stderr.contains(words), "{}", outcome.stderr);
     }
@@ -148,7 +156,8 @@ fn a_tool_that_is_killed_leaves_the_world_as_it_was_or_as_it_should_be() {
         let (length, after) = (start.elapsed(), contents(&folder));
         for _ in 0..4 {
             fs::write(&world, &original).unwrap();
-            let mut process = Process(folder.command(&args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+            let mut process =
+                Process(folder.command(&args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
             std::thread::sleep(length.mul_f32(0.3 + 0.7 * random.f32()).min(Duration::from_secs(5)));
             interrupted += u32::from(process.0.try_wait().unwrap().is_none());
             drop(process);

@@ -36,8 +36,15 @@ pub(super) fn restore(world: &mut Snapshot, player: &str, backup: &Snapshot) -> 
     world.rows.players[seat.0 as usize] = PlayerRow { seat, ..then.clone() };
     world.rows.stacks.extend(regained);
     Ok(vec![
-        format!("{} goes back to tick {}. The game's own records stay as they are.", world.label(seat), backup.rows.clock.tick),
-        format!("They gain {}. Whatever of that is now elsewhere in the world is duplicated.", backup.list_items(gains)),
+        format!(
+            "{} goes back to tick {}. The game's own records stay as they are.",
+            world.label(seat),
+            backup.rows.clock.tick
+        ),
+        format!(
+            "They gain {}. Whatever of that is now elsewhere in the world is duplicated.",
+            backup.list_items(gains)
+        ),
         format!("They lose {}.", world.list_items(losses)),
     ])
 }
@@ -71,11 +78,18 @@ pub(super) fn prune(world: &mut Snapshot, unseen_for: Duration) -> Vec<String> {
     // Seats are numbered without gaps, and a game's records may name them. So each stays, for an account that has no key.
     for &seat in &pruned {
         let account = Account::named(&format!("pruned seat {}", seat.0));
-        world.rows.players[seat.0 as usize] = PlayerRow { seat, account, name: String::new(), body: None, profile: None };
+        world.rows.players[seat.0 as usize] =
+            PlayerRow { seat, account, name: String::new(), body: None, profile: None };
     }
     let is_theirs = |row: &mut StackRow| row.place.player().is_some_and(|player| pruned.contains(&player));
-    let lost: Vec<_> = world.rows.stacks.extract_if(.., is_theirs).map(|row| (row.item.guid, row.count.into())).collect();
-    lines.push(format!("{} of {} seats are emptied, which destroys {}.", pruned.len(), world.rows.players.len(), world.list_items(lost)));
+    let lost: Vec<_> =
+        world.rows.stacks.extract_if(.., is_theirs).map(|row| (row.item.guid, row.count.into())).collect();
+    lines.push(format!(
+        "{} of {} seats are emptied, which destroys {}.",
+        pruned.len(),
+        world.rows.players.len(),
+        world.list_items(lost)
+    ));
     lines
 }
 

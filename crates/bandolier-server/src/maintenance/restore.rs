@@ -13,7 +13,11 @@ use crate::{Record, WorldError};
 const KEPT_KINDS: [&str; 4] = [Standing::KIND, AddressBan::KIND, WhitelistIsOn::KIND, ServerKeys::KIND];
 
 /// With no name for a backup of the world as it is, it is a dry run.
-pub(super) fn restore(world: &Path, mut earlier: Snapshot, backup: Option<PathBuf>) -> Result<Report, MaintenanceError> {
+pub(super) fn restore(
+    world: &Path,
+    mut earlier: Snapshot,
+    backup: Option<PathBuf>,
+) -> Result<Report, MaintenanceError> {
     let (tick, seats) = (earlier.rows.clock.tick, earlier.rows.players.len());
     let mut lines = vec![format!("The backup is at tick {tick}, with {seats} seats.")];
     if world.symlink_metadata().is_err() {
@@ -33,9 +37,12 @@ pub(super) fn restore(world: &Path, mut earlier: Snapshot, backup: Option<PathBu
         if current.settings.game != earlier.settings.game {
             return Err(MaintenanceError::Impossible(format!("the backup is of the game {:?}", earlier.settings.game)));
         }
-        let (lost, newcomers) = (current.rows.clock.tick.0.saturating_sub(tick.0), current.rows.players.len().saturating_sub(seats));
+        let (lost, newcomers) =
+            (current.rows.clock.tick.0.saturating_sub(tick.0), current.rows.players.len().saturating_sub(seats));
         let lost = humantime::format_duration(std::time::Duration::from_secs(bandolier::Tick(lost).seconds() as u64));
-        lines.push(format!("That undoes {lost} of play, and {newcomers} newer seats. Bans, admins and the whitelist stay."));
+        lines.push(format!(
+            "That undoes {lost} of play, and {newcomers} newer seats. Bans, admins and the whitelist stay."
+        ));
         earlier.records.retain(|row| !KEPT_KINDS.contains(&&*row.kind));
         earlier.records.extend(current.records.iter().filter(|row| KEPT_KINDS.contains(&&*row.kind)).cloned());
     }

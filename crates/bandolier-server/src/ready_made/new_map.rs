@@ -16,10 +16,13 @@ const MAP_KINDS: [&str; 5] =
 pub(crate) fn replace_map(world: &mut Snapshot, setup: &WorldSetup) -> Result<Vec<String>, MaintenanceError> {
     let (game, name) = (&setup.game, &world.settings.game);
     if name != Game::NAME {
-        return Err(MaintenanceError::Impossible(format!("a map is for the ready-made world, and this is one of {name:?}")));
+        return Err(MaintenanceError::Impossible(format!(
+            "a map is for the ready-made world, and this is one of {name:?}"
+        )));
     }
     let mut new = capture::snapshot(game, &setup.names);
-    let (theirs, left): (Vec<_>, Vec<_>) = world.rows.stacks.iter().cloned().partition(|row| row.place.player().is_some());
+    let (theirs, left): (Vec<_>, Vec<_>) =
+        world.rows.stacks.iter().cloned().partition(|row| row.place.player().is_some());
     let built = world.rows.buildables.iter().map(|row| (row.item.guid, 1));
     let lost = world.list_items(left.iter().map(|row| (row.item.guid, row.count.into())).chain(built));
 
@@ -28,7 +31,12 @@ pub(crate) fn replace_map(world: &mut Snapshot, setup: &WorldSetup) -> Result<Ve
         index.map_or(Vec3::ZERO, |index| game.spawn_points[index])
     };
     let at_spawn_point = |row: &PlayerRow| PlayerRow {
-        body: row.body.map(|body| PlayerBody { position: spawn_point(row), velocity: Vec3::ZERO, grounded: false, ..body }),
+        body: row.body.map(|body| PlayerBody {
+            position: spawn_point(row),
+            velocity: Vec3::ZERO,
+            grounded: false,
+            ..body
+        }),
         ..row.clone()
     };
     new.rows.players = world.rows.players.iter().map(at_spawn_point).collect();
@@ -40,7 +48,10 @@ pub(crate) fn replace_map(world: &mut Snapshot, setup: &WorldSetup) -> Result<Ve
     new.records.extend(world.records.iter().filter(|row| !is_of_map(&row.kind, &row.key)).cloned());
     *world = new;
     Ok(vec![
-        format!("{} players keep what they wear and carry, and move to the new spawn points.", world.rows.players.len()),
+        format!(
+            "{} players keep what they wear and carry, and move to the new spawn points.",
+            world.rows.players.len()
+        ),
         format!("With the old map goes all that stood or lay on it: {lost}."),
     ])
 }

@@ -108,7 +108,7 @@ impl Replay<Game> {
 
     /// The same, from any source of bytes.
     pub fn read(from: impl Read + Send + 'static) -> Result<Self, RecordingError> {
-        Self::read_for(from, Game::new(Catalog::default(), Rules::standard()))
+        Self::read_any(from, Game::new(Catalog::default(), Rules::standard()))
     }
 }
 

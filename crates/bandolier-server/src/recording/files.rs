@@ -20,7 +20,11 @@ pub(crate) fn set_aside(path: &Path) -> Result<Option<PathBuf>, RecordingError> 
 fn last_number(path: &Path) -> std::io::Result<u32> {
     let entries = fs::read_dir(path.with_file_name("."))?.flatten().map(|entry| PathBuf::from(entry.file_name()));
     let earlier = entries.filter(|name| name.file_stem() == path.file_name());
-    Ok(earlier.filter_map(|name| name.extension()?.to_str()?.parse::<u32>().ok()).filter(|&it| it < 1 << 30).max().unwrap_or(0))
+    Ok(earlier
+        .filter_map(|name| name.extension()?.to_str()?.parse::<u32>().ok())
+        .filter(|&it| it < 1 << 30)
+        .max()
+        .unwrap_or(0))
 }
 
 /// An empty file that only its owner can read, and that is locked until it is closed. A pipe or a device is left as it is.

@@ -143,10 +143,11 @@ impl Start {
         let body = read_body(from, MAX_START_BYTES, place)?.ok_or_else(|| damaged(place, "is cut short"))?;
         // An empty list entry takes far more memory than file, so the variant and the count are looked at first.
         let head = postcard::take_from_bytes::<(u32, &str, usize)>(&body);
-        let is_plausible = head.is_ok_and(|((variant, _, items), _)| FIRST_FRAMES.contains(&variant) && items <= Catalog::MAX_ITEMS);
+        let is_plausible =
+            head.is_ok_and(|((variant, _, items), _)| FIRST_FRAMES.contains(&variant) && items <= Catalog::MAX_ITEMS);
         match is_plausible.then(|| decode(&body, place)).transpose()? {
             Some(Frame::Start(start)) => Ok((start, None)),
-Some(Frame::Resumed(start, bodies)) => Ok((start, Some(bodies))),
+            Some(Frame::Resumed(start, bodies)) => Ok((start, Some(bodies))),
             _ => Err(damaged(place, "is missing or has too many items")),
         }
     }

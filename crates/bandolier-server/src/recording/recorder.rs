@@ -1,9 +1,9 @@
 //! Writes a recording as a match runs, without ever making a tick wait for the disk.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
-use std::fmt;
 
 use bandolier::{Death, Edit, Event, PlayerId, TICK, Tick};
 use bandolier_net::PlayerInput;
@@ -156,7 +156,8 @@ impl<G: Simulation> Recorder<G> {
 
     /// Records the names that have been added since the last call. Call it before the tick is recorded.
     pub fn follow_names(&mut self, names: &Names) {
-        for (body, name) in names.iter().skip(self.names.iter().len()) {
+        let known = self.names.iter().len();
+        for (body, name) in names.iter().skip(known) {
             self.names.insert(body, name);
             self.writer.send(Job::Other(Frame::Name(body.0, name.to_owned())));
         }

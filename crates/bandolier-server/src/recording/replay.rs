@@ -126,13 +126,19 @@ impl<G: Simulation> Replay<G> {
     ///
     /// # Errors
     ///
-    /// If the file is foreign or newer, or its start is damaged.
+    /// If the file is foreign, newer or another game's, or its start is damaged.
     pub fn open_for(path: &Path, game: G) -> Result<Self, RecordingError> {
         Self::read_for(BufReader::new(File::open(path)?), game)
     }
 
     /// The same, from any source of bytes.
-    pub fn read_for(mut from: impl Read + Send + 'static, mut game: G) -> Result<Self, RecordingError> {
+    pub fn read_for(from: impl Read + Send + 'static, game: G) -> Result<Self, RecordingError> {
+        let replay = Self::read_any(from, game)?;
+        if replay.game_name == G::NAME { Ok(replay) } else { Err(RecordingError::OtherGame(replay.game_name)) }
+    }
+
+    /// Like [`read_for`](Self::read_for), but another game's match is shown without being recomputed.
+    pub fn read_any(mut from: impl Read + Send + 'static, mut game: G) -> Result<Self, RecordingError> {
         let is_older = format::read_preamble(&mut from)? < format::VERSION;
         let (start, resumed_bodies) = Start::read(&mut from)?;
         let (catalog, snapshot) = (Arc::new(start.catalog()?), start.snapshot()?);

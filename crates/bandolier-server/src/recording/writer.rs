@@ -55,7 +55,9 @@ impl Job {
     /// Roughly the memory that it holds.
     fn weight(&self) -> usize {
         let Self::Tick(record, story) = self else { return size_of::<Self>() };
-        size_of::<Self>() + record.inputs.iter().map(InputRecord::weight).sum::<usize>() + size_of_val(&story.events[..])
+        size_of::<Self>()
+            + record.inputs.iter().map(InputRecord::weight).sum::<usize>()
+            + size_of_val(&story.events[..])
     }
 }
 
@@ -147,7 +149,10 @@ impl Worker {
         Ok(())
     }
 
-    fn resume(&mut self, Resumption { catalog, roster, online: (seats, bodies) }: Resumption) -> Result<(), RecordingError> {
+    fn resume(
+        &mut self,
+        Resumption { catalog, roster, online: (seats, bodies) }: Resumption,
+    ) -> Result<(), RecordingError> {
         if self.out.get_ref().metadata()?.is_file() {
             self.write(&Frame::End)?;
             self.release()?;

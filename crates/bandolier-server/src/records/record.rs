@@ -66,7 +66,9 @@ impl OldRecord<'_> {
         let version = self.version;
         match version.cmp(&R::VERSION) {
             std::cmp::Ordering::Equal => serde_json::from_slice(self.json).map_err(|error| error.to_string()),
-            std::cmp::Ordering::Less => R::upgrade(self).ok_or_else(|| format!("version {version} has no upgrade")),
+            std::cmp::Ordering::Less => {
+                R::upgrade(self).ok_or_else(|| format!("`upgrade` gave nothing for version {version}"))
+            }
             std::cmp::Ordering::Greater => Err(format!("version {version} is from a later release of the game")),
         }
     }

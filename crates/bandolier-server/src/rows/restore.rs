@@ -38,9 +38,23 @@ pub(crate) fn restore<G: Simulation>(
     });
     let buildables = buildables.collect();
     let last_body = rows.buildables.iter().map(|row| row.body).fold(rows.clock.last_body, Ord::max);
+    let handed_over = census(&engine);
     let saved = Saved { engine, players: players.collect(), buildables, last_body, records };
     game.load(saved).map_err(|cause| WorldError::Damaged(cause.to_string()))?;
+    // Going on would write the game's own, empty engine over every item in the world.
+    if census(game.engine()) != handed_over {
+        return Err(WorldError::NotLoaded("the game's engine is not `Saved::engine`, as it was".to_owned()));
+    }
+    if let Some((body, _)) = game.engine().all_placed().find(|&(body, _)| game.body(body).is_none()) {
+        return Err(WorldError::NotLoaded(format!("body {} of `Saved::buildables` was not made", body.0)));
+    }
     Ok(waiting)
+}
+
+/// Enough to tell one engine from another.
+fn census(engine: &Engine) -> (Tick, [usize; 4]) {
+    let stacks = engine.players().map(|player| player.inventory().iter().count()).sum();
+    (engine.now(), [engine.players().count(), stacks, engine.ground().len(), engine.all_placed().count()])
 }
 
 fn restore_engine(engine: &mut Engine, rows: &Rows) -> Rows {

@@ -189,7 +189,12 @@ impl<G: Simulation> Service<G> {
         bans.filter_map(|(range, ban)| Some((range.parse().ok()?, ban.0))).collect()
     }
 
-    fn check_access(&mut self, from: ConnectionId, account: Account, ranges: &[(IpNet, Sanction)]) -> Result<(), String> {
+    fn check_access(
+        &mut self,
+        from: ConnectionId,
+        account: Account,
+        ranges: &[(IpNet, Sanction)],
+    ) -> Result<(), String> {
         let standing: Standing = self.records().get(&account).unwrap_or_default();
         if let Some(ban) = standing.ban.as_ref().and_then(Sanction::in_force) {
             return Err(format!("you are banned{ban}"));
@@ -217,7 +222,8 @@ impl<G: Simulation> Service<G> {
         if engine.players().filter(|player| !self.game.name(player.id()).is_empty()).count() >= self.policy.max_seats {
             return Err("this world has no room for new players".to_owned());
         }
-        let is_admitted = self.transport.remote_addr(from).is_none_or(|it| self.newcomers.admit(it.ip(), Instant::now()));
+        let is_admitted =
+            self.transport.remote_addr(from).is_none_or(|it| self.newcomers.admit(it.ip(), Instant::now()));
         if is_admitted { Ok(()) } else { Err("too many new players have come from your address: try later".to_owned()) }
     }
 }

@@ -128,5 +128,6 @@ fn help<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<Stri
     let commands: Vec<_> = service.commands.iter().filter(|it| is_admin || it.is_for_everyone).collect();
     let width = commands.iter().map(|command| command.usage().chars().count()).max().unwrap_or(0);
     let lines: String = commands.iter().map(|it| format!("{:width$}  {}\n", it.usage(), it.help)).collect();
-    Ok(lines + "A PLAYER is a seat such as #3, or a name, in double quotes if it has a space. A TIME is like 90s, 2h or 7d.")
+    Ok(lines
+        + "A PLAYER is a seat such as #3, or a name, in double quotes if it has a space. A TIME is like 90s, 2h or 7d.")
 }

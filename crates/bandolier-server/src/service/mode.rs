@@ -11,18 +11,26 @@ use crate::{Service, Simulation};
 /// [`Service::edit`] and [`Service::apply`] is recorded, as are its verdicts as [`Hooks`], so a replay doesn't need it.
 ///
 /// ```
-/// use bandolier::{Event, Hooks};
-/// use bandolier_server::{GameMode, Service};
-/// use bandolier_world::Input;
+/// use bandolier::{Event, Hooks, UseContext, Useable};
+/// use bandolier_server::{GameMode, Service, ServiceConfig};
+/// use bandolier_world::{Game, Input};
+///
+/// struct Bandage;
+///
+/// impl Useable for Bandage {
+///     fn commit(&self, using: &mut UseContext<'_>) {
+///         using.signal("heal", using.def().number("Heal_Amount").unwrap_or(0.0));
+///         using.consume();
+///     }
+/// }
 ///
 /// struct FirstAid;
 ///
 /// impl Hooks for FirstAid {}
 ///
 /// impl GameMode for FirstAid {
-///     // A bandage's useable signals what it heals.
 ///     fn turn(&mut self, service: &mut Service) {
-///         for event in service.game().events().to_vec() {
+///         for event in service.game().engine.events().to_vec() {
 ///             if let Event::Signal { player, value, .. } = event
 ///                 && let Some(body) = service.game().body(player)
 ///             {
@@ -30,6 +38,13 @@ use crate::{Service, Simulation};
 ///             }
 ///         }
 ///     }
+/// }
+///
+/// fn serve(mut game: Game) -> Result<(), Box<dyn std::error::Error>> {
+///     // The name is the `Useable` of the starter pack's Bandage, spelt as its file has it.
+///     assert_eq!(game.engine.add_useable("Consumeable", Bandage), 1);
+///     let service = Service::open(game, ServiceConfig::new("clinic.world"))?;
+///     Ok(service.run_mode(&*bandolier_server::stop_on_signals()?, &mut FirstAid)?)
 /// }
 /// ```
 pub trait GameMode<G: Simulation = Game>: Hooks {

@@ -35,7 +35,15 @@ impl ServiceConfig {
     /// The defaults, for a world at this path.
     pub fn new(world: impl Into<PathBuf>) -> Self {
         let listen = SocketAddr::new(Ipv4Addr::LOCALHOST.into(), DEFAULT_PORT);
-        Self { world: world.into(), listen, key: None, record: None, rotation: Rotation::default(), server: ServerConfig::default(), options: None }
+        Self {
+            world: world.into(),
+            listen,
+            key: None,
+            record: None,
+            rotation: Rotation::default(),
+            server: ServerConfig::default(),
+            options: None,
+        }
     }
 }
 
@@ -84,7 +92,9 @@ impl<G: Simulation> Service<G> {
         log_world(&world, &game, &store);
 
         let start_recording = |path: PathBuf| {
-            start_recording(&path, &mut game, &store).map(|it| it.rotating(rotation)).map_err(|cause| StartError::Recording(path, cause))
+            start_recording(&path, &mut game, &store)
+                .map(|it| it.rotating(rotation))
+                .map_err(|cause| StartError::Recording(path, cause))
         };
         let (recorder, address) = (record.map(start_recording).transpose()?, Some(listener.local_addr()));
         Ok(Self { address, ..Self::from_parts(game, Some(store), recorder, listener, server) })

@@ -44,6 +44,9 @@ pub enum WorldError {
         /// The name of the game that opened it.
         expected: &'static str,
     },
+    /// The game's [`load`](crate::Simulation::load) has a fault that would have lost what is described.
+    #[error("the game's `Simulation::load` is at fault: {0}")]
+    NotLoaded(String),
     /// It has no bytes. A new world never is empty, so this one was lost, as by a copy onto a full disk.
     #[error("it is empty: put a backup in its place, or delete it to start a new world")]
     Empty,

@@ -6,6 +6,7 @@ mod files;
 mod fixtures;
 mod hooks;
 mod levels;
+mod loading;
 mod missing_mods;
 mod modes;
 mod recordings;

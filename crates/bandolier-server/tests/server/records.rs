@@ -92,7 +92,21 @@ fn one_that_does_not_decode_is_kept_through_any_change_and_comes_back() {
 }
 
 #[test]
-fn so_is_a_body_of_the_ready_made_world() {
+fn one_that_waits_is_not_started_afresh_until_the_game_has_dealt_with_it() {
+    let folder = scored();
+    with_records(&folder, |records| {
+        assert!(records.update(&ASH, |_: &mut Misread| ()).unwrap_err().to_string().contains("waits"));
+        let old: Vec<_> =
+            records.waiting_of::<Misread>().map(|(key, old)| (key.to_owned(), old.read::<u32>())).collect();
+        assert_eq!(old, [("0".to_owned(), Some(5)), ("1".to_owned(), Some(6))]);
+        records.discard_waiting::<Misread>();
+        records.update(&ASH, |_: &mut Misread| ()).unwrap();
+    });
+    assert_eq!(counts(&folder, "score"), (1, 0));
+}
+
+#[test]
+fn a_body_of_the_ready_made_world_waits_too() {
     let folder = Folder::new();
     let blocks = folder.open(playground()).close().world.blocks().count();
     let edit = |from: &str, to: &str| {

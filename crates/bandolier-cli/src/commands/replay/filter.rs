@@ -131,14 +131,18 @@ fn target_of(event: &Event) -> Option<BodyId> {
 }
 
 fn parse_since(text: &str) -> Result<SystemTime, &'static str> {
-    let ago = humantime::parse_duration(text).map(|it| SystemTime::now().checked_sub(it).unwrap_or(SystemTime::UNIX_EPOCH));
+    let ago =
+        humantime::parse_duration(text).map(|it| SystemTime::now().checked_sub(it).unwrap_or(SystemTime::UNIX_EPOCH));
     // A date may lack its seconds, or its whole time.
-    let date = || ["", ":00", " 00:00:00"].iter().find_map(|rest| humantime::parse_rfc3339_weak(&format!("{text}{rest}")).ok());
+    let date = || {
+        ["", ":00", " 00:00:00"].iter().find_map(|rest| humantime::parse_rfc3339_weak(&format!("{text}{rest}")).ok())
+    };
     ago.ok().or_else(date).ok_or("expected a while such as 12h, or a time in UTC such as '2026-03-01 22:00'")
 }
 
 fn parse_near(text: &str) -> Result<(Vec3, f32), &'static str> {
-    let numbers = text.split(',').map(|part| part.trim_matches(['[', ']', ' ']).parse().ok().filter(|it: &f32| it.is_finite()));
+    let numbers =
+        text.split(',').map(|part| part.trim_matches(['[', ']', ' ']).parse().ok().filter(|it: &f32| it.is_finite()));
     match numbers.collect::<Option<Vec<_>>>().as_deref() {
         Some(&[x, y, z]) => Ok((Vec3::new(x, y, z), DEFAULT_RADIUS)),
         Some(&[x, y, z, radius]) if radius >= 0.0 => Ok((Vec3::new(x, y, z), radius)),

@@ -26,7 +26,13 @@ impl Teller {
     }
 
     /// Call it after every tick.
-    pub(super) fn tell(&mut self, tick: Tick, replay: &Replay, filter: &Filter, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn tell(
+        &mut self,
+        tick: Tick,
+        replay: &Replay,
+        filter: &Filter,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         self.labels.observe_replay(replay);
         if !filter.shows_tick(replay) {
             return Ok(());
@@ -49,7 +55,9 @@ impl Teller {
                 continue;
             }
             match &mut self.timeline {
-                Some(timeline) => timeline.write_sentence(tick, sentence(tick, event, position, replay, &self.labels), out)?,
+                Some(timeline) => {
+                    timeline.write_sentence(tick, sentence(tick, event, position, replay, &self.labels), out)?
+                }
                 None => writeln!(out, "{}", json!(object(tick, event, position, replay, &self.labels)))?,
             }
         }
@@ -60,7 +68,8 @@ impl Teller {
 fn sentence(tick: Tick, event: &Event, position: Option<Vec3>, replay: &Replay, labels: &Labels) -> Sentence {
     let mut sentence = Sentence::of(tick, event, labels);
     if let (Some(_), Some(actor)) = (replay.time(), event.actor()) {
-        let place = position.filter(|_| event.position().is_none()).map(|feet| format!(" at {feet:.0}")).unwrap_or_default();
+        let place =
+            position.filter(|_| event.position().is_none()).map(|feet| format!(" at {feet:.0}")).unwrap_or_default();
         let separator = if sentence.detail.is_empty() { "" } else { "; " };
         sentence.detail += &format!("{separator}seat #{}{place}", actor.0);
     }

@@ -137,7 +137,9 @@ impl Config {
             policy,
             rotation,
             rcon_password: file.rcon_password,
-            backups: file.backup_every.map(|period| (period.0, folder, file.backups_kept.unwrap_or(DEFAULT_BACKUPS_KEPT))),
+            backups: file
+                .backup_every
+                .map(|period| (period.0, folder, file.backups_kept.unwrap_or(DEFAULT_BACKUPS_KEPT))),
             map: Some(ScenarioFile::parse(title, &map)?),
             has_rules: file.rules.is_some(),
             has_kit: file.kit.is_some(),

@@ -27,7 +27,8 @@ pub(super) struct RemoteArgs {
 impl RemoteArgs {
     /// RCON's password, if it is on. Ask before any file is made.
     pub(super) fn rcon_password(&self, config: &Config) -> Result<Option<String>> {
-        let missing = || format!("--rcon needs a password: set {RCON_PASSWORD_VARIABLE}, or rcon_password in the config file");
+        let missing =
+            || format!("--rcon needs a password: set {RCON_PASSWORD_VARIABLE}, or rcon_password in the config file");
         self.rcon.map(|_| config.rcon_password().with_context(missing)).transpose()
     }
 

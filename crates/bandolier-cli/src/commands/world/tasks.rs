@@ -57,13 +57,15 @@ impl TaskArgs {
     pub(super) fn run(&self, world: &Path, as_json: bool) -> Result<bool> {
         let (lines, backup) = match (self.task()?, &self.backup_into) {
             (Some(task), _) => {
-                let report = maintain(world, &task, self.dry_run).with_context(|| format!("can't change {}", world.display()))?;
+                let report = maintain(world, &task, self.dry_run)
+                    .with_context(|| format!("can't change {}", world.display()))?;
                 (report.lines, report.backup)
             }
             (None, Some(folder)) => {
                 let backups = Backups::new(world, folder, self.keep);
                 let outcome = if self.dry_run { backups.plan().map_err(Into::into) } else { backups.make() };
-                let (new, old) = outcome.with_context(|| format!("can't back up {} into {}", world.display(), folder.display()))?;
+                let (new, old) =
+                    outcome.with_context(|| format!("can't back up {} into {}", world.display(), folder.display()))?;
                 let deleted = old.iter().map(|path| format!("{} goes.", path.display()));
                 ([format!("The new backup is {}.", new.display())].into_iter().chain(deleted).collect(), None)
             }

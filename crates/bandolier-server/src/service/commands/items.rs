@@ -10,7 +10,12 @@ use crate::{Service, Simulation};
 pub(super) fn commands<G: Simulation>() -> Vec<ConsoleCommand<G>> {
     vec![
         ConsoleCommand::new("inventory", "PLAYER", "what a player wears and carries, online or not", inventory),
-        ConsoleCommand::new("give", "PLAYER ITEM [COUNT]", "create items; then quality=N dye=RRGGBB proof=HEX state=HEX", give),
+        ConsoleCommand::new(
+            "give",
+            "PLAYER ITEM [COUNT]",
+            "create items; then quality=N dye=RRGGBB proof=HEX state=HEX",
+            give,
+        ),
         ConsoleCommand::new("take", "PLAYER ITEM [COUNT]", "destroy carried items, by default all of them", take),
         ConsoleCommand::new("tp", "PLAYER X Y Z | OTHER", "move a player to a point, or to another player", teleport),
         ConsoleCommand::new("boost", "PLAYER [on|off]", "the Olympic boost, which throws further", boost),
@@ -78,10 +83,13 @@ fn teleport<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<
         body.map(|body| (player, body)).ok_or_else(|| format!("{} is not online", service.label(player)))
     };
     // As `list` shows a position, it has brackets and commas.
-    let number = |text: &str| text.trim_matches(['[', ']', ',']).parse().map_err(|_| format!("`{text}` is not a number"));
+    let number =
+        |text: &str| text.trim_matches(['[', ']', ',']).parse().map_err(|_| format!("`{text}` is not a number"));
     let ((player, body), to) = match call.arguments()[..] {
         [player, x, y, z] => (body_of(player)?, Vec3::new(number(x)?, number(y)?, number(z)?)),
-        [player, other] => (body_of(player)?, service.game.body(body_of(other)?.1).ok_or("they have no body")?.position),
+        [player, other] => {
+            (body_of(player)?, service.game.body(body_of(other)?.1).ok_or("they have no body")?.position)
+        }
         _ => return Err(call.usage()),
     };
     if !to.is_finite() {

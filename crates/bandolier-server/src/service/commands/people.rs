@@ -14,12 +14,22 @@ pub(super) fn commands<G: Simulation>() -> Vec<ConsoleCommand<G>> {
     vec![
         ConsoleCommand::new("kick", "PLAYER [REASON]", "end a connection; they can join again", kick),
         ConsoleCommand::new("ban", "PLAYER [TIME] [REASON]", "keep an account out, for good or for a time", ban),
-        ConsoleCommand::new("banip", "PLAYER|ADDRESS [TIME] [REASON]", "the same for an address or a range", ban_address),
+        ConsoleCommand::new(
+            "banip",
+            "PLAYER|ADDRESS [TIME] [REASON]",
+            "the same for an address or a range",
+            ban_address,
+        ),
         ConsoleCommand::new("unban", "PLAYER|ADDRESS", "lift a ban", unban),
         ConsoleCommand::new("mute", "PLAYER [TIME] [REASON]", "keep an account out of chat", mute),
         ConsoleCommand::new("unmute", "PLAYER", "let it speak again", unmute),
         ConsoleCommand::new("bans", "", "the bans and mutes in force", bans),
-        ConsoleCommand::new("whitelist", "[on|off|add|remove PLAYER]", "let in only these accounts, and admins", whitelist),
+        ConsoleCommand::new(
+            "whitelist",
+            "[on|off|add|remove PLAYER]",
+            "let in only these accounts, and admins",
+            whitelist,
+        ),
         ConsoleCommand::new("admin", "[add|remove PLAYER]", "who may give all these commands in chat", admin),
     ]
 }
@@ -71,7 +81,8 @@ fn kick<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<Stri
     let player = service.find_player(player)?;
     let label = service.label(player);
     let connection = service.server.connection_of(player).ok_or_else(|| format!("{label} is not online"))?;
-    let goodbye = if reason.is_empty() { Goodbye::Kicked } else { Goodbye::Refused(format!("kicked: {}", reason.join(" "))) };
+    let goodbye =
+        if reason.is_empty() { Goodbye::Kicked } else { Goodbye::Refused(format!("kicked: {}", reason.join(" "))) };
     service.server.disconnect(connection, goodbye);
     Ok(format!("kicked {label}"))
 }

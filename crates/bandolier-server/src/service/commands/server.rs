@@ -27,7 +27,12 @@ pub(super) fn commands<G: Simulation>() -> Vec<ConsoleCommand<G>> {
         ConsoleCommand::new("say", "TEXT", "announce something to everyone", say),
         ConsoleCommand::new("reload", "", "read the item files and the rules again", reload),
         ConsoleCommand::new("backup", "FILE", "copy the world to a new file", backup),
-        ConsoleCommand::new("stop", "[TIME [REASON] | cancel]", "save everything and stop, now or after warnings", stop),
+        ConsoleCommand::new(
+            "stop",
+            "[TIME [REASON] | cancel]",
+            "save everything and stop, now or after warnings",
+            stop,
+        ),
     ]
 }
 
@@ -36,7 +41,8 @@ fn list<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<Stri
     let Service { game, server, transport, .. } = &*service;
     let lines = game.engine().online().iter().filter_map(|&id| {
         let (player, connection) = (game.engine().player(id)?, server.connection_of(id));
-        let (mut line, body) = (format!("\n{}  {:.8}", service.label(id), player.account()), game.body(player.body()?)?);
+        let (mut line, body) =
+            (format!("\n{}  {:.8}", service.label(id), player.account()), game.body(player.body()?)?);
         if let Some(address) = connection.and_then(|it| transport.remote_addr(it)) {
             line += &format!("  {address}");
         }
