@@ -54,8 +54,8 @@ class OwnersTools(unittest.TestCase):
             self.assertTrue(client.run("list").startswith(f"{BOTS} online\n"))
             self.assertEqual(client.run("say", "hello"), f"said to {BOTS} online")
             self.assertIn("whitelist", client.run("help"))
-        with self.assertRaises(WrongPassword), Client(HOST, self.ports["RCON"], passwd="guess", timeout=60):
-            pass
+        with Client(HOST, self.ports["RCON"], timeout=60) as client, self.assertRaises(WrongPassword):
+            client.login("guess")
 
     def test_a2s(self):
         address = (HOST, self.ports["queries"])

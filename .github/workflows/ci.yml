@@ -18,6 +18,7 @@ jobs:
           # The API is compared with that of an earlier release.
           fetch-depth: 0
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: |

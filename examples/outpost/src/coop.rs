@@ -65,7 +65,8 @@ impl GameMode<Outpost> for Coop {
                 Event::Joined { player, .. } => reward(service, player, 0),
                 Event::PickedUp { player, item, count, .. } if Some(item) == tooth => {
                     // This can fail, if they died in the same tick.
-                    if service.edit(Edit::Take { player, which: item.into(), count }).is_ok() {
+                    let is_handed_in = service.edit(Edit::Take { player, which: item.into(), count }).is_ok();
+                    if is_handed_in {
                         reward(service, player, count * EXPERIENCE_FOR_A_TOOTH);
                     }
                 }

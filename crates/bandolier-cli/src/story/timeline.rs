@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::SystemTime;
 
 use anstream::{AutoStream, ColorChoice};
-use bandolier::{Event, Tick};
+use bandolier::Tick;
 use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
@@ -48,10 +48,6 @@ impl Timeline {
     /// How many events were not shown.
     pub(crate) fn folded(&self) -> usize {
         self.folded
-    }
-
-    pub(crate) fn write(&mut self, tick: Tick, event: &Event, labels: &Labels, out: &mut impl Write) -> io::Result<()> {
-        self.write_sentence(tick, Sentence::of(tick, event, labels), out)
     }
 
     pub(crate) fn write_sentence(&mut self, tick: Tick, sentence: Sentence, out: &mut impl Write) -> io::Result<()> {

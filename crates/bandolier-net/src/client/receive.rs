@@ -1,6 +1,6 @@
 //! Applying the server's updates and snapshots to a session.
 
-use bandolier::{Event, GroundStack, Projectile, Tick, Ticks};
+use bandolier::{Audience, Event, GroundStack, Projectile, Tick, Ticks};
 
 use super::Session;
 use super::session::LinkState;
@@ -131,11 +131,11 @@ impl<R: Replica> Session<R> {
         }
 
         for _ in 0..reader.read::<u8>()? {
-            let Some(cue) = reader.read_if_sane(items)? else {
+            let Some(cue) = reader.read_if_sane::<Event>(items)? else {
                 self.stats.skipped += 1;
                 continue;
             };
-            if !matches!(cue, Event::UseStarted { .. } | Event::Noise { .. }) {
+            if !matches!(cue.audience(), Audience::Onlookers(_) | Audience::Listeners { .. }) {
                 return Err(Malformed);
             }
             if self.apply_event(&cue, tick) {

@@ -60,7 +60,8 @@ impl Start {
         for &seat in &self.online {
             let unknown = || RecordingError::Damaged("it starts with an unknown player".to_owned());
             let account = game.engine().player(PlayerId(seat)).ok_or_else(unknown)?.account();
-            game.join(account, &game.name(PlayerId(seat)).to_owned());
+            let name = game.name(PlayerId(seat)).to_owned();
+            game.join(account, &name);
         }
         game.engine_mut().discard_pending_events();
         Ok(())

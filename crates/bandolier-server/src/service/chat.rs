@@ -61,7 +61,7 @@ impl<G: Simulation> Service<G> {
             }
         }
         if let Some(command) = text.strip_prefix('/') {
-            let answer = self.call(Caller::Player(player), command).without_waiting();
+            let answer = self.call(Caller::Player(player), command, None).without_waiting();
             self.tell(player, &answer);
         } else if !text.is_empty() {
             self.check_not_muted(player)?;

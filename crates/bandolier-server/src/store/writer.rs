@@ -84,7 +84,9 @@ impl Writer {
     pub(super) fn send(&mut self, job: Job) {
         self.sent += 1;
         // If the thread has ended, `finish` says why.
-        _ = self.running.as_ref().map(|(jobs, _)| jobs.send(job));
+        if let Some((jobs, _)) = &self.running {
+            _ = jobs.send(job);
+        }
     }
 
     /// Waits until the file at the world's path holds every save by itself, or the disk has had its last chance.

@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 use std::thread;
 
-use bandolier::{PlayerId, Reload};
 use bandolier::support::printable;
+use bandolier::{PlayerId, Reload};
 
 type SlowWork = Box<dyn FnOnce() -> Result<String, String> + Send>;
 
@@ -38,7 +38,10 @@ impl Call {
         let (name, text) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let name = if name.is_empty() { "help".to_owned() } else { name.to_lowercase() };
         let (usage, is_query, loaded, slow_work) = Default::default();
-        (name, Self { caller, text: text.trim().to_owned(), arguments: words(text), usage, is_query, loaded, slow_work })
+        (
+            name,
+            Self { caller, text: text.trim().to_owned(), arguments: words(text), usage, is_query, loaded, slow_work },
+        )
     }
 
     /// Who gave it.
