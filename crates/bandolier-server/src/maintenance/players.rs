@@ -35,16 +35,14 @@ pub(super) fn restore(world: &mut Snapshot, player: &str, backup: &Snapshot) -> 
     let (gains, losses) = (surplus(&regained, &lost), surplus(&lost, &regained));
     world.rows.players[seat.0 as usize] = PlayerRow { seat, ..then.clone() };
     world.rows.stacks.extend(regained);
+    let risk = if gains.is_empty() { "" } else { " Whatever of that is now elsewhere in the world is duplicated." };
     Ok(vec![
         format!(
             "{} goes back to tick {}. The game's own records stay as they are.",
             world.label(seat),
             backup.rows.clock.tick
         ),
-        format!(
-            "They gain {}. Whatever of that is now elsewhere in the world is duplicated.",
-            backup.list_items(gains)
-        ),
+        format!("They gain {}.{risk}", backup.list_items(gains)),
         format!("They lose {}.", world.list_items(losses)),
     ])
 }
