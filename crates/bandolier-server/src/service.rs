@@ -27,8 +27,8 @@ use bandolier::{Edit, Hooks, PlayerId, Refusal, Reload, Tick, Ticks};
 use bandolier_net::{Goodbye, Notice, Server, ServerConfig, Transport};
 use bandolier_world::Game;
 
-use self::access::Newcomers;
 pub(crate) use self::access::{AddressBan, LastSeen, Standing, WhitelistIsOn};
+use self::access::{LoginCheck, Newcomers};
 pub use self::commands::{Call, Caller, ConsoleCommand};
 use self::commands::{Countdown, Invitations};
 pub use self::console::Console;
@@ -60,6 +60,7 @@ pub struct Service<G: Simulation = Game> {
     policy: Policy,
     /// Unless the game's own code answers logins.
     admits_by_itself: bool,
+    login_checks: Vec<LoginCheck<G>>,
     newcomers: Newcomers,
     commands: Vec<ConsoleCommand<G>>,
     requests: Requests,
@@ -114,6 +115,7 @@ impl<G: Simulation> Service<G> {
             address: None,
             policy: Policy::default(),
             admits_by_itself,
+            login_checks: Vec::new(),
             newcomers: Newcomers::default(),
             commands: commands::built_in(),
             requests: Requests::new(),

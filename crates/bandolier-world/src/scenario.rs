@@ -45,7 +45,7 @@ use bandolier::skins::EconomyKey;
 use bandolier_level::Level;
 pub use error::ScenarioError;
 pub use map::Map;
-pub use script::{RefusedStep, Script, StepSource};
+pub use script::{Chat, RefusedStep, Script, StepSource};
 
 use self::error::Fault;
 use self::items::Items;

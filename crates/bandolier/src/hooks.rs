@@ -4,6 +4,7 @@
 //! answers. Each answer is kept as a [`Decision`], which is how a recording replays without them.
 
 mod decision;
+mod facts;
 mod referee;
 mod view;
 

@@ -1,11 +1,14 @@
 //! What players, bodies and items are called in output.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use bandolier::items::{Catalog, ItemId, Payload};
-use bandolier::{BodyId, Damage, Event, MannequinPose, Millis, PlayerId, ProjectileId};
+use bandolier::{BodyId, Damage, Event, Millis, PlayerId};
 use bandolier_server::Replay;
+use bandolier_server::json::Naming;
+pub(crate) use bandolier_server::json::stance;
 use bandolier_world::scenario::Names;
 use bandolier_world::{Game, World};
 
@@ -78,7 +81,7 @@ impl Labels {
     }
 
     pub(crate) fn item(&self, item: ItemId) -> &str {
-        self.catalog.get(item).map_or("an unknown item", |def| &def.name)
+        Naming::item(self, item)
     }
 
     /// The radius of the cloud around a thrown item, and how long that lasts if it ever ends.
@@ -88,11 +91,6 @@ impl Labels {
             Payload::Distraction { smoke_radius, .. } if smoke_radius > 0.0 => Some((smoke_radius, def.fuse)),
             _ => None,
         }
-    }
-
-    /// Its thrower and which of their throws it was: `raider/1`.
-    pub(crate) fn projectile(&self, projectile: ProjectileId) -> String {
-        format!("{}/{}", self.player(projectile.thrower), u64::from(projectile.serial) + 1)
     }
 
     /// Every label of a player or a body, in no order.
@@ -119,12 +117,16 @@ fn body_label(body: BodyId, what: &str, names: &Names) -> String {
     names.name(body).map_or_else(|| format!("{what} #{}", body.0), str::to_owned)
 }
 
-/// A pose's stance, as a scenario file spells it.
-pub(crate) fn stance(pose: MannequinPose) -> String {
-    match pose.stance() {
-        MannequinPose::T => "t".to_owned(),
-        MannequinPose::CLASSIC => "classic".to_owned(),
-        MannequinPose::LIE => "lie".to_owned(),
-        MannequinPose(other) => other.to_string(),
+impl Naming for Labels {
+    fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    fn player(&self, player: PlayerId) -> Cow<'_, str> {
+        Self::player(self, player).into()
+    }
+
+    fn body(&self, body: BodyId) -> Cow<'_, str> {
+        Self::body(self, body).into()
     }
 }

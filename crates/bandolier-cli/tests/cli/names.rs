@@ -86,7 +86,7 @@ fn the_fields_of_every_event() {
     assert_eq!(
         unseen,
         ["signal", "projectile_launched"],
-        "each event needs a form in `story/json.rs`, and a scenario here"
+        "each event needs a form in the server's `json.rs`, and a scenario here"
     );
     insta::assert_snapshot!("event_fields", shapes.show());
 }

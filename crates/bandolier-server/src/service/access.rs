@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use bandolier::{Account, PlayerId};
-use bandolier_net::{Admission, ConnectionId, Goodbye};
+use bandolier_net::{Admission, ConnectionId, Goodbye, PendingLogin};
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,8 @@ const NEWCOMERS_AN_HOUR: u32 = 20;
 const HOUR: Duration = Duration::from_secs(3600);
 /// A hundred years.
 const LONGEST_SANCTION: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+
+pub(super) type LoginCheck<G> = Arc<dyn Fn(&mut Service<G>, &PendingLogin) -> Result<(), String> + Send + Sync>;
 
 /// What the owner has decided about one account.
 #[derive(Default, Serialize, Deserialize)]
@@ -130,6 +133,14 @@ impl<G: Simulation> Service<G> {
         if let Caller::Player(player) = caller { self.standing_of(player).is_admin } else { true }
     }
 
+    /// Adds a check that every login must pass, after the bans and the whitelist. Its error is shown to the player.
+    pub fn add_login_check(
+        &mut self,
+        check: impl Fn(&mut Self, &PendingLogin) -> Result<(), String> + Send + Sync + 'static,
+    ) {
+        self.login_checks.push(Arc::new(check));
+    }
+
     pub(super) fn check_not_muted(&mut self, player: PlayerId) -> Result<(), String> {
         let mute = self.standing_of(player).mute;
         mute.as_ref().and_then(Sanction::in_force).map_or(Ok(()), |mute| Err(format!("you are muted{mute}")))
@@ -141,7 +152,10 @@ impl<G: Simulation> Service<G> {
         let ranges = if fresh.is_empty() { Vec::new() } else { self.banned_ranges() };
         for login in fresh {
             let (connection, account) = (login.connection, login.account);
-            match self.check_access(connection, account, &ranges).and_then(|()| self.check_room(connection, account)) {
+            let verdict = (self.check_access(connection, account, &ranges))
+                .and_then(|()| self.login_checks.clone().iter().try_for_each(|check| check(self, &login)))
+                .and_then(|()| self.check_room(connection, account));
+            match verdict {
                 Err(reason) => {
                     tracing::info!(%account, "{:?} may not join: {reason}", login.login.name);
                     self.server.answer(connection, Admission::Refuse(reason));

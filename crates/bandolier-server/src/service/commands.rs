@@ -83,8 +83,19 @@ pub(super) fn built_in<G: Simulation>() -> Vec<ConsoleCommand<G>> {
 impl<G: Simulation> Service<G> {
     /// Adds a command, or replaces the one of the same name.
     pub fn add_command(&mut self, command: ConsoleCommand<G>) {
-        self.commands.retain(|known| known.name != command.name);
+        self.remove_command(&command.name);
         self.commands.push(command);
+    }
+
+    /// Removes the command of this name, if there is one.
+    pub fn remove_command(&mut self, name: &str) {
+        let name = name.to_lowercase();
+        self.commands.retain(|known| known.name != name);
+    }
+
+    /// The name of every command.
+    pub fn command_names(&self) -> impl Iterator<Item = &str> {
+        self.commands.iter().map(|command| command.name.as_str())
     }
 
     /// Runs one line of the console at once, and returns the answer, which is safe to print. Try `help`.

@@ -268,6 +268,7 @@ pub(super) enum Action {
     Join {},
     Disconnect {},
     Reconnect {},
+    Chat { text: String, admin: Option<bool> },
 }
 
 impl Action {

@@ -7,7 +7,7 @@ mod refusals;
 
 use std::collections::VecDeque;
 
-use bandolier::{Account, Action, Command, Event, PlayerId, Tick};
+use bandolier::{Account, Action, Command, Event, Hooks, PlayerId, Tick};
 use bandolier_dat::Lines;
 use glam::Vec3;
 
@@ -31,7 +31,20 @@ pub struct Script {
     actors: Vec<Actor>,
     scene: Scene,
     tracer: Tracer,
+    chat: Vec<Chat>,
     last_tick: Tick,
+}
+
+/// What a `chat` step types. It is no input to a game, but a server's own code may answer it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Chat {
+    /// Who types it.
+    pub player: PlayerId,
+    /// The line. One that starts with `/` is a command.
+    pub text: String,
+    /// Whether they count as an admin for this line.
+    pub is_admin: bool,
 }
 
 /// What steps refer to.
@@ -81,7 +94,7 @@ impl Script {
         }
         map.game.log_inputs();
         let scene = Scene { names: map.names.clone(), litter: Litter::new(&map.game.engine) };
-        Ok(Self { actors, scene, tracer: Tracer::default(), last_tick })
+        Ok(Self { actors, scene, tracer: Tracer::default(), chat: Vec::new(), last_tick })
     }
 
     /// The last tick to run, counting from 0.
@@ -101,6 +114,11 @@ impl Script {
 
     /// Applies the steps that are due, in file order, and runs one tick. Returns the `give` steps that found no room.
     pub fn tick(&mut self, game: &mut Game) -> Vec<Event> {
+        self.tick_with(game, &mut ())
+    }
+
+    /// The same, under hooks.
+    pub fn tick_with(&mut self, game: &mut Game, hooks: &mut dyn Hooks) -> Vec<Event> {
         let (now, mut refusals) = (game.engine.now(), Vec::new());
         let seats = (0..).map(PlayerId).zip(&self.actors);
         let mut due: Vec<_> = seats
@@ -122,10 +140,15 @@ impl Script {
                 _ = game.apply(Input::Steer(player, steer));
             }
         }
-        game.tick();
+        game.tick_with(hooks);
         self.observe(game);
         self.tracer.refused.splice(..0, refused_steps);
         refusals
+    }
+
+    /// Takes the lines that `chat` steps have typed since the last call.
+    pub fn take_chat(&mut self) -> Vec<Chat> {
+        std::mem::take(&mut self.chat)
     }
 
     /// Takes what one player does up to their own tick `now`, believing that they stand at `feet`.
@@ -172,6 +195,9 @@ impl Script {
         let Step { act, source, .. } = actor.steps.pop_front()?;
         if let Act::Primary { places } = &act {
             actor.presses.push_back(places.clone());
+        }
+        if let Act::Chat { text, is_admin } = &act {
+            self.chat.push(Chat { player, text: text.clone(), is_admin: *is_admin });
         }
         let input = act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.scene, game)?;
         if let Input::Command(_, command) = input {

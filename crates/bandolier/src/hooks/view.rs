@@ -76,6 +76,11 @@ impl<'a> View<'a> {
         self.scene.ground.get(id)
     }
 
+    /// Every stack on the ground.
+    pub fn ground(&self) -> impl ExactSizeIterator<Item = &'a GroundStack> + use<'a> {
+        self.scene.ground.all()
+    }
+
     pub(crate) fn obstacles(self) -> Obstacles<'a, impl Fn(BodyId, Option<TargetKind>) -> bool> {
         self.scene.bodies.obstacles(self.geometry)
     }

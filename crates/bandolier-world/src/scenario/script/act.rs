@@ -31,6 +31,7 @@ pub(super) enum Act {
     Give(Item, u32),
     Join { late: bool },
     Leave,
+    Chat { text: String, is_admin: bool },
 }
 
 #[derive(Debug)]
@@ -86,6 +87,7 @@ impl Act {
             Action::Join {} => Self::Join { late: true },
             Action::Reconnect {} => Self::Join { late: false },
             Action::Disconnect {} => Self::Leave,
+            Action::Chat { text, admin } => Self::Chat { text: text.clone(), is_admin: *admin == Some(true) },
         })
     }
 
@@ -96,7 +98,7 @@ impl Act {
 
     /// Whether it is a command whose outcome one of those could change.
     pub(super) fn is_queued(&self) -> bool {
-        !self.is_immediate() && !matches!(self, Self::Aim(_) | Self::Walk { .. } | Self::Jump)
+        !self.is_immediate() && !matches!(self, Self::Aim(_) | Self::Walk { .. } | Self::Jump | Self::Chat { .. })
     }
 
     pub(super) fn perform(
@@ -153,6 +155,7 @@ impl Act {
             Self::Give(item, count) => Some(Input::Give(id, item, count)),
             Self::Join { .. } => Some(Input::Join(player.account(), game.name(id).to_owned())),
             Self::Leave => Some(Input::Leave(id)),
+            Self::Chat { .. } => None,
         }
     }
 }
