@@ -1,5 +1,6 @@
 //! The bandolier command: scenarios, a server, and a bench for item files.
 
+mod behaviour;
 mod chart;
 mod commands;
 mod diagnostics;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use bandolier::blast::{clothing_armor, launch_speed};
-use bandolier::items::{BlastDef, Catalog, FindError, ItemDef, ItemId};
+use bandolier::items::{BlastDef, Catalog, FindError, FireDef, ItemDef, ItemId};
 use bandolier::{Falloff, Rules, TargetKind};
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use crate::numbers::{self, round_step, rounded};
 use crate::output::{self, Stdout, printable};
 use crate::rules_args::RulesArgs;
 use crate::target::{Target, damage_key, toughness};
-use crate::{out_file, table};
+use crate::{behaviour, out_file, table};
 
 /// Show what an explosive does to a target, and why
 ///
@@ -68,7 +68,8 @@ pub(crate) struct Args {
 struct Trial<'a> {
     rules: &'a Rules,
     explosive: &'a ItemDef,
-    blast: &'a BlastDef,
+    /// An incendiary has one that does nothing, as far as its fire reaches.
+    blast: BlastDef,
     target: Target,
     buildable: Option<&'a ItemDef>,
     worn: Vec<&'a ItemDef>,
@@ -83,6 +84,17 @@ struct Row {
     falloff: f64,
     armor: f64,
     launch_speed: f32,
+    #[serde(flatten)]
+    aftermath: Option<Aftermath>,
+}
+
+/// For an item that does more than go off once.
+#[derive(Serialize)]
+struct Aftermath {
+    bursts: u32,
+    fire_damage: u32,
+    /// Of every burst and the whole fire, to a target that stays where it is.
+    total_damage: u32,
 }
 
 #[derive(Serialize)]
@@ -145,7 +157,14 @@ impl<'a> Trial<'a> {
         let target_item = if let Named::Item(item) = named { Some(item) } else { None };
         warn_about(catalog, garments.iter().copied().chain(target_item).chain([item]));
 
-        let blast = blast_of(&catalog[item])?;
+        let blast = match (catalog[item].blast(), catalog[item].fire()) {
+            (None, Some(fire)) => {
+                let mut nothing = BlastDef::default();
+                nothing.range = fire.radius;
+                nothing
+            }
+            _ => blast_of(&catalog[item])?.clone(),
+        };
         let mut target = match named {
             Named::Kind(kind) => Target::bare(kind),
             Named::Item(item) => {
@@ -166,7 +185,7 @@ impl<'a> Trial<'a> {
     }
 
     fn row(&self, distance: f64) -> Row {
-        let hit = self.target.hit(self.rules, self.blast, distance);
+        let hit = self.target.hit(self.rules, &self.blast, distance);
         Row {
             damage: hit.damage,
             hits: hit.hits,
@@ -175,11 +194,21 @@ impl<'a> Trial<'a> {
             falloff: rounded(hit.exposure.falloff, 6),
             armor: rounded(hit.exposure.armor, 6),
             launch_speed: if self.target.kind.is_mobile() {
-                launch_speed(self.rules, self.blast, distance)
+                launch_speed(self.rules, &self.blast, distance)
             } else {
                 0.0
             },
+            aftermath: self.aftermath(distance, hit.damage),
         }
+    }
+
+    fn aftermath(&self, distance: f64, damage: u32) -> Option<Aftermath> {
+        let (bursts, fire) = (behaviour::bursts(self.explosive), self.explosive.fire());
+        let can_burn = self.target.kind.is_character() && !self.target.is_spared_by_pvp(self.rules);
+        let fire_damage =
+            fire.filter(|fire| can_burn && distance <= fire.radius.into()).map_or(0, FireDef::total_damage);
+        let total_damage = damage.saturating_mul(bursts).saturating_add(fire_damage);
+        (bursts > 1 || fire.is_some()).then_some(Aftermath { bursts, fire_damage, total_damage })
     }
 
     fn overview(&self) -> Overview {
@@ -189,7 +218,7 @@ impl<'a> Trial<'a> {
         Overview {
             range: self.blast.range,
             health: self.target.health,
-            lethal_radius: self.target.lethal_radius(self.rules, self.blast),
+            lethal_radius: self.target.lethal_radius(self.rules, &self.blast),
             rows: steps.chain([range]).map(|distance| self.row(distance)).collect(),
         }
     }
@@ -229,8 +258,11 @@ impl<'a> Trial<'a> {
     fn verdict(&self) -> String {
         let verb = if self.target.kind.is_character() { "kills" } else { "destroys it" };
         let best = self.row(0.0);
-        match (self.target.lethal_radius(self.rules, self.blast), self.target.health, best.hits) {
+        match (self.target.lethal_radius(self.rules, &self.blast), self.target.health, best.hits) {
             _ if self.target.is_spared_by_pvp(self.rules) => "PvP is off, so players take no damage.".into(),
+            _ if best.damage == 0 && best.aftermath.is_some_and(|it| it.fire_damage > 0) => {
+                "Only its fire does harm.".into()
+            }
             _ if best.damage == 0 => "It does no damage at any distance.".into(),
             (Some(radius), Some(health), _) => {
                 format!("Lethal radius {radius} m: one hit {verb} from {health} health.")
@@ -276,8 +308,12 @@ fn explain(trial: &Trial<'_>, distance: f64, out: &mut Stdout) -> io::Result<()>
     if row.launch_speed > 0.0 {
         lines.push(["Launch".into(), format!("{} m/s", rounded(row.launch_speed, 2)), "away from the centre".into()]);
     }
+    if let Some(Aftermath { bursts, fire_damage, total_damage }) = row.aftermath {
+        let sum = format!("{bursts} × {} + {fire_damage} of fire, to a target that stays where it is", row.damage);
+        lines.push(["In all".into(), total_damage.to_string(), sum]);
+    }
     table::write(&lines, table::NO_NUMBERS, out)?;
-    writeln!(out, "\n{}", trial.verdict())
+    conclude(trial, out)
 }
 
 fn tabulate(trial: &Trial<'_>, out: &mut Stdout) -> io::Result<()> {
@@ -294,5 +330,11 @@ fn tabulate(trial: &Trial<'_>, out: &mut Stdout) -> io::Result<()> {
     let mut rows = vec![["Distance", "Falloff", "Damage", "Hits", "Launch"].map(String::from)];
     rows.extend(trial.overview().rows.iter().map(cells));
     table::write(&rows.iter().map(|row| &row[..columns]).collect::<Vec<_>>(), 0, out)?;
-    writeln!(out, "\n{}", trial.verdict())
+    conclude(trial, out)
+}
+
+fn conclude(trial: &Trial<'_>, out: &mut Stdout) -> io::Result<()> {
+    writeln!(out, "\n{}", trial.verdict())?;
+    let more = behaviour::in_words(trial.explosive);
+    if more.is_empty() { Ok(()) } else { writeln!(out, "A hit is one blast. Besides: {}.", more.join(", ")) }
 }

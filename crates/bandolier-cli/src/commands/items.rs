@@ -131,7 +131,9 @@ fn show(row: &Row<'_>, def: &ItemDef, out: &mut Stdout) -> io::Result<()> {
     }));
     table::write(&rows, table::NO_NUMBERS, out)?;
 
-    let is_setting = |key: &str| row.settings.iter().any(|setting| setting.key.eq_ignore_ascii_case(key));
+    let is_setting = |key: &str| {
+        row.settings.iter().any(|setting| setting.key.split('.').next().is_some_and(|it| it.eq_ignore_ascii_case(key)))
+    };
     let others: Vec<_> = def.keys().map(|(key, _)| key).filter(|key| !is_setting(key)).collect();
     if !others.is_empty() {
         writeln!(out, "\nNot read by the rules: {}", printable(&others.join(", ")))?;
@@ -160,6 +162,7 @@ fn summary(def: &ItemDef) -> String {
         let (players, structures) = (blast.damage[TargetKind::Player], blast.damage[TargetKind::Structure]);
         parts.insert(0, format!("{} m blast, {players} to players, {structures} to structures", blast.range));
     }
+    parts.extend(crate::behaviour::in_words(def));
     parts.join(", ")
 }
 

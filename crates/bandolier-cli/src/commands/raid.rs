@@ -146,7 +146,9 @@ impl<'a> Raid<'a> {
     }
 
     fn hit(&self, buildable: &Buildable<'_>, explosive: &Explosive<'_>) -> Hit {
-        buildable.target.hit(self.rules, explosive.blast, explosive.distance)
+        let hit = buildable.target.hit(self.rules, explosive.blast, explosive.distance);
+        // A raider counts items, and one of them may go off several times.
+        Hit { hits: hit.hits.map(|bursts| bursts.div_ceil(crate::behaviour::bursts(explosive.item))), ..hit }
     }
 
     fn write_json(&self, out: &mut Stdout) -> io::Result<()> {

@@ -200,3 +200,13 @@ fn the_starter_pack_can_be_kept_and_gives_way_to_a_mod() {
         folder.run(&["raid", "Sandbag", "Wood_Wall", "--with", "Mine", "--items", "Мой мод", "--starter", "--json"]);
     assert_eq!(Value::from_iter(outcome.json().iter().map(|pair| pair["health"].clone())), json!([151, 420]));
 }
+
+#[test]
+fn bursts_and_fires_are_added_up_for_a_target_that_stays() {
+    let totals = |args| ["damage", "bursts", "fire_damage", "total_damage"].map(|key| json_of(args)[key].as_u64());
+    assert_eq!(totals("blast Cluster_Grenade --distance 3"), [35, 3, 0, 105].map(Some));
+    assert_eq!(totals("blast Molotov --distance 3"), [0, 1, 160, 160].map(Some));
+    assert_eq!(totals("blast Molotov --distance 3.1"), [0, 1, 0, 0].map(Some));
+    assert_eq!(totals("blast Molotov --distance 0 --target Sandbag"), [0, 1, 0, 0].map(Some));
+    assert_eq!(totals("blast Frag --distance 4"), [Some(87), None, None, None]);
+}

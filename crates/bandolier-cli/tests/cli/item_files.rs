@@ -92,7 +92,7 @@ fn items_lists_searches_and_shows() {
     };
     assert_eq!(names(&[]).len(), bandolier::items::Catalog::starter().len());
     assert_eq!(names(&["--search", "metal WALL"]), ["Metal_Wall"]);
-    assert_eq!(names(&["--type", "charge"]), ["Charge", "Precision_Charge"]);
+    assert_eq!(names(&["--type", "charge"]), ["Charge", "Precision_Charge", "Mine", "Timed_Charge"]);
     assert_eq!(names(&["shaped"]), ["Precision_Charge"]);
 
     let shown = folder.run(&["items", "Frag"]).stdout;

@@ -79,6 +79,15 @@ fn completion_follows_the_type_and_the_place() {
 }
 
 #[test]
+fn the_bandolier_dictionary_has_keys_of_its_own() {
+    let text = format!("{BOMB}Bandolier\n{{\n\tBursts 2\n\t\n}}\n");
+    assert_eq!(labels(&text, 8, 1), ["Fire_Radius", "Fire_Length", "Fire_Damage", "Burst_Interval", "Cookable"]);
+    assert!(!labels(&text, 10, 0).iter().any(|label| label.contains("Burst")));
+    let (_, response) = ask(&text, "textDocument/hover", json!({ "position": at(7, 2) }));
+    assert!(response["result"]["contents"]["value"].as_str().unwrap().contains("How many times it goes off"));
+}
+
+#[test]
 fn a_bad_request_gets_an_error_and_the_session_goes_on() {
     assert_eq!(ask(BOMB, "textDocument/rename", json!({})).1["error"]["code"], -32601);
     assert_eq!(ask(BOMB, "textDocument/hover", json!({ "position": "here" })).1["error"]["code"], -32602);

@@ -66,6 +66,8 @@ pub(crate) const PAYLOADS: [&str; 3] = ["Explosive", "Flash", "Distraction"];
 
 pub(crate) static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
     let mut sources = Catalog::starter().sources().to_vec();
+    // A pinned hash has the ids of these items in it, so the starter pack's later ones come after them.
+    let later = sources.split_off(40);
     sources.extend(ITEMS.iter().map(|(name, sort, keys)| source(name, &format!("{sort}; {keys}"))));
     for payload in PAYLOADS {
         for (sticky, impact) in [(false, false), (true, false), (false, true), (true, true)] {
@@ -81,7 +83,7 @@ pub(crate) static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
             sources.push(source(&combination(payload, sticky, impact), &keys));
         }
     }
-    let (catalog, diagnostics) = Catalog::from_sources(sources);
+    let (catalog, diagnostics) = Catalog::from_sources(sources.into_iter().chain(later));
     assert!(!diagnostics.iter().any(|it| it.is_error()), "{diagnostics:?}");
     Arc::new(catalog)
 });

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::BlastDef;
-use crate::{ItemState, TargetKind};
+use super::{BlastDef, FireDef, GridSize};
+use crate::{ItemState, Millis, TargetKind};
 
 /// The keys of a structure or barricade.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,14 @@ pub struct BuildableDef {
     pub pickup: Pickup,
     /// Its full extent in metres. X is its thickness: it points the way that the placer faced.
     pub size: Vec3,
+    /// The grid in which it holds items, if it has `Type Storage`.
+    pub storage: Option<GridSize>,
+    /// How long after it is placed a charge fires by itself.
+    pub timer: Option<Millis>,
+    /// Metres within which a stranger sets a charge off.
+    pub trigger_radius: Option<f32>,
+    /// The fire that a charge leaves.
+    pub fire: Option<FireDef>,
 }
 
 impl BuildableDef {
@@ -55,7 +63,7 @@ impl BuildableDef {
 pub enum Role {
     /// A wall, floor or roof.
     Structure,
-    /// A barricade with no behaviour of its own here.
+    /// Any other barricade. It may have [storage](BuildableDef::storage).
     Barricade,
     /// A barricade that wears clothes.
     Mannequin,

@@ -85,6 +85,15 @@ impl ItemDef {
             _ => None,
         }
     }
+
+    /// The fire that it leaves, if it is a throwable or a charge that does.
+    pub fn fire(&self) -> Option<&super::FireDef> {
+        match &self.kind {
+            ItemKind::Throwable(throwable) => throwable.fire.as_ref(),
+            ItemKind::Buildable(buildable) => buildable.fire.as_ref(),
+            _ => None,
+        }
+    }
 }
 
 /// What an item's `Type` makes it.

@@ -5,6 +5,7 @@
 //! game's own vocabulary have for the item's type.
 
 mod context;
+mod extensions;
 mod foreign;
 mod help;
 mod hints;

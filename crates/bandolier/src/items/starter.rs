@@ -14,6 +14,8 @@ macro_rules! files {
 }
 
 /// The path, text and display text of each item, in the order in which loading the folder finds them.
+///
+/// An item's place here is its id, so a new one goes in a folder that sorts last.
 const FILES: &[(&str, &str, &str)] = files! {
     Buildables: Brick_Wall Mannequin Metal_Mannequin Metal_Wall Sandbag Wood_Floor Wood_Wall;
     Clothing: Bandana Beanie Cap Cargo_Pants Chest_Rig Daypack Field_Jacket Gas_Mask Goggles Helmet Hoodie Jeans
@@ -21,6 +23,9 @@ const FILES: &[(&str, &str, &str)] = files! {
     Demolition: Charge Detonator Precision_Charge;
     Supplies: Bandage Beans;
     Throwables: Concussion Flashbang Frag Impact_Grenade Noisemaker Smoke Sticky_Bomb Thermite;
+    Traps: Mine Timed_Charge;
+    Volatiles: Cluster_Grenade Cooker Molotov;
+    Warehouse: Chest Strongbox;
 };
 
 impl Catalog {

@@ -1,6 +1,6 @@
 //! Throwables: how they fly and what they do when the fuse ends.
 
-use super::BlastDef;
+use super::{BlastDef, FireDef};
 use crate::Millis;
 
 /// The keys of a throwable.
@@ -11,7 +11,7 @@ pub struct ThrowableDef {
     pub payload: Payload,
     /// Whether it stays on the first thing that it hits.
     pub sticky: bool,
-    /// Whether hitting something sets off an explosive or a flash.
+    /// Whether hitting something sets it off. A distraction has nothing to set off.
     pub impact: bool,
     /// Time from release until it goes off. `None` (a negative `Fuse_Length`) never ends.
     pub fuse: Option<Millis>,
@@ -25,6 +25,14 @@ pub struct ThrowableDef {
     pub mass: f32,
     /// How it moves through the air and off surfaces.
     pub ballistics: Ballistics,
+    /// Whether its fuse starts at the press, and its swing when the button is released. Only one with a fuse can be.
+    pub cookable: bool,
+    /// How many times an explosive or a flash goes off, at least 1.
+    pub bursts: u16,
+    /// The time between two bursts.
+    pub burst_interval: Millis,
+    /// The fire that its last burst leaves.
+    pub fire: Option<FireDef>,
 }
 
 impl ThrowableDef {
@@ -51,6 +59,8 @@ pub enum Payload {
         /// Metres of smoke around it; 0 for none.
         smoke_radius: f32,
     },
+    /// Leaves its [fire](ThrowableDef::fire), with no blast.
+    Incendiary,
 }
 
 /// The physical properties of a projectile.

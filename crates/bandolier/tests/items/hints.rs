@@ -58,7 +58,7 @@ fn a_hint_never_says_the_opposite() {
 
 #[test]
 fn a_hint_never_leads_to_a_key_that_does_nothing() {
-    assert!(only_warning(&format!("{CHARGE}Timer 5")).fix.contains("a charge has no fuse"));
+    assert!(only_warning(&format!("{CHARGE}Fuse_Length 5")).fix.contains("`Timer` inside a `Bandolier`"));
     let bases = [GRENADE, SMOKE, CHARGE, SIGN, WALL, "Type Mask\n", "Type Vest\nPro\n", "Type Food\n"];
     let keys_of = |base: &str| Loader::new().inspect("A/A.dat", base).keys;
     let ours = bases.into_iter().flat_map(keys_of).filter(|key| key.default.is_some());

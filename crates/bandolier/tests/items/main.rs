@@ -3,6 +3,7 @@
 mod any_input;
 mod codes;
 mod definitions;
+mod dictionary;
 mod finding;
 mod folders;
 mod hints;

@@ -13,7 +13,7 @@ const SAMPLES: u16 = 320;
 const MOST_STEPS: u32 = 40;
 
 pub(super) fn draw(trial: &Trial<'_>, distance: Option<f64>) -> Chart {
-    let &Trial { rules, blast, target, .. } = trial;
+    let &Trial { rules, ref blast, target, .. } = trial;
     let range = f64::from(blast.range);
     let bare = (target.armor != 1.0).then_some(Target { armor: 1.0, ..target });
     let peak = bare.into_iter().chain([target]).map(|it| it.hit(rules, blast, 0.0).damage).max().unwrap_or(0);

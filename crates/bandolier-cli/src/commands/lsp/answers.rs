@@ -13,6 +13,9 @@ use super::document::Document;
 use crate::output::printable;
 use crate::target::Target;
 
+/// Starts the [name](KeyHelp::name) of a key that goes in the `Bandolier` dictionary.
+const IN_DICTIONARY: &str = "Bandolier.";
+
 pub(super) fn diagnostic(document: &Document, fault: &items::Diagnostic) -> Diagnostic {
     let span = fault.span.clone().filter(|span| !span.is_empty());
     Diagnostic {
@@ -50,11 +53,18 @@ fn asset_block<'d>(root: &'d Dict<'d>) -> Option<&'d Dict<'d>> {
     root.get("Asset").and_then(Node::dict)
 }
 
+/// The `Bandolier` dictionary, if that is the last of `keys` to start before `offset`.
+fn dictionary_before<'d>(keys: &'d Dict<'d>, offset: usize) -> Option<&'d Dict<'d>> {
+    let last = keys.entries().filter(|it| it.key_span.start <= offset).max_by_key(|it| it.key_span.start)?;
+    last.node.dict().filter(|_| keys_match(last.key, IN_DICTIONARY.trim_end_matches('.')))
+}
+
 pub(super) fn hover(document: &Document, position: Position, rules: &Rules) -> Option<Hover> {
     let (root, offset) = (bandolier_dat::parse(&document.text).ok()?.root, document.offset(position));
     let keys = asset_block(&root).unwrap_or(&root);
+    let (keys, prefix) = dictionary_before(keys, offset).map_or((keys, ""), |inside| (inside, IN_DICTIONARY));
     let entry = keys.entries().find(|entry| (entry.key_span.start..=entry.span().end).contains(&offset))?;
-    let help = document.inspection.keys.iter().find(|help| help.describes(entry.key))?;
+    let help = document.inspection.keys.iter().find(|help| help.describes(&format!("{prefix}{}", entry.key)))?;
     let mut text = description(help);
     if let Some(radii) = document.inspection.def.as_ref().and_then(|def| lethal_radii(def, rules)) {
         text += &format!("\n\n{radii}");
@@ -67,8 +77,10 @@ pub(super) fn completions(document: &Document, position: Position) -> Vec<Comple
     let (line, cursor) = (document.line(position.line), document.offset(position));
     let Ok(root) = bandolier_dat::parse(&document.text).map(|it| it.root) else { return Vec::new() };
     let typed = document.text[line.start..cursor].trim_start();
-    if typed.starts_with('/') || depth_after(&document.text[..line.start]) != usize::from(asset_block(&root).is_some())
-    {
+    let outer = asset_block(&root).unwrap_or(&root);
+    let depth = depth_after(&document.text[..line.start]).checked_sub(asset_block(&root).is_some().into());
+    let inner = dictionary_before(outer, line.start).filter(|_| depth == Some(1));
+    if typed.starts_with('/') || (depth != Some(0) && inner.is_none()) {
         return Vec::new();
     }
     let word_start = cursor - typed.rsplit([' ', '\t', '"']).next().unwrap_or_default().len();
@@ -80,21 +92,21 @@ pub(super) fn completions(document: &Document, position: Position) -> Vec<Comple
         text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(word, label.to_owned()))),
         ..CompletionItem::default()
     };
-    let helps = document.inspection.keys.iter();
+    let helps = document.inspection.keys.iter().filter(|help| help.name.starts_with(IN_DICTIONARY) == inner.is_some());
+    let helps = helps.map(|help| (help.name.trim_start_matches(IN_DICTIONARY), help));
     if let Some((key, _)) = typed.split_once([' ', '\t']) {
-        let choices = helps.filter(|help| keys_match(&help.name, key.trim_matches('"'))).flat_map(|help| &help.choices);
+        let choices = helps.filter(|(name, _)| keys_match(name, key.trim_matches('"'))).flat_map(|it| &it.1.choices);
         return choices.map(|choice| item(choice, CompletionItemKind::ENUM_MEMBER)).collect();
     }
-    let keys = asset_block(&root).unwrap_or(&root);
-    let is_elsewhere = |help: &&KeyHelp| keys.entry(&help.name).is_some_and(|it| !line.contains(&it.key_span.start));
-    let key_item = |(rank, help): (usize, &KeyHelp)| CompletionItem {
+    let is_elsewhere = |name| inner.unwrap_or(outer).entry(name).is_some_and(|it| !line.contains(&it.key_span.start));
+    let key_item = |(rank, (name, help)): (usize, (&str, &KeyHelp))| CompletionItem {
         detail: help.meaning.clone(),
         documentation: Some(Documentation::MarkupContent(markdown(description(help)))),
         // The keys that the rules read come first.
         sort_text: Some(format!("{rank:04}")),
-        ..item(help.name.trim_end_matches('*'), CompletionItemKind::PROPERTY)
+        ..item(name.trim_end_matches('*'), CompletionItemKind::PROPERTY)
     };
-    helps.filter(|help| !is_elsewhere(help)).enumerate().map(key_item).collect()
+    helps.filter(|(name, _)| !is_elsewhere(name)).enumerate().map(key_item).collect()
 }
 
 /// How many blocks are open at the end of `text`.

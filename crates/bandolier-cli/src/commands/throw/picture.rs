@@ -20,6 +20,7 @@ pub(super) fn draw(title: &str, rules: &Rules, def: &ThrowableDef, throw: &Throw
     };
     let effect = match &def.payload {
         Payload::Explosive(blast) if goes_off => Some(("Blast", blast.range)),
+        Payload::Incendiary if goes_off => def.fire.map(|fire| ("Fire", fire.radius)),
         &Payload::Distraction { smoke_radius, .. } if smoke_radius > 0.0 => Some(("Smoke", smoke_radius)),
         _ => None,
     };

@@ -10,7 +10,8 @@ use crate::items::vocabulary::Vocabulary;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct KeyHelp {
-    /// The key in its usual spelling. A numbered key has the number 0, and a family of keys ends in `*`.
+    /// The key in its usual spelling. A numbered key has the number 0, and a family of keys ends in `*`. One in the
+    /// `Bandolier` dictionary starts with `Bandolier.`.
     pub name: String,
     /// What it does. Unknown for a key that only Unturned reads.
     pub meaning: Option<String>,

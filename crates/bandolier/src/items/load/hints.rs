@@ -16,9 +16,9 @@ const GUESSES: &[(&[&str], &str, Advice)] = &[
     (IMPACT, "Fuse_Length", Advice::Say("the real key is the flag `Explode_On_Impact`, with `Explosive` or `Flash`")),
     (&["Smoke_Duration", "Smoke_Time", "Fuse", "Fuse_Time", "Duration", "Timer"], "Fuse_Length", Advice::Rename),
     (
-        &["Fuse", "Fuse_Time", "Fuse_Length", "Timer", "Delay"],
-        "Range2 Explosion_Penetrates_Buildables",
-        Advice::Say("remove it: a charge has no fuse, and waits for a detonator"),
+        &["Fuse", "Fuse_Time", "Fuse_Length", "Delay"],
+        "Bandolier.Timer",
+        Advice::Say("a charge has no fuse: for one that fires by itself, put `Timer` inside a `Bandolier` dictionary"),
     ),
     (FLASH, "Flash", Advice::Say("the real key is the flag `Flash`, whose reach and length the rules fix")),
     (FLASH, "Explosive", Advice::Say("remove it: only the flag `Flash` blinds, and only without `Explosive`")),

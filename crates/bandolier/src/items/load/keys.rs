@@ -6,6 +6,7 @@
 use std::fmt;
 
 use super::names;
+use crate::items::FireDef;
 
 /// Metres.
 const MAX_DISTANCE: f32 = 1000.0;
@@ -15,11 +16,19 @@ pub(super) const MAX_SPEED: f32 = 1000.0;
 const MAX_LENGTH: f32 = 86_400.0;
 
 pub(super) struct Key {
+    /// One in a dictionary has the dictionary's name and a dot before its own.
     pub(super) name: &'static str,
     pub(super) kind: Kind,
     /// As a file would spell it, or in words if it depends on something else.
     pub(super) default: &'static str,
     pub(super) meaning: &'static str,
+}
+
+impl Key {
+    /// Its name as a file has it, without its dictionary's.
+    pub(super) fn inner_name(&self) -> &'static str {
+        self.name.split_once('.').map_or(self.name, |(_, name)| name)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +73,7 @@ impl fmt::Display for Kind {
 }
 
 const DAMAGE: Kind = Number(0.0, 1e6);
+const AREA: Kind = Number(0.0, FireDef::MAX_RADIUS);
 const DISTANCE: Kind = Number(0.0, MAX_DISTANCE);
 const FORCE: Kind = Number(0.0, 1e6);
 const LENGTH: Kind = Number(0.0, MAX_LENGTH);
@@ -108,8 +118,8 @@ keys! {
         EXPLOSIVE = "Explosive", Flag, "off", "It explodes";
         FLASH = "Flash", Flag, "off", "It blinds and deafens, unless it is explosive";
         STICKY = "Sticky", Flag, "off", "It stays on the first thing that it hits";
-        IMPACT = "Explode_On_Impact", Flag, "off", "A hit sets off an explosive or a flash";
-        FUSE = "Fuse_Length", NumberOrZero(f32::NEG_INFINITY, MAX_LENGTH), "2.5 if explosive or flash, else 180", "Seconds from release; a negative fuse never ends";
+        IMPACT = "Explode_On_Impact", Flag, "off", "A hit sets it off, unless it is a distraction";
+        FUSE = "Fuse_Length", NumberOrZero(f32::NEG_INFINITY, MAX_LENGTH), "180 for a distraction, else 2.5", "Seconds from release; a negative fuse never ends";
         STRONG_FORCE = "Strong_Throw_Force", FORCE, "1100", "Newtons, for one tick, of a primary throw";
         WEAK_FORCE = "Weak_Throw_Force", FORCE, "600", "Newtons, for one tick, of a secondary throw";
         BOOST = "Boost_Throw_Force_Multiplier", MULTIPLIER, "1.4", "Scales the force of an Olympic player";
@@ -152,9 +162,24 @@ keys! {
         CHARGE_RANGE = "Range2", DISTANCE, "0", "The blast radius, in metres";
         CHARGE_EFFECT = "Explosion2", Effect, "none", "The blast's visual effect";
     }
+    OF_STORAGE {
+        STORAGE_X = "Storage_X", Whole(1, 255), "1", "Columns of the grid that it holds";
+        STORAGE_Y = "Storage_Y", Whole(1, 255), "1", "Rows of the grid that it holds";
+    }
+    IN_DICTIONARY {
+        COOKABLE = "Bandolier.Cookable", Bool, "false", "The fuse starts at the press, and the swing at the release";
+        BURSTS = "Bandolier.Bursts", Whole(1, 100), "1", "How many times it goes off";
+        BURST_INTERVAL = "Bandolier.Burst_Interval", LENGTH, "0.5", "Seconds between two bursts";
+        FIRE_RADIUS = "Bandolier.Fire_Radius", AREA, "0", "Metres of fire that it leaves";
+        FIRE_LENGTH = "Bandolier.Fire_Length", LENGTH, "0", "Seconds for which the fire burns";
+        FIRE_DAMAGE = "Bandolier.Fire_Damage", Whole(0, u16::MAX), "0", "Damage each second to a character in the fire";
+        TIMER = "Bandolier.Timer", LENGTH, "none", "Seconds from being placed until it fires";
+        TRIGGER_RADIUS = "Bandolier.Trigger_Radius", AREA, "0", "Metres within which a stranger in sight fires it";
+    }
 }
 
-pub(super) const GROUPS: [&[Key]; 6] = [OF_ANY_ITEM, OF_CLOTHING, OF_THROWABLES, OF_BLASTS, OF_BUILDABLES, OF_CHARGES];
+pub(super) const GROUPS: [&[Key]; 8] =
+    [OF_ANY_ITEM, OF_CLOTHING, OF_THROWABLES, OF_BLASTS, OF_BUILDABLES, OF_CHARGES, OF_STORAGE, IN_DICTIONARY];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Key> {
     GROUPS.into_iter().flatten()
@@ -168,7 +193,8 @@ mod tests {
     #[ignore = "needs docs/, which is not in the published crate"]
     fn the_manual_lists_every_key_and_name_as_the_loader_has_them() {
         let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/items.md")).unwrap();
-        let rows = all().map(|key| format!("| `{}` | {} | {} | {} |", key.name, key.kind, key.default, key.meaning));
+        let rows =
+            all().map(|key| format!("| `{}` | {} | {} | {} |", key.inner_name(), key.kind, key.default, key.meaning));
         let choices = all().flat_map(|key| if let Choice(choices) = key.kind { choices } else { &[] }).copied();
         let names = choices.chain(names::item_types()).map(|name| format!("`{name}`"));
         let missing: Vec<_> = rows.chain(names).filter(|text| !manual.contains(text)).collect();

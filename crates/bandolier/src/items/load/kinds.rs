@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::keys::{self, Key, MAX_SPEED};
 use super::reader::Reader;
 use super::report::fault;
-use super::{SettingValue, looks, names};
+use super::{SettingValue, extensions, looks, names};
 use crate::items::{
     ArmorTier, Ballistics, BlastDef, BuildableDef, GarmentDef, GridSize, ItemKind, Payload, Pickup, Role, Slot,
     ThrowableDef,
@@ -64,10 +64,13 @@ fn check_armor(key: &Key, armor: f32, slot: Slot, reader: &mut Reader<'_>) {
 }
 
 fn throwable(name: &str, reader: &mut Reader<'_>) -> ThrowableDef {
+    let fire = extensions::fire(reader);
     let payload = if reader.flag(&keys::EXPLOSIVE) {
-        Payload::Explosive(blast(&keys::BLAST_RANGE, &keys::EFFECT, &keys::EXPLOSIVE, reader))
+        Payload::Explosive(blast(&keys::BLAST_RANGE, &keys::EFFECT, &keys::EXPLOSIVE, fire.is_some(), reader))
     } else if reader.flag(&keys::FLASH) {
         Payload::Flash
+    } else if fire.is_some() {
+        Payload::Incendiary
     } else {
         let default = if name.contains("Smoke") { 6.0 } else { 0.0 };
         Payload::Distraction { smoke_radius: reader.number_or(&keys::SMOKE_RADIUS, default) }
@@ -88,11 +91,14 @@ fn throwable(name: &str, reader: &mut Reader<'_>) -> ThrowableDef {
     let mass = reader.number(&keys::MASS);
     let boost_multiplier = reader.number(&keys::BOOST);
     let most_force = MAX_SPEED * mass / (TICK_SECONDS * boost_multiplier.max(1.0));
+    let fuse = (fuse >= 0.0).then(|| Millis::from_seconds(fuse));
+    let can_burst = matches!(payload, Payload::Explosive(_) | Payload::Flash);
+    let (bursts, burst_interval) = if can_burst { extensions::bursts(reader) } else { (1, Millis(0)) };
     ThrowableDef {
         payload,
         sticky: reader.flag(&keys::STICKY),
         impact,
-        fuse: (fuse >= 0.0).then(|| Millis::from_seconds(fuse)),
+        fuse,
         strong_force: force(&keys::STRONG_FORCE, most_force, reader),
         weak_force: force(&keys::WEAK_FORCE, most_force, reader),
         boost_multiplier,
@@ -103,6 +109,10 @@ fn throwable(name: &str, reader: &mut Reader<'_>) -> ThrowableDef {
             bounce: reader.number(&keys::BOUNCE),
             friction: reader.number(&keys::FRICTION),
         },
+        cookable: extensions::cookable(fuse, reader),
+        bursts,
+        burst_interval,
+        fire,
     }
 }
 
@@ -118,7 +128,7 @@ fn force(key: &Key, most: f32, reader: &mut Reader<'_>) -> f32 {
 }
 
 /// `reason` is the key that makes the item explode: a key that is missing is reported on its line.
-fn blast(range_key: &Key, effect_key: &Key, reason: &Key, reader: &mut Reader<'_>) -> BlastDef {
+fn blast(range_key: &Key, effect_key: &Key, reason: &Key, burns: bool, reader: &mut Reader<'_>) -> BlastDef {
     let range = reader.number(range_key);
     let mut damage = DamageTable::default();
     for (kind, key) in TargetKind::ALL.into_iter().zip(keys::OF_BLASTS) {
@@ -138,7 +148,7 @@ fn blast(range_key: &Key, effect_key: &Key, reason: &Key, reader: &mut Reader<'_
         let fix = format!("add a radius in metres, such as `{} 8`", range_key.name);
         reader.warn_at(&[range_key, reason], fault("no-range", cause, fix));
     }
-    if has_no_damage {
+    if has_no_damage && !burns {
         let cause = "the item explodes, but every damage value is missing or 0";
         reader.warn_at(&[reason], fault("no-damage", cause, "add `Player_Damage` or another damage key"));
     }
@@ -168,8 +178,11 @@ fn barricade(type_name: &str, name: &str, reader: &mut Reader<'_>) -> BuildableD
         reader
             .warn_at(&[&keys::BUILD], fault("type-mismatch", cause, "give a charge `Type Charge` and `Build Charge`"));
     }
+    let fire = if is_charge { extensions::fire(reader) } else { None };
     let role = match build {
-        _ if is_charge => Role::Charge(blast(&keys::CHARGE_RANGE, &keys::CHARGE_EFFECT, &keys::TYPE, reader)),
+        _ if is_charge => {
+            Role::Charge(blast(&keys::CHARGE_RANGE, &keys::CHARGE_EFFECT, &keys::TYPE, fire.is_some(), reader))
+        }
         "Mannequin" => Role::Mannequin,
         _ => Role::Barricade,
     };
@@ -178,6 +191,14 @@ fn barricade(type_name: &str, name: &str, reader: &mut Reader<'_>) -> BuildableD
     barricade.locked = reader.flag(&keys::LOCKED);
     if reader.bool_or(&keys::ANYONE_PICKS_UP, build == "Charge") && barricade.pickup == Pickup::Owner {
         barricade.pickup = Pickup::Anyone;
+    }
+    if is_charge {
+        barricade.fire = fire;
+        barricade.timer = reader.optional_length(&keys::TIMER);
+        barricade.trigger_radius = Some(reader.number(&keys::TRIGGER_RADIUS)).filter(|&radius| radius > 0.0);
+    } else if type_name == "Storage" && barricade.role != Role::Mannequin {
+        barricade.storage =
+            Some(GridSize { width: reader.whole(&keys::STORAGE_X), height: reader.whole(&keys::STORAGE_Y) });
     }
     barricade
 }
@@ -206,5 +227,9 @@ fn buildable(role: Role, form: &str, sounds_tough: bool, reader: &mut Reader<'_>
         locked: false,
         pickup: if reader.flag(&keys::UNPICKUPABLE) { Pickup::Nobody } else { Pickup::Owner },
         size: Vec3::from(reader.vector_or(&keys::PLACED_SIZE, looks::placed_size(form))),
+        storage: None,
+        timer: None,
+        trigger_radius: None,
+        fire: None,
     }
 }

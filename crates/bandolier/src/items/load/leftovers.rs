@@ -6,7 +6,7 @@ use super::keys::{self, Kind};
 use super::reader::Reader;
 use super::report::{Fault, Report, fault};
 use super::scope::{Obstacle, Scope};
-use super::{hints, names, unturned, values};
+use super::{extensions, hints, names, unturned, values};
 use crate::items::diagnostic::quoted;
 use crate::items::{ItemKind, Rgb, UseableKind, suggest};
 
@@ -25,8 +25,19 @@ pub(super) fn check(scope: &Scope<'_>, root: &Dict<'_>, is_for_unturned: bool, r
         if reader.report.is_full() || strange_keys == MOST_STRANGE_KEYS {
             break;
         }
-        let is_header = keys_match(entry.key, "Metadata");
-        if is_header || scope.is_read(entry.key) || reader.report.mistake_in(&entry.key_span).is_some() {
+        if keys_match(entry.key, "Metadata") || reader.report.mistake_in(&entry.key_span).is_some() {
+            continue;
+        }
+        if keys_match(entry.key, extensions::DICTIONARY) {
+            extensions::check(&entry, scope, MOST_STRANGE_KEYS, reader);
+            continue;
+        }
+        // With a dot it is the name of a setting, and of no key.
+        if entry.key.contains('.') && scope.is_read(entry.key) {
+            reader.report.warn(entry.key_span.clone(), unknown(&entry, "put the key inside a `Bandolier` dictionary"));
+            continue;
+        }
+        if scope.is_read(entry.key) {
             continue;
         }
         if scope.works(entry.key) {
@@ -59,6 +70,9 @@ fn strange_key(
     is_open: bool,
     has_own_useable: bool,
 ) -> Option<Fault> {
+    if !has_own_useable && let Some(fault) = extensions::misplaced(entry, scope) {
+        return Some(fault);
+    }
     let types = scope.types_with(entry.key);
     if !types.is_empty() {
         if is_open && (has_own_useable || unturned::types_with(entry.key).is_empty()) {
@@ -71,7 +85,8 @@ fn strange_key(
         return Some(hints::for_guess(fault, entry, dict, scope));
     }
     // `Range` is one keystroke from too much else for short keys to be evidence.
-    let candidates = scope.working().into_iter().filter(|name| !is_open || name.len() > 6 || *name == "Rarity");
+    let is_candidate = |name: &&str| !name.contains('.') && (!is_open || name.len() > 6 || *name == "Rarity");
+    let candidates = scope.working().into_iter().filter(is_candidate).chain([extensions::DICTIONARY]);
     let meant = hints::misspelt(entry.key, candidates);
     let mut fault = unknown(entry, "remove it, or declare it in a `vocabulary.toml` if your game reads it");
     match meant {
@@ -107,6 +122,7 @@ fn obstructed(entry: &Entry<'_>, obstacle: Obstacle) -> Fault {
         Obstacle::NotExplosive => ("without the flag `Explosive`, nor does any other blast key", "add `Explosive`"),
         Obstacle::Explosive => ("on an explosive", "remove one of the two"),
         Obstacle::Flash => ("on a flash", "remove one of the two"),
+        Obstacle::Incendiary => ("on an item that leaves a fire", "remove one of the two"),
         Obstacle::Cosmetic => ("on a cosmetic", "remove the line, or `Pro`"),
         Obstacle::UnprotectedSlot | Obstacle::NothingToSetOff => ("on this item", "remove the line"),
     };

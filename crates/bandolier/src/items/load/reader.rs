@@ -25,7 +25,10 @@ impl<'d> Reader<'d> {
     }
 
     pub(super) fn entry(&self, key: &Key) -> Option<Entry<'d>> {
-        self.dict.entry(key.name)
+        match key.name.split_once('.') {
+            Some((dictionary, name)) => self.dict.get(dictionary)?.dict()?.entry(name),
+            None => self.dict.entry(key.name),
+        }
     }
 
     /// The keys that have been looked up, present or not.
@@ -35,7 +38,7 @@ impl<'d> Reader<'d> {
 
     /// Notes the value in effect, in place of any noted before.
     pub(super) fn record(&mut self, key: &Key, value: SettingValue) {
-        self.record_from(key, value, self.dict.contains(key.name));
+        self.record_from(key, value, self.entry(key).is_some());
     }
 
     pub(super) fn record_from(&mut self, key: &Key, value: SettingValue, is_in_file: bool) {
@@ -73,7 +76,7 @@ impl<'d> Reader<'d> {
         if let (Some(entry), Some(fault)) = (&entry, fault) {
             let outcome = match key.kind {
                 Kind::Flag => format!(", so `{}` is on", key.name),
-                _ => format!(", so `{}` is {shown}", key.name),
+                _ => format!(", so `{}` is {shown}", key.inner_name()),
             };
             match self.report.mistake_in(&entry.span()).filter(|_| fault.code == "bad-value") {
                 Some(mistake) => mistake.cause += &outcome,
@@ -113,6 +116,17 @@ impl<'d> Reader<'d> {
 
     pub(super) fn length(&mut self, key: &Key) -> Millis {
         Millis::from_seconds(self.number(key))
+    }
+
+    /// A length that has no default. A malformed one is as good as none.
+    pub(super) fn optional_length(&mut self, key: &Key) -> Option<Millis> {
+        let Kind::Number(min, max) = key.kind else { wrong_kind(key) };
+        let parse = |entry: &Entry<'_>| {
+            let (number, fault) = values::number(entry, min, max);
+            (number.map(Some), fault)
+        };
+        let seconds = self.read(key, None, parse, |it| it.map_or(SettingValue::None, SettingValue::Number));
+        seconds.map(Millis::from_seconds)
     }
 
     pub(super) fn whole<T: TryFrom<u16>>(&mut self, key: &Key) -> T {

@@ -57,6 +57,7 @@ impl Scope<'_> {
             Payload::Explosive(_) => (is(keys::FLASH) || is(keys::SMOKE_RADIUS)).then_some(Obstacle::Explosive),
             _ if is_of_blast => Some(Obstacle::NotExplosive),
             Payload::Flash => is(keys::SMOKE_RADIUS).then_some(Obstacle::Flash),
+            Payload::Incendiary => is(keys::SMOKE_RADIUS).then_some(Obstacle::Incendiary),
             Payload::Distraction { .. } => is(keys::IMPACT).then_some(Obstacle::NothingToSetOff),
         }
     }
@@ -89,4 +90,5 @@ pub(super) enum Obstacle {
     NothingToSetOff,
     Explosive,
     Flash,
+    Incendiary,
 }

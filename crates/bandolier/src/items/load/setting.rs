@@ -8,7 +8,7 @@ use serde::Serialize;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Setting {
-    /// The key, in its usual spelling.
+    /// The key, in its usual spelling. One in the `Bandolier` dictionary starts with `Bandolier.`.
     pub key: &'static str,
     /// The value in effect.
     pub value: SettingValue,

@@ -26,7 +26,7 @@ pub(super) fn check(def: &ItemDef, reader: &mut Reader<'_>) {
 }
 
 /// Whether a key is 0 as its author wrote it or left it out. A value that was misread has a warning of its own.
-fn is_plainly_zero(key: &Key, reader: &Reader<'_>) -> bool {
+pub(super) fn is_plainly_zero(key: &Key, reader: &Reader<'_>) -> bool {
     reader.entry(key).is_none_or(|entry| entry.node.number() == Some(0.0))
 }
 
