@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use bandolier::items::Catalog;
 use bandolier::predict::Predictor;
-use bandolier::{Rules, TICK};
+use bandolier::{Rules, TICK, Useables};
 use bandolier_world::World;
 
 pub use self::disconnect::Disconnect;
@@ -46,6 +46,7 @@ pub struct Client<R: Replica = World> {
     /// Until it is sent.
     login: Option<Vec<u8>>,
     protocol: Protocol,
+    useables: Useables,
     download: Download,
     stage: Stage<R>,
     /// From the setup on.
@@ -91,6 +92,7 @@ impl<R: Replica> Client<R> {
         Self {
             login: Some(login.to_message::<R>()),
             protocol: login.protocol,
+            useables: login.useables,
             download: Download::default(),
             stage: Stage::AwaitingSetup,
             messages_read: 0,
@@ -170,7 +172,8 @@ impl<R: Replica> Client<R> {
                 return Ok(None);
             }
             let stage = std::mem::replace(&mut self.stage, Stage::AwaitingSetup);
-            self.stage = stage.after(reader, &self.protocol).map_err(|Malformed| Disconnect::Malformed)?;
+            self.stage =
+                stage.after(reader, &self.protocol, &self.useables).map_err(|Malformed| Disconnect::Malformed)?;
         }
         Ok(None)
     }
@@ -234,14 +237,14 @@ impl<R: Replica> Client<R> {
 
 impl<R: Replica> Stage<R> {
     /// The stage after a message that follows the setup.
-    fn after(self, mut reader: Reader<'_>, protocol: &Protocol) -> Result<Self, Malformed> {
+    fn after(self, mut reader: Reader<'_>, protocol: &Protocol, useables: &Useables) -> Result<Self, Malformed> {
         Ok(match self {
             Self::AwaitingSetup | Self::Ended(_) => self,
             Self::AwaitingWelcome(setup) => {
                 let Welcome { player, account } = reader.read()?;
                 reader.finish()?;
                 let (catalog, rules, world) = *setup;
-                let predictor = Predictor::new(catalog, rules, player, account);
+                let predictor = Predictor::new(catalog, rules, player, account).with_useables(useables);
                 Self::AwaitingState(Box::new(Session::new(predictor, world, protocol.clone())))
             }
             Self::AwaitingState(mut session) | Self::Playing(mut session) => {

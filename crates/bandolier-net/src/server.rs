@@ -23,6 +23,7 @@ mod peer;
 mod regions;
 mod reload;
 mod replicate;
+mod rewind;
 mod routing;
 mod snapshot;
 mod token_bucket;
@@ -153,7 +154,7 @@ impl<A: Authority> Server<A> {
         let engine = game.engine();
         Self {
             replicator: Replicator::new(game, config.region_width()),
-            pending: PendingConnections::new::<A::Replica>(&config, game.asset()),
+            pending: PendingConnections::new::<A::Replica>(&config, game.asset(), engine.useables().clone()),
             mailbox: Mailbox::new(config.protocol.clone(), engine.catalog().len()),
             config,
             setup: setup::write(engine, &game.map()).into(),
@@ -210,6 +211,9 @@ impl<A: Authority> Server<A> {
 
     /// The same, showing `observe` each call that it is about to make on the game.
     pub fn feed_with(&mut self, game: &mut A, observe: impl FnMut(&InputOf<A>)) {
+        if self.pending.useables != *game.engine().useables() {
+            self.pending.useables = game.engine().useables().clone();
+        }
         let feed = &mut Feed { game, observe };
         self.notices.clear();
         self.notices.extend(self.replicator.bodies.newly_withheld.drain(..).map(|body| Notice::BodyWithheld { body }));

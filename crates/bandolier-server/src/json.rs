@@ -72,19 +72,20 @@ fn name_and_fields(event: &Event, labels: &dyn Naming) -> (&'static str, Value) 
         Event::LingerEnded { player, .. } => ("linger_ended", json!({ "player": who(player) })),
         Event::Respawned { player, .. } => ("respawned", json!({ "player": who(player) })),
         Event::Refused { player, reason, .. } => {
-            ("refused", json!({ "player": who(player), "reason": reason, "message": reason.to_string() }))
+            ("refused", json!({ "player": who(player), "reason": reason, "message": event.refusal_message() }))
         }
 
         Event::Equipped { player, item, .. } => ("equipped", holding(player, item)),
         Event::Ready { player, item, .. } => ("ready", holding(player, item)),
         Event::UseStarted { player, item, action, .. } => ("use_started", and(holding(player, item), use_of(action))),
+        Event::Released { player, item, action, .. } => ("released", and(holding(player, item), use_of(action))),
         Event::UseEnded { player, item, .. } => ("use_ended", holding(player, item)),
         Event::UseCancelled { player, item, .. } => ("use_cancelled", holding(player, item)),
         Event::PutAway { player, item, reason, .. } => {
             ("put_away", and(holding(player, item), json!({ "reason": reason })))
         }
-        Event::Signal { player, item, ref name, value, .. } => {
-            ("signal", and(holding(player, item), json!({ "name": name, "value": value })))
+        Event::Signal { player, item, ref name, value, at, .. } => {
+            ("signal", and(holding(player, item), json!({ "name": name, "value": value, "at": at })))
         }
 
         Event::Worn { player, slot, garment: ref worn, effect, .. } => {
@@ -105,6 +106,10 @@ fn name_and_fields(event: &Event, labels: &dyn Naming) -> (&'static str, Value) 
             let fields = json!({ "projectile": labels.projectile(projectile), "at": at, "velocity": velocity });
             let smoke = names::smoke_radius(labels.catalog(), item).map(|radius| json!({ "smoke_radius": radius }));
             ("thrown", and(and(holding(player, item), fields), smoke.unwrap_or_default()))
+        }
+        Event::Fumbled { player, item, projectile, at, overcooked, .. } => {
+            let fields = json!({ "projectile": labels.projectile(projectile), "at": at, "overcooked": overcooked });
+            ("fumbled", and(holding(player, item), fields))
         }
         Event::Bounced { projectile, item, body, at, speed, .. } => {
             ("bounced", and(flying(projectile, item), json!({ "body": named(body), "at": at, "speed": speed })))
@@ -186,6 +191,7 @@ fn and(first: Value, more: Value) -> Value {
 fn use_of(action: Action) -> Value {
     match action {
         Action::Swing(swing) => json!({ "action": "swing", "swing": swing }),
+        Action::Cook(swing) => json!({ "action": "cook", "swing": swing }),
         Action::Custom(button) => json!({ "action": "custom", "button": button }),
         _ => json!({ "action": action }),
     }

@@ -142,6 +142,17 @@ impl<G: Simulation> Service<G> {
         &mut self.game
     }
 
+    /// Adds a useable to the running game, as [`Engine::add_useable`](bandolier::Engine::add_useable) does. What it
+    /// does is recorded, so a recording still verifies. Clients who are playing don't start to predict it.
+    pub fn add_useable(&mut self, name: &str, useable: impl bandolier::Useable + 'static) -> usize {
+        self.game.engine_mut().add_useable(name, useable)
+    }
+
+    /// Takes a useable away, and returns whether there was one.
+    pub fn remove_useable(&mut self, name: &str) -> bool {
+        self.game.engine_mut().remove_useable(name)
+    }
+
     /// Gives, takes or drops items, or does harm, and records that. Harm is done in the next tick.
     pub fn edit(&mut self, edit: Edit) -> Result<(), Refusal> {
         if let Some(recorder) = &mut self.recorder {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::refusal::{Limit, Refusal, RefusalDetail};
 pub use self::stored::StoredCommand;
 use crate::items::{ItemId, Slot};
-use crate::{BodyId, Cell, MannequinAction, StackId};
+use crate::{BodyId, Cell, MannequinAction, Millis, StackId};
 
 /// A player's request. It holds presses, aim and ids, and never a position or a force, so any value is safe to submit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,15 @@ pub enum Command {
     Salvage(BodyId),
     /// Change a mannequin.
     Mannequin(BodyId, MannequinAction),
+    /// Let go of a use button: swing a cooked throwable, or end a use that lasts [until then](crate::UsePlan::until_release).
+    ///
+    /// It is never refused. If no use waits for that button, it changes nothing.
+    Release(Button),
+    /// Set how far in the past the player sees other characters, which is where a useable's
+    /// [`cast`](crate::UseContext::cast) finds them. It is cut to [`Rules::max_rewind`](crate::Rules::max_rewind).
+    ///
+    /// This one is for netcode to work out and submit. `bandolier-net` does, and takes none from a client.
+    Rewind(Millis),
 }
 
 /// Names a carried stack.

@@ -5,6 +5,7 @@
 //! it changed. Everything in this folder runs on the server alone. What a client runs too is in `player` and `useable`.
 
 mod commands;
+mod cooking;
 mod edit;
 mod explosion;
 mod flying;
@@ -18,7 +19,6 @@ mod server_side;
 mod supply;
 mod waiting;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ use crate::setup::Setup;
 use crate::skins::EconomyKey;
 use crate::{
     BodyId, Change, Command, Damage, Decision, Event, GroundStack, Hand, Hooks, Host, Placed, PlayerId, Pose,
-    Projectile, ProjectileId, Refusal, RefusalDetail, Rules, StackId, Tick, Useable, finite,
+    Projectile, ProjectileId, Refusal, RefusalDetail, Rules, StackId, Tick, Useable, Useables, finite,
 };
 
 /// The authority on every item: who has it, what it is doing and what it does to the world.
@@ -96,8 +96,7 @@ impl Engine {
                 catalog: catalog.into(),
                 rules: rules.made_finite(),
                 economy: None,
-                useables: BTreeMap::new(),
-                added_useables: BTreeMap::new(),
+                useables: Useables::new(),
             },
             roster: Roster::default(),
             scene: Scene::default(),
@@ -131,24 +130,35 @@ impl Engine {
     ///
     /// The built-in useables can't be replaced, so for their names that is 0.
     pub fn add_useable(&mut self, name: &str, useable: impl Useable + 'static) -> usize {
-        let useable: Arc<dyn Useable> = Arc::new(useable);
-        self.setup.added_useables.insert(name.to_ascii_lowercase(), useable.clone());
-        let names = self.setup.catalog.iter().filter_map(|(_, def)| match &def.useable {
-            Some(UseableKind::Other(spelt)) if spelt.eq_ignore_ascii_case(name) => Some(spelt),
-            _ => None,
-        });
-        names.map(|spelt| self.setup.useables.insert(spelt.clone(), useable.clone())).count()
+        self.setup.useables.insert(name, Arc::new(useable));
+        let is_named = |kind: &UseableKind| matches!(kind, UseableKind::Other(it) if it.eq_ignore_ascii_case(name));
+        self.setup.catalog.iter().filter(|(_, def)| def.useable.as_ref().is_some_and(is_named)).count()
     }
 
-    /// Whether any useable has been added.
+    /// Adds a whole set, such as the one that the game's clients have too.
+    pub fn add_useables(&mut self, useables: &Useables) {
+        self.setup.useables.extend(useables);
+    }
+
+    /// Takes a useable away, and returns whether there was one. A use of it that is under way runs out with no effect.
+    pub fn remove_useable(&mut self, name: &str) -> bool {
+        self.setup.useables.remove(name)
+    }
+
+    /// The useables that have been added.
+    pub fn useables(&self) -> &Useables {
+        &self.setup.useables
+    }
+
+    /// Whether any item has a useable that has been added.
     pub fn has_own_useables(&self) -> bool {
-        !self.setup.useables.is_empty()
+        let Setup { useables, catalog, .. } = &self.setup;
+        !useables.is_empty() && catalog.iter().any(|(_, def)| useables.of_item(def).is_some())
     }
 
     /// Adds every useable of another engine, as when this one takes its place.
     pub fn copy_useables(&mut self, from: &Self) {
-        self.setup.useables.extend(from.setup.useables.clone());
-        self.setup.added_useables.extend(from.setup.added_useables.clone());
+        self.add_useables(from.useables());
     }
 
     /// The items that exist.
@@ -213,6 +223,7 @@ impl Engine {
         self.free_arrivals(host);
         self.scene.bodies.forget_removed(host);
         self.scene.find_floors(host);
+        self.scene.history.record(&self.setup, &self.roster, host, now);
 
         let referee = Referee { hooks, log: &mut self.decisions };
         let mut tick =
@@ -225,6 +236,7 @@ impl Engine {
             }
         }
         tick.run_hand_timers();
+        tick.follow_cooking();
         tick.fly();
         tick.run_projectile_timers();
         tick.detonate();

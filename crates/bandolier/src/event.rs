@@ -17,9 +17,10 @@ pub(crate) use self::journal::Journal;
 pub use self::reasons::{DestroyReason, DropReason, GoneReason, PutAwayReason};
 use crate::items::{ItemId, Slot};
 use crate::skins::ProofError;
+use crate::support::printable;
 use crate::{
-    Action, BodyId, Damage, Death, Explosion, Garment, MannequinAction, PlayerId, Projectile, ProjectileId, Protection,
-    Refusal, StackId, TargetKind, Tick,
+    Action, BodyId, Damage, Death, Explosion, Garment, MannequinAction, Millis, PlayerId, Projectile, ProjectileId,
+    Protection, Refusal, StackId, TargetKind, Tick,
 };
 
 /// Something that happened.
@@ -40,9 +41,15 @@ pub enum Event {
     /// A dead player is alive again.
     #[non_exhaustive]
     Respawned { player: PlayerId },
-    /// A request changed nothing.
+    /// A request changed nothing. A hook or a game's useable can give a `message`: see
+    /// [`refusal_message`](Self::refusal_message).
     #[non_exhaustive]
-    Refused { player: PlayerId, reason: Refusal },
+    Refused {
+        player: PlayerId,
+        reason: Refusal,
+        #[serde(default)]
+        message: Option<String>,
+    },
 
     /// The equip phase began: the cue for the equip animation.
     #[non_exhaustive]
@@ -51,8 +58,21 @@ pub enum Event {
     #[non_exhaustive]
     Ready { player: PlayerId, item: ItemId },
     /// A press was accepted: the cue for the use animation, which replaces the current one without a cross-fade.
+    ///
+    /// `held` and `own_length` are those of the [`Holding`](crate::Holding). Other players can miss it unless it is
+    /// `witnessed`.
     #[non_exhaustive]
-    UseStarted { player: PlayerId, item: ItemId, action: Action },
+    UseStarted {
+        player: PlayerId,
+        item: ItemId,
+        action: Action,
+        #[serde(default)]
+        held: bool,
+        #[serde(default)]
+        own_length: Option<Millis>,
+        #[serde(default)]
+        witnessed: bool,
+    },
     /// A use ran to its end.
     #[non_exhaustive]
     UseEnded { player: PlayerId, item: ItemId },
@@ -62,9 +82,18 @@ pub enum Event {
     /// The item left the hand.
     #[non_exhaustive]
     PutAway { player: PlayerId, item: ItemId, reason: PutAwayReason },
-    /// A game's own [`Useable`](crate::Useable) has something to say.
+    /// A game's own [`Useable`](crate::Useable) has something to say. Other players are told if it is `witnessed`.
     #[non_exhaustive]
-    Signal { player: PlayerId, item: ItemId, name: String, value: f32 },
+    Signal {
+        player: PlayerId,
+        item: ItemId,
+        name: String,
+        value: f32,
+        #[serde(default)]
+        at: Option<Vec3>,
+        #[serde(default)]
+        witnessed: bool,
+    },
 
     /// A slot was filled. `effect` says whether to play the sound of dressing.
     #[non_exhaustive]
@@ -167,12 +196,25 @@ pub enum Event {
     /// [`Rules::linger`](crate::Rules::linger).
     #[non_exhaustive]
     LingerEnded { player: PlayerId, body: BodyId },
+    /// The button of a held use came up, and the use goes on as `action`: the cue for a cooked throwable's swing.
+    #[non_exhaustive]
+    Released { player: PlayerId, item: ItemId, action: Action },
+    /// A lit throwable left the hand without being thrown. If it is `overcooked`, it goes off there in this tick.
+    #[non_exhaustive]
+    Fumbled { player: PlayerId, item: ItemId, projectile: ProjectileId, at: Vec3, overcooked: bool },
 }
 
 impl Event {
     /// A [`Refused`](Self::Refused), for a request that was turned away before it reached the rules.
     pub fn refused(player: PlayerId, reason: Refusal) -> Self {
-        Self::Refused { player, reason }
+        Self::Refused { player, reason, message: None }
+    }
+
+    /// What to tell the player of a [`Refused`](Self::Refused): the words of the hook or useable that refused, made
+    /// safe to print, or else the reason's own sentence.
+    pub fn refusal_message(&self) -> Option<String> {
+        let Self::Refused { reason, message, .. } = self else { return None };
+        Some(message.as_deref().map_or_else(|| reason.to_string(), |words| printable(words).into_owned()))
     }
 
     /// The [`Thrown`](Self::Thrown) of a projectile that has not yet moved.

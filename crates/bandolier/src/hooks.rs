@@ -15,11 +15,11 @@ pub(crate) use self::decision::{Answer, DecisionLog};
 pub(crate) use self::referee::Referee;
 pub use self::view::View;
 use crate::items::{ItemId, Slot};
-use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Refusal, Stack, Swing};
+use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Stack, Swing};
 
 /// A game's say in a tick. Every method has a default that changes nothing, and `()` is the hooks that do nothing.
 ///
-/// A veto loses no item: the player gets [`Refusal::Vetoed`] and nothing else happens.
+/// A veto loses no item: the player gets [`Refusal::Vetoed`](crate::Refusal::Vetoed) and nothing else happens.
 ///
 /// ```
 /// use bandolier::{Attempt, Damage, GroupId, Hooks, Player, Verdict, View};
@@ -53,6 +53,14 @@ pub trait Hooks {
         Verdict::Allow
     }
 
+    /// Called just after [`attempt`](Self::attempt) has vetoed, for words to show the player in place of the usual ones.
+    ///
+    /// They are cut to [`Objection::MAX_CHARS`](crate::Objection::MAX_CHARS). See
+    /// [`Event::refusal_message`](crate::Event::refusal_message).
+    fn veto_reason(&mut self) -> Option<String> {
+        None
+    }
+
     /// Called for each damage before it is dealt. Changes to its amount, instigator and item are kept.
     fn damage(&mut self, _damage: &mut Damage, _view: &View<'_>) -> Verdict {
         Verdict::Allow
@@ -60,7 +68,7 @@ pub trait Hooks {
 
     /// Called after a projectile is made and before its first step. Changes to all but its id and item are kept.
     ///
-    /// A flight that is not finite is put back as it was.
+    /// A flight that is not finite is put back as it was. A cooked throwable comes here when it leaves the hand, thrown or not.
     fn projectile_spawned(&mut self, _thrower: &Player, _projectile: &mut Projectile, _view: &View<'_>) {}
 }
 
@@ -75,12 +83,6 @@ pub enum Verdict {
     Allow,
     /// Don't.
     Veto,
-}
-
-impl Verdict {
-    pub(crate) fn into_result(self) -> Result<(), Refusal> {
-        if self == Self::Allow { Ok(()) } else { Err(Refusal::Vetoed) }
-    }
 }
 
 /// What a player is about to do.

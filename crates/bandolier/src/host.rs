@@ -29,6 +29,13 @@ pub trait Geometry {
     /// Appends every body that has a [`TargetKind`] and may lie within `radius`, in any order. Extra ones are harmless.
     fn targets_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>);
 
+    /// The same for characters alone. The default picks them from the targets, so override it if there are many others.
+    fn characters_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
+        let earlier = found.len();
+        self.targets_within(center, radius, found);
+        found.extract_if(earlier.., |target| !target.kind.is_character()).for_each(drop);
+    }
+
     /// Where a body is, or `None` once it is gone. A character's position is the point between its feet.
     fn pose(&self, body: BodyId) -> Option<Pose>;
 

@@ -20,8 +20,8 @@ pub(crate) use self::side::{Side, WorldEffect};
 use crate::event::Journal;
 use crate::items::{Catalog, GridSize};
 use crate::{
-    Account, BodyId, Carried, Change, Event, Geometry, Hand, Inventory, Outfit, Page, PlayerId, PutAwayReason, Refusal,
-    Rules, Stack, Tick, Which,
+    Account, BodyId, Carried, Change, Event, Geometry, Hand, Inventory, Millis, Outfit, Page, PlayerId, PutAwayReason,
+    Refusal, Rules, Stack, Tick, Which,
 };
 
 /// A player's hands, belongings and aim. Their position and health are the host's.
@@ -34,6 +34,7 @@ pub struct Player {
     /// Boxed because it is large and seldom read, while every tick runs through all the players.
     pub(crate) outfit: Box<Outfit>,
     pub(crate) linger: Option<Linger>,
+    pub(crate) rewind: Millis,
 }
 
 /// A body that stays in the world after its player has left.
@@ -74,8 +75,15 @@ impl Player {
             counters: Counters::default(),
             profile: Box::default(),
         };
-        let mut player =
-            Self { id, account, status, inventory: Inventory::default(), outfit: Box::default(), linger: None };
+        let mut player = Self {
+            id,
+            account,
+            status,
+            inventory: Inventory::default(),
+            outfit: Box::default(),
+            linger: None,
+            rewind: Millis(0),
+        };
         player.resize_pages(catalog, rules);
         player
     }
@@ -133,6 +141,11 @@ impl Player {
     /// What flashbangs have done to them.
     pub fn dazzle(&self) -> Dazzle {
         self.status.dazzle
+    }
+
+    /// How far in the past they see other characters, as last [submitted](crate::Command::Rewind). On a client it is 0.
+    pub fn rewind(&self) -> Millis {
+        self.rewind
     }
 
     /// The product of the effects that their clothes and held item have on walking speed.

@@ -61,8 +61,8 @@ use crate::player::{Counters, PlayerContext, Seats, Side, Status, WorldEffect};
 use crate::scene::Scene;
 use crate::setup::Setup;
 use crate::{
-    Account, BodyId, Command, Engine, Event, Geometry, Hand, Inventory, Outfit, Phase, Placed, Player, PlayerId,
-    Projectile, Rules, Tick, View,
+    Account, BodyId, Command, Engine, Event, Geometry, Hand, Inventory, Outfit, Placed, Player, PlayerId, Projectile,
+    Rules, Tick, Useables, View,
 };
 
 /// A player's private state, for that player's client only.
@@ -89,6 +89,7 @@ pub struct Predictor {
     confirmed: Player,
     shown: Counters,
     ledger: Ledger,
+    thrown: Vec<Projectile>,
 }
 
 impl Predictor {
@@ -103,7 +104,15 @@ impl Predictor {
             confirmed,
             shown: Counters::default(),
             ledger: Ledger::default(),
+            thrown: Vec::new(),
         }
+    }
+
+    /// The same predictor, running those of a game's own useables that [are predicted](crate::Useable::is_predicted).
+    #[must_use]
+    pub fn with_useables(mut self, useables: &Useables) -> Self {
+        self.engine.add_useables(&useables.predicted());
+        self
     }
 
     /// The player as the server last described them. Show inventory, outfit and life from this one.
@@ -141,7 +150,7 @@ impl Predictor {
 
     /// Takes an event from the server, and returns false if [`take_events`](Self::take_events) has already given it.
     ///
-    /// ServerTick it all of the player's events, in the server's order, before the update that they led to.
+    /// Give it all of the player's events, in the server's order, before the update that they led to.
     pub fn confirm_event(&mut self, event: &Event) -> bool {
         event.actor() != Some(self.confirmed.id) || self.ledger.confirm(event)
     }
@@ -169,12 +178,14 @@ impl Predictor {
 
     /// Predicts one tick. Returns the projectile, before its first move, if this is the tick of a release.
     ///
-    /// Stepping through a release again returns the projectile again, under the same id.
+    /// Stepping through a release again returns the projectile again, under the same id. A game's own useable may throw
+    /// several in one tick: this is the first, and [`thrown`](Self::thrown) has them all.
     pub fn step(&mut self, commands: impl IntoIterator<Item = Command>, geometry: &dyn Geometry) -> Option<Projectile> {
+        self.thrown.clear();
         let Engine { setup, roster, scene, now, .. } = &mut self.engine;
         let (player, others) = roster.split_mut(self.confirmed.id)?;
         let (stack_ids, journal, now) = (&mut self.stack_ids, Journal::default(), std::mem::replace(now, now.next()));
-        let mut side = ClientSide { setup, others, scene, geometry, now, stack_ids, journal, thrown: None };
+        let mut side = ClientSide { setup, others, scene, geometry, now, stack_ids, journal, thrown: &mut self.thrown };
 
         // A refusal changes nothing, and the server will tell of it.
         for command in commands.into_iter().filter(|command| command.is_predicted()) {
@@ -192,7 +203,12 @@ impl Predictor {
         for event in &side.journal.events {
             self.ledger.predict(event);
         }
-        side.thrown
+        self.thrown.first().cloned()
+    }
+
+    /// Every projectile that the last [`step`](Self::step) released.
+    pub fn thrown(&self) -> &[Projectile] {
+        &self.thrown
     }
 
     /// Moves any projectile by one tick, exactly as the server does. Returns the bounce or the sticking, if any.
@@ -200,8 +216,8 @@ impl Predictor {
         self.engine.fly_copy(projectile, geometry)
     }
 
-    /// The hand's newly predicted events, in order: `Equipped`, `Ready`, `UseStarted`, `Thrown`, `UseEnded`,
-    /// `UseCancelled` and `PutAway`. Call it after each new step, and after the last step of a reconciliation.
+    /// The hand's newly predicted events, in order: `Equipped`, `Ready`, `UseStarted`, `Released`, `Signal`, `Thrown`,
+    /// `UseEnded`, `UseCancelled` and `PutAway`. Call it after each new step, and after the last step of a reconciliation.
     ///
     /// Each comes once, however often its tick is predicted. If the server turns out to have refused an equip or a
     /// put-away, a `PutAway` and an `Equipped` put that right, so the events always add up to the predicted hand.
@@ -224,10 +240,8 @@ impl Predictor {
             if counters.equips > shown.equips {
                 cues.push(Event::Equipped { player, item });
             }
-            if let Phase::Using(action) = hand.phase()
-                && counters.uses > shown.uses
-            {
-                cues.push(Event::UseStarted { player, item, action });
+            if counters.uses > shown.uses {
+                cues.extend(hand.use_cue(player));
             }
         }
         cues.into_iter()
@@ -243,7 +257,7 @@ struct ClientSide<'a> {
     now: Tick,
     stack_ids: &'a mut StackIds,
     journal: Journal,
-    thrown: Option<Projectile>,
+    thrown: &'a mut Vec<Projectile>,
 }
 
 impl ClientSide<'_> {
@@ -268,7 +282,7 @@ impl Side for ClientSide<'_> {
 
     fn apply(&mut self, _: &Player, effect: WorldEffect) {
         if let WorldEffect::Throw(projectile) = effect {
-            self.thrown = Some(projectile);
+            self.thrown.push(projectile);
         }
     }
 }

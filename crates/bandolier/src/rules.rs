@@ -38,6 +38,10 @@ pub struct Rules {
     pub linger: Millis,
     /// How far the start of a use is heard.
     pub use_noise: f32,
+    /// The furthest back in time that a useable's [`cast`](crate::UseContext::cast) looks. With 0, lag isn't compensated.
+    pub max_rewind: Millis,
+    /// How far from its holder a useable finds characters where they were. Beyond that it finds them where they are.
+    pub rewind_range: f32,
 
     /// The share of a throw's use after which it is released.
     pub release_percent: u8,
@@ -106,6 +110,8 @@ impl Rules {
             ground_lifetime: Millis(0),
             linger: Millis(0),
             use_noise: 8.0,
+            max_rewind: Millis(500),
+            rewind_range: 150.0,
             release_percent: 60,
             wall_check: 1.5,
             wall_gap: 0.5,

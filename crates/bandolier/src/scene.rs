@@ -9,6 +9,8 @@ mod mounts;
 mod placed;
 mod projectiles;
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 pub(crate) use self::bodies::Bodies;
@@ -16,6 +18,7 @@ use self::ground::Ground;
 pub use self::placed::{Mannequin, MannequinAction, MannequinPose, Mount, Placed};
 use self::projectiles::Projectiles;
 use crate::event::Journal;
+use crate::history::History;
 use crate::inventory::StackIds;
 use crate::items::{BuildableDef, ItemId};
 use crate::projectile::next_timer;
@@ -32,6 +35,9 @@ pub(crate) struct Scene {
     pub(crate) bodies: Bodies,
     pub(crate) ground: Ground,
     pub(crate) projectiles: Projectiles,
+    /// Those that are lit, and still in a hand.
+    pub(crate) cooking: BTreeMap<ProjectileId, Projectile>,
+    pub(crate) history: History,
     /// What goes off in this tick's last phase, in order.
     pub(crate) detonations: Vec<Detonation>,
 }

@@ -1,20 +1,16 @@
 //! What stays the same from tick to tick: the items, the rules, and what the game has plugged in.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::items::{Catalog, UseableKind};
+use crate::items::Catalog;
 use crate::skins::EconomyKey;
-use crate::{Item, Refusal, Rules, Useable};
+use crate::{Item, Refusal, Rules, Useables};
 
 pub(crate) struct Setup {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) rules: Rules,
     pub(crate) economy: Option<EconomyKey>,
-    /// By each spelling that an item has.
-    pub(crate) useables: BTreeMap<String, Arc<dyn Useable>>,
-    /// By name, in lower case. A reload may bring items for one that has none yet.
-    pub(crate) added_useables: BTreeMap<String, Arc<dyn Useable>>,
+    pub(crate) useables: Useables,
 }
 
 impl Setup {
@@ -25,13 +21,6 @@ impl Setup {
     }
 
     pub(crate) fn replace(&mut self, catalog: Arc<Catalog>, rules: Rules) {
-        for (_, def) in catalog.iter() {
-            if let Some(UseableKind::Other(spelt)) = &def.useable
-                && let Some(useable) = self.added_useables.get(&spelt.to_ascii_lowercase())
-            {
-                self.useables.insert(spelt.clone(), useable.clone());
-            }
-        }
         (self.catalog, self.rules) = (catalog, rules);
     }
 }

@@ -13,9 +13,12 @@ pub(crate) mod throwable;
 
 use serde::{Deserialize, Serialize};
 
-use crate::items::{ItemDef, ItemId, UseableKind};
+use crate::items::{Catalog, ItemDef, ItemId, UseableKind};
 use crate::player::{PlayerContext, WorldEffect};
-use crate::{Attempt, BodyId, Button, Change, Event, Player, PutAwayReason, Refusal, StackId, Swing, Tick, Which};
+use crate::{
+    Attempt, BodyId, Button, Change, Event, Millis, Player, PlayerId, PutAwayReason, Refusal, StackId, Swing, Tick,
+    Which,
+};
 
 /// A held item and what it is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +26,7 @@ pub struct Hand {
     item: ItemId,
     stack: StackId,
     since: Tick,
+    own_length: Option<Millis>,
     stage: Stage,
 }
 
@@ -44,7 +48,7 @@ pub enum Phase {
     Equipping,
     /// Waiting for a press.
     Idle,
-    /// Using it, for its `use_length`, or longer if a cascade is.
+    /// Using it, for the [`length`](Holding::length) of that use, or longer if a cascade is.
     Using(Action),
 }
 
@@ -63,6 +67,8 @@ pub enum Action {
     Place,
     /// A game's own useable.
     Custom(Button),
+    /// Holding a lit throwable, which is swung this hard when the button is released.
+    Cook(Swing),
 }
 
 /// The part of a [`Hand`] that other players see.
@@ -73,14 +79,29 @@ pub struct Holding {
     pub item: ItemId,
     /// What it is doing.
     pub phase: Phase,
-    /// When that phase began.
+    /// When that phase began or, for a use that waited for a release, when that came.
     pub since: Tick,
+    /// Whether the use waits for its button to be released.
+    #[serde(default)]
+    pub held: bool,
+    /// The length that a game's useable chose for this use, if that is not the item's `use_length`.
+    #[serde(default)]
+    pub own_length: Option<Millis>,
 }
 
 impl Holding {
     /// An item that has been in this phase `since` that tick, as a client works it out from cues.
     pub fn new(item: ItemId, phase: Phase, since: Tick) -> Self {
-        Self { item, phase, since }
+        Self { item, phase, since, held: false, own_length: None }
+    }
+
+    /// How long the phase lasts, for pacing its animation. An idle hand has no length, and nor has a `held` use.
+    pub fn length(&self, catalog: &Catalog) -> Option<Millis> {
+        match self.phase {
+            Phase::Equipping => Some(catalog[self.item].equip_length),
+            Phase::Using(_) if !self.held => Some(self.own_length.unwrap_or(catalog[self.item].use_length)),
+            Phase::Using(_) | Phase::Idle => None,
+        }
     }
 }
 
@@ -110,7 +131,39 @@ impl Hand {
 
     /// The item, its phase and when that began.
     pub fn holding(&self) -> Holding {
-        Holding { item: self.item, phase: self.phase(), since: self.since }
+        let (held, own_length) = (self.held_button().is_some(), self.own_length);
+        Holding { held, own_length, ..Holding::new(self.item, self.phase(), self.since) }
+    }
+
+    /// The button whose [release](crate::Command::Release) the use waits for.
+    pub fn held_button(&self) -> Option<Button> {
+        match self.stage {
+            Stage::Throwable(stage) => stage.held_button(),
+            Stage::Custom(custom::Stage::Using(using)) => using.held_button(),
+            _ => None,
+        }
+    }
+
+    /// The tick on which a cooked throwable goes off, while it is still in the hand.
+    pub fn fuse_ends_at(&self) -> Option<Tick> {
+        self.lit().map(|lit| lit.ends_at)
+    }
+
+    /// Whether the use under way may have a projectile still to throw.
+    pub fn may_yet_throw(&self) -> bool {
+        match self.stage {
+            Stage::Throwable(stage) => !matches!(stage, throwable::Stage::Idle | throwable::Stage::Released { .. }),
+            Stage::Custom(_) => self.is_busy() && !self.is_committed(),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn lit(&self) -> Option<throwable::Lit> {
+        if let Stage::Throwable(stage) = self.stage { stage.lit() } else { None }
+    }
+
+    pub(crate) fn is_just_drawn(&self, now: Tick) -> bool {
+        matches!(self.stage, Stage::Equipping { .. }) && now == self.since.next()
     }
 
     /// Whether a use is under way.
@@ -123,9 +176,10 @@ impl Hand {
         match &self.stage {
             // These commit as they end.
             Stage::Equipping { .. } | Stage::Clothing(_) | Stage::Buildable(_) => false,
-            Stage::Throwable(stage) => matches!(stage, throwable::Stage::Released { .. }),
+            Stage::Throwable(stage) => stage.lit().is_some() || matches!(stage, throwable::Stage::Released { .. }),
             Stage::Detonator(stage) => matches!(stage, detonator::Stage::Plunged(_)),
-            Stage::Custom(stage) => matches!(stage, custom::Stage::Committed { .. }),
+            Stage::Custom(custom::Stage::Idle) => false,
+            Stage::Custom(custom::Stage::Using(using)) => matches!(using.step, custom::Step::Committed { .. }),
         }
     }
 
@@ -143,6 +197,14 @@ impl Hand {
             Stage::Detonator(detonator::Stage::Plunged(cascade)) => cascade.unfired(),
             _ => &[],
         }
+    }
+
+    /// The [`Event::UseStarted`] of the use under way.
+    pub(crate) fn use_cue(&self, player: PlayerId) -> Option<Event> {
+        let Holding { item, phase: Phase::Using(action), held, own_length, .. } = self.holding() else { return None };
+        let asked = matches!(self.stage, Stage::Custom(custom::Stage::Using(using)) if using.plan.is_witnessed);
+        // Whoever missed the start of a held use would see nothing of it for as long as it lasted.
+        Some(Event::UseStarted { player, item, action, held, own_length, witnessed: asked || held })
     }
 
     /// Whether the hand may have something to do on this tick without a command.
@@ -182,7 +244,7 @@ impl<'a> PlayerContext<'a> {
         self.put_away(PutAwayReason::Switched);
         let stage = Stage::Equipping { ready_at: self.now + def.equip_length.timer() };
         let status = &mut self.player.status;
-        status.hand = Some(Hand { item, stack, since: self.now, stage });
+        status.hand = Some(Hand { item, stack, since: self.now, own_length: None, stage });
         status.counters.equips = status.counters.equips.wrapping_add(1);
         self.mark_changed(Change::Status);
         self.emit(Event::Equipped { player: self.player.id, item });
@@ -197,6 +259,16 @@ impl<'a> PlayerContext<'a> {
             Stage::Detonator(_) => detonator::press(self, button),
             Stage::Buildable(_) => buildable::press(self, button),
             Stage::Custom(_) => custom::press(self, button),
+        }
+    }
+
+    /// A button that no use waits for changes nothing, so a game can report every one that comes up.
+    pub(crate) fn release(&mut self, button: Button) {
+        let Some(hand) = self.player.hand().filter(|hand| hand.held_button() == Some(button)) else { return };
+        match hand.stage {
+            Stage::Throwable(stage) => stage.start_swing(self),
+            Stage::Custom(custom::Stage::Using(using)) => using.release(self),
+            _ => {}
         }
     }
 
@@ -249,7 +321,7 @@ impl<'a> PlayerContext<'a> {
     }
 
     fn become_idle(&mut self) {
-        self.hand_mut().since = self.now;
+        (self.hand_mut().since, self.hand_mut().own_length) = (self.now, None);
         self.set_stage(match self.held_def().useable {
             Some(UseableKind::Clothing) => Stage::Clothing(clothing::Stage::Idle),
             Some(UseableKind::Throwable) => Stage::Throwable(throwable::Stage::Idle),
@@ -260,12 +332,23 @@ impl<'a> PlayerContext<'a> {
     }
 
     fn start_use(&mut self, stage: Stage) {
-        self.hand_mut().since = self.now;
+        let plan = if let Stage::Custom(custom::Stage::Using(using)) = stage { Some(using.plan) } else { None };
+        let own_length = plan.map(|plan| plan.length).filter(|&length| length != self.held_def().use_length);
+        (self.hand_mut().since, self.hand_mut().own_length) = (self.now, own_length);
         self.set_stage(stage);
         let counters = &mut self.player.status.counters;
         counters.uses = counters.uses.wrapping_add(1);
+        if let Some(cue) = self.hand().use_cue(self.player.id) {
+            self.emit(cue);
+        }
+    }
+
+    /// Moves a use that has waited for its button on to its timed part.
+    fn release_into(&mut self, stage: Stage) {
+        self.hand_mut().since = self.now;
+        self.set_stage(stage);
         if let Phase::Using(action) = self.hand().phase() {
-            self.emit(Event::UseStarted { player: self.player.id, item: self.hand().item, action });
+            self.emit(Event::Released { player: self.player.id, item: self.hand().item, action });
         }
     }
 
@@ -278,10 +361,14 @@ impl<'a> PlayerContext<'a> {
         self.emit(Event::UseEnded { player: self.player.id, item: self.hand().item });
     }
 
-    /// Stops a use that turned out to be impossible at its commit point. The item stays in hand.
-    fn abandon_use(&mut self, reason: Refusal) {
+    fn cancel_use(&mut self) {
         self.become_idle();
         self.emit(Event::UseCancelled { player: self.player.id, item: self.hand().item });
+    }
+
+    /// Stops a use that turned out to be impossible at its commit point. The item stays in hand.
+    fn abandon_use(&mut self, reason: Refusal) {
+        self.cancel_use();
         self.refuse(reason);
     }
 

@@ -1,13 +1,15 @@
-//! A client that plays by itself: it throws at zombies, gathers what lies about, and says hello.
+//! A client that plays by itself: it fights zombies, binds its wounds, gathers what lies about, and says hello.
 
 use bandolier::{Command, EYE_HEIGHT, Phase, Vec3};
 use bandolier_net::{Client, ClientTransport, Login, Session};
 
 use crate::valley::{Form, heading};
-use crate::{Say, Valley, protocol};
+use crate::{Say, Valley, protocol, rounds, useables};
 
-/// Metres within which it throws.
-const THROWING_RANGE: f32 = 12.0;
+/// Metres within which it throws or shoots.
+const FIGHTING_RANGE: f32 = 12.0;
+/// The health below which it uses a medkit.
+const WOUNDED: u32 = 70;
 /// Metres within which it picks things up.
 const REACH: f32 = 1.5;
 
@@ -22,7 +24,7 @@ pub struct Bot<T> {
 impl<T: ClientTransport<Valley>> Bot<T> {
     /// Logs in under a name.
     pub fn new(name: &str, transport: T) -> Self {
-        Self { client: Client::new(Login::new(name).with_protocol(protocol())), transport }
+        Self { client: Client::new(Login::new(name).with_protocol(protocol()).with_useables(useables())), transport }
     }
 
     /// Plays one tick.
@@ -55,19 +57,27 @@ fn gather(session: &mut Session<Valley>) {
     }
 }
 
+/// It tends its wounds first, then shoots for as long as it has bullets, and then throws.
 fn fight(session: &mut Session<Valley>) {
-    let (eye, Ok(grenade)) = (session.position() + Vec3::Y * EYE_HEIGHT, session.catalog().find("Impact_Grenade"))
-    else {
-        return;
-    };
+    let eye = session.position() + Vec3::Y * EYE_HEIGHT;
     let zombies = session.world().bodies.values().filter(|body| body.shape == Form::Zombie);
     let nearest =
         zombies.map(|zombie| zombie.position + Vec3::Y - eye).min_by(|a, b| a.length().total_cmp(&b.length()));
-    let Some(offset) = nearest.filter(|offset| offset.length() < THROWING_RANGE) else { return };
+    let Some(offset) = nearest.filter(|offset| offset.length() < FIGHTING_RANGE) else { return };
     session.submit(Command::Aim(offset));
-    match session.hand().map(|hand| hand.phase()) {
-        None if session.player().inventory().count(grenade) > 0 => session.submit(Command::Equip(grenade.into())),
-        Some(Phase::Idle) => session.submit(Command::Primary),
-        _ => {}
+    if session.hand().is_some_and(|hand| hand.phase() != Phase::Idle) {
+        return;
     }
+
+    let carried = |name| Some(&session.player().inventory().find(session.catalog().find(name).ok()?)?.stack.item);
+    let own = session.player().body().and_then(|body| session.world().bodies.get(&body));
+    let medkit = carried("Medkit").filter(|_| own.is_some_and(|body| body.health < WOUNDED));
+    let pistol = carried("Pistol").filter(|pistol| rounds(pistol) > 0 || carried("Bullet").is_some());
+    let Some(wanted) = medkit.or(pistol).or(carried("Impact_Grenade")).map(|item| item.id) else { return };
+    let command = match session.held_item().filter(|held| held.id == wanted) {
+        None => Command::Equip(wanted.into()),
+        Some(held) if pistol.is_some_and(|pistol| pistol.id == held.id) && rounds(held) == 0 => Command::Secondary,
+        Some(_) => Command::Primary,
+    };
+    session.submit(command);
 }

@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use bandolier::items::{Catalog, ItemId, ItemSource};
-use bandolier::{Account, BodyId, Cause, Damage, Engine, Event, Hooks, Host, PlayerId, Rules, TargetKind, Vec3};
+use bandolier::{
+    Account, BodyId, Cause, Damage, Engine, Event, Hooks, Host, PlayerId, Rules, TargetKind, Useables, Vec3,
+};
 
 use crate::hills::ground_at;
+use crate::medkit::{HEAL, MEDKIT_FILE, Medkit};
+use crate::pistol::{BULLET_FILE, PISTOL_FILE, Pistol};
 use crate::valley::{Body, Form, Heading, Valley, heading};
 
 const HEALTH: u32 = 100;
@@ -19,6 +23,14 @@ const BITE_REACH: f32 = 1.5;
 const BITE_DAMAGE: u32 = 5;
 /// As a share of a player's.
 const ZOMBIE_SPEED: f32 = 0.6;
+
+/// What a player starts each life with.
+const KIT: [(&str, u32); 4] = [("Impact_Grenade", 6), ("Pistol", 1), ("Bullet", 24), ("Medkit", 2)];
+
+/// The game's own useables. The server and its clients need the same.
+pub fn useables() -> Useables {
+    Useables::new().with("Pistol", Pistol).with("Medkit", Medkit)
+}
 
 /// The whole game, as the server has it.
 #[derive(Debug)]
@@ -41,15 +53,24 @@ pub(crate) struct Seat {
 
 impl Default for Outpost {
     fn default() -> Self {
-        let tooth = ItemSource::new("Tooth.dat", "Type Supply\nSize_X 1\nSize_Y 1");
-        let (catalog, _) = Catalog::from_sources(Catalog::starter().sources().iter().cloned().chain([tooth]));
         let mut rules = Rules::standard();
         rules.pvp = false;
-        Self::new(Engine::new(catalog, rules))
+        Self::with_rules(rules)
     }
 }
 
 impl Outpost {
+    /// A new valley. Under the [default](Self::default) rules, friends can't hurt each other.
+    pub fn with_rules(rules: Rules) -> Self {
+        let tooth = "Type Supply\nSize_X 1\nSize_Y 1";
+        let own = [("Tooth", tooth), ("Pistol", PISTOL_FILE), ("Bullet", BULLET_FILE), ("Medkit", MEDKIT_FILE)];
+        let own = own.map(|(name, text)| ItemSource::new(format!("{name}.dat"), text));
+        let (catalog, _) = Catalog::from_sources(Catalog::starter().sources().iter().cloned().chain(own));
+        let mut engine = Engine::new(catalog, rules);
+        engine.add_useables(&useables());
+        Self::new(engine)
+    }
+
     pub(crate) fn new(engine: Engine) -> Self {
         Self { engine, valley: Valley::default(), seats: BTreeMap::new(), changed: Vec::new(), kills: 0 }
     }
@@ -88,22 +109,22 @@ impl Outpost {
         self.valley.remove(id);
     }
 
-    /// Starts a dead or new player afresh at the camp, with some grenades.
+    /// Starts a dead or new player afresh at the camp, with the kit.
     pub(crate) fn revive(&mut self, player: PlayerId) {
         let Some(id) = self.engine.player(player).and_then(|it| it.body()) else { return };
         let Some(body) = self.valley.bodies.get_mut(&id).filter(|body| body.health == 0) else { return };
         (body.position, body.health) = (ground_at(Vec3::X * (player.0 % 8) as f32), HEALTH);
         self.valley.touched.push(id);
         self.engine.respawn(player);
-        if let Some(grenade) = self.item("Impact_Grenade") {
-            _ = self.engine.give(player, grenade, 6);
+        for (name, count) in KIT {
+            _ = self.item(name).map(|item| self.engine.give(player, item, count));
         }
     }
 
-    pub(crate) fn heal(&mut self, player: PlayerId) {
+    pub(crate) fn heal(&mut self, player: PlayerId, amount: u32) {
         let Some(id) = self.engine.player(player).and_then(|it| it.body()) else { return };
         if let Some(body) = self.valley.bodies.get_mut(&id).filter(|body| body.health > 0) {
-            body.health = HEALTH;
+            body.health = body.health.saturating_add(amount).min(HEALTH);
             self.valley.touched.push(id);
         }
     }
@@ -113,6 +134,7 @@ impl Outpost {
         self.move_players();
         self.move_zombies();
         self.engine.tick_with(&mut self.valley, hooks);
+        self.apply_medkits();
         self.drop_teeth();
         self.changed = std::mem::take(&mut self.valley.touched);
         self.changed.sort_unstable();
@@ -133,8 +155,9 @@ impl Outpost {
         if self.valley.bodies.values().filter(|body| body.shape == Form::Zombie).count() < MAX_ZOMBIES {
             self.valley.add(Body::walking(Form::Zombie, around_camp(12.0), HEALTH));
         }
-        if let Some(grenade) = self.item("Impact_Grenade").filter(|_| self.engine.ground().len() < MAX_STACKS) {
-            self.engine.add_to_ground(grenade, 3, around_camp(4.0));
+        let (loot, count) = if now.is_multiple_of(4 * PERIOD) { ("Bullet", 12) } else { ("Impact_Grenade", 3) };
+        if let Some(loot) = self.item(loot).filter(|_| self.engine.ground().len() < MAX_STACKS) {
+            self.engine.add_to_ground(loot, count, around_camp(4.0));
         }
     }
 
@@ -165,6 +188,16 @@ impl Outpost {
                 bite.attacker = Some(zombie);
                 self.engine.hurt(bite);
             }
+        }
+    }
+
+    fn apply_medkits(&mut self) {
+        let heals = self.engine.events().iter().filter_map(|event| match *event {
+            Event::Signal { player, ref name, value, .. } if name == HEAL => Some((player, value as u32)),
+            _ => None,
+        });
+        for (player, amount) in heals.collect::<Vec<_>>() {
+            self.heal(player, amount);
         }
     }
 

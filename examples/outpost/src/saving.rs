@@ -27,6 +27,7 @@ impl Record for Kills {
 /// What the server's own code can ask of the world.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Input {
+    /// Gives a living player all their health back.
     Heal(PlayerId),
 }
 
@@ -47,7 +48,7 @@ impl Simulation for Outpost {
     }
 
     fn apply(&mut self, Input::Heal(player): Input) -> Result<(), Refusal> {
-        self.heal(player);
+        self.heal(player, u32::MAX);
         Ok(())
     }
 

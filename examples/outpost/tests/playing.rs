@@ -41,6 +41,9 @@ fn a_minute_is_played_saved_and_replayed_exactly() {
     let is_bite =
         |event: &Event| matches!(event, Event::Damaged(it) if it.kind == TargetKind::Player && it.attacker.is_some());
     assert!(events.iter().any(is_bite) && service.game().kills() > 20);
+    let signals =
+        |wanted| events.iter().filter(|it| matches!(it, Event::Signal { name, .. } if name == wanted)).count();
+    assert!(signals("shot") > 50 && signals("heal") > 0, "{} {}", signals("shot"), signals("heal"));
     let (kills, experience) = (service.game().kills(), service.records().all::<Experience>());
     for session in bots.iter().filter_map(|bot| bot.client.session()) {
         let (shown, saved) = (session.state::<Experience>().unwrap(), experience[&session.player().id()]);

@@ -121,7 +121,7 @@ impl Figures {
 
     fn hear(&mut self, game: &Game, tick: Tick, event: &Event) {
         match *event {
-            Event::Thrown { item, projectile, at, .. } => {
+            Event::Thrown { item, projectile, at, .. } | Event::Fumbled { item, projectile, at, .. } => {
                 let catalog = game.engine.catalog();
                 let smoke = game.engine.projectile(projectile).and_then(|it| it.smoke_radius(catalog));
                 let figure = Figure::new(&catalog[item].name, Look::Projectile, tick, at);

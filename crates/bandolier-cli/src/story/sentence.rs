@@ -79,13 +79,17 @@ fn hands(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
         Event::Left { .. } => plain("disconnects".into()),
         Event::LingerEnded { .. } => plain("is out of the world".into()),
         Event::Respawned { .. } => plain("respawns".into()),
-        Event::Refused { reason, .. } => say(actor, Tone::Refusal, format!("is refused: {reason}")),
+        Event::Refused { .. } => say(actor, Tone::Refusal, format!("is refused: {}", event.refusal_message()?)),
         Event::Equipped { item, .. } => plain(format!("takes out {}", labels.item(item))),
         Event::Ready { item, .. } => minor(format!("has {} ready", labels.item(item))),
-        Event::UseStarted { item, action, .. } => {
+        Event::Released { item, action: Action::Custom(_), .. } => {
+            minor(format!("lets go of the button of {}", labels.item(item)))
+        }
+        Event::UseStarted { item, action, .. } | Event::Released { item, action, .. } => {
             let item = labels.item(item);
             match action {
                 Action::Plunge => plain(format!("plunges {item}")),
+                Action::Cook(_) => plain(format!("starts to cook {item}")),
                 Action::Wear => minor(format!("starts to put on {item}")),
                 Action::Swing(Swing::Strong) => minor(format!("swings {item} hard")),
                 Action::Swing(Swing::Weak) => minor(format!("swings {item} gently")),
@@ -160,6 +164,10 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
                 None => String::new(),
             };
             plain(format!("throws {}", labels.item(item))).with(format!("{:.0} m/s{smoke}", velocity.length()))
+        }
+        Event::Fumbled { item, overcooked: true, .. } => plain(format!("holds {} too long", labels.item(item))),
+        Event::Fumbled { item, at, .. } => {
+            plain(format!("lets a lit {} fall", labels.item(item))).with(format!("at {}", point(at)))
         }
         Event::Bounced { item, body, speed, .. } => {
             say(labels.item(item), Tone::Minor, format!("bounces off {}", labels.body(body)))

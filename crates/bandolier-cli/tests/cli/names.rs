@@ -58,6 +58,7 @@ player = [
     { name = 'ash', at = [-4, 0, 0], wears = ['Daypack'] },
     { name = 'bo', at = [0, 0, 40], carries = ['Frag'] },
     { name = 'cy', at = [0, 0, 41], carries = ['Smoke'] },
+    { name = 'di', at = [0, 0, 80], carries = [{ item = 'Cooker', count = 2 }] },
 ]
 buildable = [{ name = 'floor', item = 'Wood_Floor', at = [0, 0.85, 0], size = [6, 0.3, 6], owner = 'ash' }]
 ground = [{ item = 'Beans', at = [0, 1, 0] }]
@@ -68,6 +69,11 @@ step = [
     { time = 0, player = 'cy', do = 'equip', item = 'Smoke' },
     { time = 1, player = 'bo', do = 'secondary' },
     { time = 1, player = 'cy', do = 'secondary' },
+    { time = 0, player = 'di', do = 'equip', item = 'Cooker' },
+    { time = 1, player = 'di', do = 'primary' },
+    { time = 1.5, player = 'di', do = 'release' },
+    { time = 3.5, player = 'di', do = 'primary' },
+    { time = 4, player = 'di', do = 'disconnect' },
 ]
 ";
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bandolier::Command;
 
 use crate::wire;
-use crate::wire::inputs::{Input, InputHeader, MAX_FRAME_INPUTS, Sequence};
+use crate::wire::inputs::{Input, InputHeader, MAX_FRAME_INPUTS, Sequence, ViewTime};
 use crate::{MAX_DATAGRAM, Replica};
 
 /// Sixteen seconds, which is longer than the server waits for a message to be read before it gives up on a client.
@@ -34,11 +34,19 @@ pub(super) struct Frames<R: Replica> {
     /// The first frame that the server is not known to have.
     acknowledged: Sequence,
     pending: VecDeque<Input>,
+    /// As the latest frame has it.
+    view: Option<ViewTime>,
 }
 
 impl<R: Replica> Frames<R> {
     pub(super) fn new() -> Self {
-        Self { frames: VecDeque::new(), first: Sequence(0), acknowledged: Sequence(0), pending: VecDeque::new() }
+        Self {
+            frames: VecDeque::new(),
+            first: Sequence(0),
+            acknowledged: Sequence(0),
+            pending: VecDeque::new(),
+            view: None,
+        }
     }
 
     /// The sequence that the next frame gets.
@@ -55,11 +63,14 @@ impl<R: Replica> Frames<R> {
 
     /// Whether every input has been put in a frame that the server has applied.
     pub(super) fn is_drained(&self, applied: Sequence) -> bool {
-        self.pending.is_empty() && self.since(applied).all(|frame| frame.inputs.is_empty())
+        self.pending.is_empty()
+            && self.since(applied).all(|frame| frame.inputs.iter().all(|it| matches!(it, Input::View(_))))
     }
 
     /// Starts a frame with the oldest pending inputs, unless the server has been out of reach for too long.
-    pub(super) fn push(&mut self, steer: R::Steer, speed: Option<f32>) -> Option<&mut Frame<R>> {
+    ///
+    /// `shown` is the server's tick at which the player sees others, once that is known.
+    pub(super) fn push(&mut self, steer: R::Steer, speed: Option<f32>, shown: Option<f64>) -> Option<&mut Frame<R>> {
         if self.frames.len() == KEPT_FRAMES {
             if self.first >= self.acknowledged {
                 return None;
@@ -67,7 +78,12 @@ impl<R: Replica> Frames<R> {
             self.frames.pop_front();
             self.first = self.first.next();
         }
-        let inputs = self.pending.drain(..self.pending.len().min(MAX_FRAME_INPUTS)).collect();
+        let view = shown.map(|shown| ViewTime::new(shown, self.next()));
+        let mut inputs = Vec::new();
+        if std::mem::replace(&mut self.view, view) != view {
+            inputs.extend(view.map(Input::View));
+        }
+        inputs.extend(self.pending.drain(..self.pending.len().min(MAX_FRAME_INPUTS - inputs.len())));
         self.frames.push_back(Frame { steer, inputs, speed, motion: None });
         self.frames.back_mut()
     }

@@ -53,6 +53,11 @@ impl ServerClock {
         }
     }
 
+    /// The tick at which a character is shown whose poses all come, as those of the nearest do.
+    pub(super) fn usual_shown(&self) -> f64 {
+        self.now.0 as f64 - USUAL_GAP - MARGIN
+    }
+
     pub(super) fn advance(&mut self) {
         let slip = self.drift.trunc().clamp(-1.0, 1.0);
         self.drift -= slip;
@@ -117,6 +122,11 @@ impl<F: Facing> Interpolator<F> {
     /// Whether the server has said that it has stopped.
     pub(super) fn is_resting(&self) -> bool {
         self.resting
+    }
+
+    /// The server's tick that is on show, unless it stands still and any would do.
+    pub(super) fn shown(&self) -> Option<f64> {
+        (self.samples.len() > 1 || self.velocity != Vec3::ZERO).then_some(self.time)
     }
 
     /// Adds a pose, unless a newer one has overtaken it. `settled` says that no more follow for now.

@@ -188,7 +188,7 @@ impl<R: Replica> Mirror<R> {
     /// Updates a player's hand or clothes from an event at `tick`. Returns false for a cue that is to be ignored.
     pub(super) fn apply_event(&mut self, event: &Event, tick: Tick, catalog: &Catalog) -> bool {
         let Some(player) = event.actor().and_then(|id| self.players.get_mut(&id)) else {
-            return !matches!(event, Event::UseStarted { .. });
+            return !matches!(event, Event::UseStarted { witnessed: false, .. });
         };
         match *event {
             Event::Equipped { item, .. } => player.holding = Some(Holding::new(item, Phase::Equipping, tick)),
@@ -196,7 +196,15 @@ impl<R: Replica> Mirror<R> {
             Event::Worn { slot, ref garment, .. } => player.outfit[slot] = Some(garment.clone()),
             Event::TookOff { slot, .. } => player.outfit[slot] = None,
             Event::UseCancelled { item, .. } => player.holding = Some(Holding::new(item, Phase::Idle, tick)),
-            Event::UseStarted { item, action, .. } => {
+            Event::Released { item, action, .. } => {
+                let own_length = player.holding.and_then(|holding| holding.own_length);
+                player.holding.insert(Holding::new(item, Phase::Using(action), tick)).own_length = own_length;
+            }
+            Event::UseStarted { item, action, held, own_length, witnessed: true, .. } => {
+                let holding = player.holding.insert(Holding::new(item, Phase::Using(action), tick));
+                (holding.held, holding.own_length) = (held, own_length);
+            }
+            Event::UseStarted { item, action, own_length, .. } => {
                 // A cue can overtake the news of the equip that it belongs to, or be overtaken by that of its end.
                 let Some(holding) = player.holding.as_mut().filter(|it| it.item == item && it.since <= tick) else {
                     return false;
@@ -206,10 +214,20 @@ impl<R: Replica> Mirror<R> {
                     return false;
                 }
                 *holding = Holding::new(item, Phase::Using(action), tick);
+                holding.own_length = own_length;
             }
             _ => {}
         }
         true
+    }
+
+    /// The server's tick at which the moving character nearest to a line of sight is shown. In a crowd each has its own.
+    pub(super) fn shown_along(&self, eye: Vec3, aim: Vec3, own: BodyId) -> Option<f64> {
+        let moving = self.walkers.iter().filter(|(id, _)| **id != own).filter_map(|(id, walker)| {
+            let towards = (walker.shown + Vec3::Y - eye).normalize_or(aim);
+            Some((towards.dot(aim), id, walker.interpolator.shown()?))
+        });
+        moving.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1))).map(|(.., shown)| shown)
     }
 
     /// Moves every character but the player's own on by a tick.
@@ -230,13 +248,9 @@ impl<R: Replica> Mirror<R> {
 
 /// The end of a phase is never sent: its length is known.
 fn finish_phase(holding: &mut Holding, now: Tick, catalog: &Catalog) {
-    let length = match holding.phase {
-        Phase::Idle => return,
-        Phase::Equipping => catalog[holding.item].equip_length,
-        Phase::Using(_) => catalog[holding.item].use_length,
-    };
+    let Some(length) = holding.length(catalog) else { return };
     let end = holding.since + length.timer();
     if now >= end {
-        (holding.phase, holding.since) = (Phase::Idle, end);
+        *holding = Holding::new(holding.item, Phase::Idle, end);
     }
 }

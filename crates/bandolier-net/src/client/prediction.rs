@@ -19,20 +19,20 @@
 //! [`interpolation`](super::interpolation).
 
 use bandolier::predict::{OwnerUpdate, Predictor};
-use bandolier::{Action, BodyId, Hand, Phase};
+use bandolier::{BodyId, Hand};
 use glam::Vec3;
 
 use super::Session;
 use super::interpolation::add_error;
 use crate::Replica;
-use crate::wire::inputs::Sequence;
+use crate::wire::inputs::{Sequence, holds_own_useable};
 use crate::wire::messages::UpdateHeader;
 
 impl<R: Replica> Session<R> {
     /// Makes this tick's frame and runs it: the body first and the hand second, as on the server.
     pub(super) fn predict_frame(&mut self, body: Option<BodyId>) {
         let speed = speed_of(&self.predictor);
-        let Some(frame) = self.frames.push(self.own.steer, speed) else { return };
+        let Some(frame) = self.frames.push(self.own.steer, speed, self.shown_tick()) else { return };
         let world = &mut self.mirror.world;
         if let (Some(motion), Some(body)) = (&mut self.own.motion, body) {
             if let Some(speed) = speed {
@@ -41,16 +41,25 @@ impl<R: Replica> Session<R> {
             world.set_motion(body, *motion);
         }
         frame.motion = self.own.motion;
-        if let Some(projectile) = self.predictor.step(frame.commands(), world) {
-            self.projectiles.predict(projectile, &self.predictor, world);
-        }
+        self.predictor.step(frame.commands(), world);
+        self.projectiles.predict_thrown(&self.predictor, world);
         self.pending_events.extend(self.predictor.take_events());
+    }
+
+    /// The server's tick at which the player sees whom they aim at, for the server to compensate their lag.
+    fn shown_tick(&self) -> Option<f64> {
+        self.link.tick?;
+        let player = self.predictor.predicted();
+        let aimed_at = || {
+            let body = player.body().filter(|_| holds_own_useable(player, self.catalog()))?;
+            self.mirror.shown_along(self.world().eye(body)?, player.aim(), body)
+        };
+        Some(aimed_at().unwrap_or(self.clock.usual_shown()))
     }
 
     /// Removes throws that the latest replay didn't make, unless the swing is still under way and may just be late.
     pub(super) fn drop_mispredicted_throws(&mut self) {
-        let swinging = |hand: &Hand| matches!(hand.phase(), Phase::Using(Action::Swing(_))) && !hand.is_committed();
-        if !self.hand().is_some_and(swinging) {
+        if !self.hand().is_some_and(Hand::may_yet_throw) {
             self.projectiles.drop_stale();
         }
     }
@@ -70,9 +79,8 @@ impl<R: Replica> Session<R> {
             if let (Some(body), Some(motion)) = (body, frame.motion) {
                 world.set_motion(body, motion);
             }
-            if let Some(projectile) = self.predictor.step(frame.commands(), world) {
-                self.projectiles.predict(projectile, &self.predictor, world);
-            }
+            self.predictor.step(frame.commands(), world);
+            self.projectiles.predict_thrown(&self.predictor, world);
         }
         self.pending_events.extend(self.predictor.take_events());
         self.drop_mispredicted_throws();

@@ -94,8 +94,14 @@ impl Projectiles {
         self.shown.values()
     }
 
-    /// Shows a throw that the predictor has just released, for the first time or again.
-    pub(super) fn predict(&mut self, projectile: Projectile, predictor: &Predictor, geometry: &dyn Geometry) {
+    /// Shows what the predictor has just released, for the first time or again.
+    pub(super) fn predict_thrown(&mut self, predictor: &Predictor, geometry: &dyn Geometry) {
+        for projectile in predictor.thrown() {
+            self.predict(projectile.clone(), predictor, geometry);
+        }
+    }
+
+    fn predict(&mut self, projectile: Projectile, predictor: &Predictor, geometry: &dyn Geometry) {
         let Projectile { id, thrown_at, .. } = projectile;
         match self.shown.get_mut(&id) {
             Some(shown) if shown.is_confirmed() => {}

@@ -154,7 +154,9 @@ impl<R: Replica> Session<R> {
     /// Updates the client's copy of the world from an event. Returns false for a cue that is to be ignored.
     fn apply_event(&mut self, event: &Event, tick: Tick) -> bool {
         match *event {
-            Event::Thrown { projectile, .. } => self.projectiles.acknowledge(projectile),
+            Event::Thrown { projectile, .. } | Event::Fumbled { projectile, .. } => {
+                self.projectiles.acknowledge(projectile)
+            }
             // One that went on the tick of its release was never described, but it may have been predicted.
             Event::ProjectileGone { projectile, .. } => self.projectiles.remove(projectile),
             _ => {}

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bandolier::items::Catalog;
 use bandolier::predict::Predictor;
-use bandolier::{BodyId, Command, Engine, Event, GroundStack, Hand, Player, PlayerId, TICK, Tick, Ticks};
+use bandolier::{BodyId, Command, Engine, Event, GroundStack, Hand, Item, Player, PlayerId, TICK, Tick, Ticks};
 use bandolier_world::World;
 use glam::Vec3;
 
@@ -163,7 +163,7 @@ impl<R: Replica> Session<R> {
     ///
     /// Read them after each [`Client::tick`](crate::Client::tick), not once a frame: the next tick replaces them.
     ///
-    /// The events of the player's own hand, from `Equipped` to `PutAway`, come as soon as they are predicted, in the
+    /// The events of the player's own hand, from `Equipped` to `PutAway` and with a predicted useable's signals, come as soon as they are predicted, in the
     /// order that the server gives them. All others come when the server tells of them, in its order too.
     pub fn events(&self) -> &[Event] {
         &self.events
@@ -182,6 +182,11 @@ impl<R: Replica> Session<R> {
     /// The player's predicted hand. Its times are on the clock of [`engine`](Self::engine).
     pub fn hand(&self) -> Option<&Hand> {
         self.predictor.predicted().hand()
+    }
+
+    /// The held item with its predicted state, such as the rounds that are left in a magazine.
+    pub fn held_item(&self) -> Option<&Item> {
+        Some(&self.predictor.predicted().inventory().get(self.hand()?.stack())?.stack.item)
     }
 
     /// The player's predicted motion, once the server has sent one.
@@ -261,8 +266,11 @@ impl<R: Replica> Session<R> {
     }
 
     pub(super) fn tick(&mut self) {
-        self.clock.advance();
+        // First, so that the frame acts on other bodies where the player saw them.
         let body = self.player().body();
+        self.own.error = fade(self.own.error);
+        self.predict_frame(body);
+        self.clock.advance();
         self.mirror.advance(&self.clock, body, self.predictor.engine().catalog());
         self.mirror.advance_movers(&self.clock, |body, position| {
             // A detonator aims at a charge where it is shown.
@@ -271,8 +279,6 @@ impl<R: Replica> Session<R> {
                 self.predictor.set_placed(body, Some(placed));
             }
         });
-        self.own.error = fade(self.own.error);
-        self.predict_frame(body);
         self.drop_mispredicted_throws();
         self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.pending_events);
 

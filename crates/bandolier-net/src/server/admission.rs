@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use bandolier::{Account, TICK_SECONDS, Ticks};
+use bandolier::{Account, TICK_SECONDS, Ticks, Useables};
 
 use super::token_bucket::TokenBucket;
 use super::upload::{CHUNK_BYTES, Upload};
@@ -71,6 +71,8 @@ pub(super) struct PendingConnections {
     /// Those that are ready to join, in order. One that has ended since is skipped.
     queue: VecDeque<ConnectionId>,
     protocol_hash: ProtocolHash,
+    /// The game's, as of the last feed.
+    pub(super) useables: Useables,
     asset: Option<Asset>,
     /// In bytes, for all uploads together.
     upload_limit: TokenBucket,
@@ -79,12 +81,13 @@ pub(super) struct PendingConnections {
 }
 
 impl PendingConnections {
-    pub(super) fn new<R: Replica>(config: &ServerConfig, asset: Option<Asset>) -> Self {
+    pub(super) fn new<R: Replica>(config: &ServerConfig, asset: Option<Asset>, useables: Useables) -> Self {
         let per_tick = ((config.asset_bytes_per_second as f32 * TICK_SECONDS) as u32).max(1);
         Self {
             all: BTreeMap::new(),
             queue: VecDeque::new(),
             protocol_hash: config.protocol.hash::<R>(),
+            useables,
             asset,
             upload_limit: TokenBucket::full(per_tick.saturating_add(CHUNK_BYTES as u32), per_tick),
             last_served: ConnectionId(0),
@@ -111,7 +114,8 @@ impl PendingConnections {
         let pending = self.all.get_mut(&connection).ok_or(Goodbye::Malformed)?;
         match &mut pending.stage {
             Stage::AwaitingLogin => {
-                pending.login = Login::from_message::<R>(message, &config.protocol, self.protocol_hash)?;
+                pending.login =
+                    Login::from_message::<R>(message, &config.protocol, self.protocol_hash, &self.useables)?;
                 config.check(&pending.login)?;
                 (pending.stage, pending.waited) = (Stage::AwaitingAnswer, Ticks(0));
                 if !config.manual_admission {

@@ -190,6 +190,13 @@ pub enum Goodbye {
     /// The client sent more requests than it had credit for, which no honest one would.
     #[error("the client sent too many requests")]
     Flooded,
+    /// The two don't [predict](bandolier::Useable::is_predicted) the same useables. See [`Login::with_useables`].
+    #[error("the client and the server predict different useables; the server's are: {server}")]
+    #[non_exhaustive]
+    OtherUseables {
+        /// The names and versions of the server's.
+        server: String,
+    },
 }
 
 fn older(server: u32, client: u32) -> &'static str {

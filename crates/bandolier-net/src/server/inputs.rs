@@ -65,13 +65,16 @@ impl<Steer: Wire + Copy> InputQueue<Steer> {
         Ok(())
     }
 
-    /// Drains a backlog of frames that only move and look, so that no press is lost. Returns the last of their aims.
-    pub(super) fn skip_idle(&mut self) -> Option<Input> {
-        let mut aim = None;
-        while self.len() > DRAINED && self.inputs.iter().take(self.frames[0].1.into()).all(Input::is_aim) {
-            aim = self.pop()?.1.last().or(aim);
+    /// Drains a backlog of frames that only move and look, so that no press is lost. Returns the last of their
+    /// aims, and of their view times.
+    pub(super) fn skip_idle(&mut self) -> [Option<Input>; 2] {
+        let mut last = [None; 2];
+        while self.len() > DRAINED && self.inputs.iter().take(self.frames[0].1.into()).all(Input::is_idle) {
+            for input in self.pop().into_iter().flat_map(|(_, inputs)| inputs) {
+                last[usize::from(!input.is_aim())] = Some(input);
+            }
         }
-        aim
+        last
     }
 
     pub(super) fn pop(&mut self) -> Option<(Steer, impl Iterator<Item = Input>)> {

@@ -1,14 +1,15 @@
 //! What the server keeps for each connected player.
 
 use bandolier::support::IdMap;
-use bandolier::{Command, Event, Phase, PlayerId, Refusal, Tick, Ticks};
+use bandolier::{Button, Command, Event, Phase, PlayerId, Refusal, Tick, Ticks};
 
 use super::channel::MessageChannel;
 use super::inputs::{InputQueue, action_limit, cost};
 use super::regions::View;
+use super::rewind::Rewind;
 use super::token_bucket::TokenBucket;
 use super::{Feed, InputOf};
-use crate::wire::inputs::{Input, InputHeader};
+use crate::wire::inputs::{Input, InputHeader, holds_own_useable};
 use crate::wire::messages::{EventOrder, Record};
 use crate::wire::region::Region;
 use crate::wire::{self, Malformed, Reader};
@@ -49,6 +50,9 @@ pub(super) struct Peer<R: Replica> {
     pub(super) messages_sent: u64,
     messages_read: u64,
     action_limit: TokenBucket,
+    /// Whether the primary and the secondary button have been pressed, and not released since.
+    is_down: [bool; 2],
+    rewind: Rewind,
     datagrams: u8,
     /// `None` until its first datagram.
     silent_for: Option<Ticks>,
@@ -82,6 +86,8 @@ impl<R: Replica> Peer<R> {
             messages_sent: GREETING_MESSAGES,
             messages_read: 0,
             action_limit: action_limit(),
+            is_down: [false; 2],
+            rewind: Rewind::default(),
             datagrams: 0,
             silent_for: None,
             unread_for: Ticks(0),
@@ -157,11 +163,14 @@ impl<R: Replica> Peer<R> {
     pub(super) fn feed<A: Authority<Replica = R>>(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) {
         self.action_limit.refill();
         self.inputs.measure();
-        if self.inputs.is_backed_up()
-            && !self.has_timer(feed.game)
-            && let Some(Input::Command(aim)) = self.inputs.skip_idle()
-        {
-            feed.apply(PlayerInput::Command(self.player, aim));
+        if self.inputs.is_backed_up() && !self.has_timer(feed.game) {
+            for input in self.inputs.skip_idle().into_iter().flatten() {
+                match input {
+                    Input::Command(aim) => _ = feed.apply(PlayerInput::Command(self.player, aim)),
+                    Input::View(view) => self.rewind.set_view(view),
+                    Input::Respawn => {}
+                }
+            }
         }
         if self.apply_frame(feed) {
             self.starved_for = Ticks(0);
@@ -179,12 +188,29 @@ impl<R: Replica> Peer<R> {
 
     fn apply_frame<A: Authority<Replica = R>>(&mut self, feed: &mut Feed<'_, A, impl FnMut(&InputOf<A>)>) -> bool {
         let (player, mut refusals) = (self.player, Vec::new());
+        let frame = self.inputs.applied();
         let Some((steer, inputs)) = self.inputs.pop() else { return false };
         feed.apply(PlayerInput::Steer(player, steer));
+        let mut inputs = inputs.peekable();
+        if let Some(Input::View(view)) = inputs.next_if(|input| matches!(input, Input::View(_))) {
+            self.rewind.set_view(view);
+        }
+        let engine = feed.game.engine();
+        let rewind = self.rewind.grant(frame, engine.now(), engine.rules().max_rewind);
+        if engine.player(player).is_some_and(|it| it.rewind() != rewind && holds_own_useable(it, engine.catalog())) {
+            feed.apply(PlayerInput::Command(player, Command::Rewind(rewind)));
+        }
         let mut has_aimed = false;
         for input in inputs {
-            // One aim a frame is free, so that looking around never uses up the allowance for acting.
-            let is_free = input.is_aim() && !std::mem::replace(&mut has_aimed, true);
+            let is_free = match input {
+                // One aim a frame is free, so that looking around never uses up the allowance for acting.
+                Input::Command(Command::Aim(_)) => !std::mem::replace(&mut has_aimed, true),
+                // So is the release of a press, or the limit would leave a lit grenade in the hand.
+                Input::Command(Command::Release(button)) => {
+                    std::mem::take(&mut self.is_down[usize::from(button != Button::Primary)])
+                }
+                _ => false,
+            };
             // Whatever comes of it, the client has predicted something and needs to hear what.
             if !input.is_aim() {
                 self.dirty = self.dirty.max(Dirty::Status);
@@ -195,7 +221,12 @@ impl<R: Replica> Peer<R> {
             }
             match input {
                 Input::Command(Command::Aim(aim)) if aim.try_normalize().is_none() => refusals.push(Refusal::BadAim),
-                Input::Command(command) => _ = feed.apply(PlayerInput::Command(player, command)),
+                Input::Command(Command::Rewind(_)) | Input::View(_) => refusals.push(Refusal::Invalid),
+                Input::Command(command) => {
+                    self.is_down[0] |= command == Command::Primary;
+                    self.is_down[1] |= command == Command::Secondary;
+                    feed.apply(PlayerInput::Command(player, command));
+                }
                 Input::Respawn => _ = feed.apply(PlayerInput::Respawn(player)),
             }
         }

@@ -1,6 +1,9 @@
-//! A client's first message: [`GREETING`], the protocol's version, the game's version and hash, a name and a password.
+//! A client's first message: [`GREETING`], the protocol's version, the game's version and hashes, a name and a password.
 
 use std::fmt;
+
+use bandolier::Useables;
+use sha2::{Digest, Sha256};
 
 use super::Reader;
 use crate::protocol::ProtocolHash;
@@ -19,6 +22,8 @@ pub struct Login {
     pub password: String,
     /// The game and its own message types, which must be those of the server.
     pub protocol: Protocol,
+    /// The game's own useables. Those that are predicted must be the server's, by name and version.
+    pub useables: Useables,
 }
 
 impl Login {
@@ -42,27 +47,38 @@ impl Login {
         Self { protocol, ..self }
     }
 
-    pub(crate) fn to_message<R: Replica>(&self) -> Vec<u8> {
-        super::encode(&(GREETING, PROTOCOL_VERSION, R::VERSION, self.protocol.hash::<R>(), &self.name, &self.password))
+    /// The same login, for a client that [predicts](bandolier::Useable::is_predicted) the game's own useables.
+    #[must_use]
+    pub fn with_useables(self, useables: Useables) -> Self {
+        Self { useables, ..self }
     }
 
-    /// Reads a login to a server that has this protocol, whose hash is `expected`.
+    pub(crate) fn to_message<R: Replica>(&self) -> Vec<u8> {
+        let hashes = (self.protocol.hash::<R>(), hash_of(&self.useables));
+        super::encode(&(GREETING, PROTOCOL_VERSION, R::VERSION, hashes, &self.name, &self.password))
+    }
+
+    /// Reads a login to a server that has this protocol, whose hash is `expected`, and these useables.
     pub(crate) fn from_message<R: Replica>(
         bytes: &[u8],
         protocol: &Protocol,
         expected: ProtocolHash,
+        useables: &Useables,
     ) -> Result<Self, Goodbye> {
         let mut reader = read_greeting(bytes)?;
         let fields = reader.read().and_then(|fields| reader.finish().map(|()| fields));
-        let (version, hash, name, password): (u32, ProtocolHash, _, _) = fields.map_err(|_| Goodbye::Malformed)?;
+        let (version, (hash, predicted), name, password): (u32, (ProtocolHash, [u8; 8]), _, _) =
+            fields.map_err(|_| Goodbye::Malformed)?;
         if hash.game != expected.game {
             Err(Goodbye::OtherGame { server: protocol.name().to_owned() })
         } else if version != R::VERSION {
             Err(Goodbye::GameVersion { server: R::VERSION, client: version })
         } else if hash.types != expected.types {
             Err(Goodbye::OtherTypes)
+        } else if predicted != hash_of(useables) {
+            Err(Goodbye::OtherUseables { server: list(useables) })
         } else {
-            Ok(Self { name, password, protocol: protocol.clone() })
+            Ok(Self { name, password, protocol: protocol.clone(), useables: useables.predicted() })
         }
     }
 }
@@ -71,6 +87,20 @@ impl fmt::Debug for Login {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Login").field("name", &self.name).finish_non_exhaustive()
     }
+}
+
+fn hash_of(useables: &Useables) -> [u8; 8] {
+    Sha256::digest(super::encode(&Vec::from_iter(useables.predicted().versions()))).as_chunks().0[0]
+}
+
+/// `medkit, pistol (version 2)`.
+fn list(useables: &Useables) -> String {
+    let describe = |(name, version): (&str, u32)| match version {
+        0 => name.to_owned(),
+        _ => format!("{name} (version {version})"),
+    };
+    let names = Vec::from_iter(useables.predicted().versions().map(describe));
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }
 
 /// The version is checked before the length, because another release's login may have any shape and size.

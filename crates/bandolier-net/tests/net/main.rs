@@ -30,4 +30,5 @@ mod releases;
 mod soak;
 mod throws;
 mod transports;
+mod useables;
 mod wired;

@@ -90,7 +90,8 @@ impl Party {
     }
 
     pub(crate) fn log_in(&mut self, name: &str) -> Guest {
-        let link = self.net.connect(Account::named(name), Login::new(name).with_protocol(self.protocol.clone()));
+        let login = Login::new(name).with_protocol(self.protocol.clone());
+        let link = self.net.connect(Account::named(name), login.with_useables(self.net.game.engine.useables().clone()));
         self.until(|party| party.net.session(link).is_some_and(|session| session.motion().is_some()));
         Guest { link, id: self.net.session(link).unwrap().id() }
     }

@@ -47,7 +47,7 @@ pub(crate) fn keys(game: &impl Authority) -> Vec<Key> {
     let mut keys: Vec<_> = engine.players().flat_map(|it| [Key::Player(it.id()), Key::Belongings(it.id())]).collect();
     keys.extend(game.bodies().chain(engine.all_placed().map(|(body, _)| body)).map(|body| Key::of_body(engine, body)));
     keys.extend(engine.ground().map(|ground| Key::Ground(ground.stack.id)));
-    keys.extend(engine.projectiles().map(|projectile| Key::Projectile(projectile.id)));
+    keys.extend(engine.projectiles().chain(engine.cooking()).map(|projectile| Key::Projectile(projectile.id)));
     keys.sort_unstable();
     keys.dedup();
     keys
@@ -65,7 +65,7 @@ impl Key {
             Self::Player(player) | Self::Belongings(player) => engine.player(player).is_some(),
             Self::Body(body) => engine.placed(body).is_some() || game.body(body).is_some(),
             Self::Ground(stack) => engine.ground_stack(stack).is_some(),
-            Self::Projectile(id) => engine.projectile(id).is_some(),
+            Self::Projectile(id) => engine.projectile_or_cooking(id).is_some(),
         }
     }
 }
@@ -96,7 +96,9 @@ fn capture(game: &impl Simulation, keys: &[Key], records: &mut Records, is_first
                 let row = stack_row(&ground.stack.item, ground.stack.count, place, catalog);
                 StackRow { dropped_at: ground.dropped_at, ..row }
             })),
-            Key::Projectile(id) => rows.projectiles.extend(engine.projectile(id).map(|it| projectile_row(it, catalog))),
+            Key::Projectile(id) => {
+                rows.projectiles.extend(engine.projectile_or_cooking(id).map(|it| projectile_row(it, catalog)))
+            }
         }
     }
     game.save(&mut Save { keys, players: &mut rows.players, records, is_first });

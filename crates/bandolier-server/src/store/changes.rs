@@ -54,7 +54,8 @@ impl<G: Simulation> Changes<G> {
         let before = std::mem::replace(&mut self.walkers, walkers(game).collect());
         let moved = self.walkers.iter().filter(|&(body, stride)| before.get(body) != Some(stride));
         self.dirty.extend(moved.map(|(&body, _)| Key::of_body(game.engine(), body)));
-        self.dirty.extend(game.engine().moving_projectiles().map(|projectile| Key::Projectile(projectile.id)));
+        let moving = game.engine().moving_projectiles().chain(game.engine().cooking());
+        self.dirty.extend(moving.map(|projectile| Key::Projectile(projectile.id)));
 
         let mut keys: Vec<_> = self.dirty.drain().collect();
         keys.sort_unstable();

@@ -165,7 +165,7 @@ pub(crate) fn lasting(game: &Game) -> Vec<String> {
         lines.push(format!("{body:?} {:?} {mannequin:?}", (&it.item, it.at + 0.0, it.owner, it.group, it.mount)));
     }
     lines.extend(engine.ground().map(|ground| format!("{ground:?}")));
-    for it in engine.projectiles() {
+    for it in engine.projectiles().chain(engine.cooking()) {
         let flight = moving(it.flight.position, it.flight.velocity);
         lines.push(format!("{:?} {:?} {flight:?} {:?} {:?} {:?}", it.id, it.item, it.thrown_at, it.ends_at, it.blast));
     }

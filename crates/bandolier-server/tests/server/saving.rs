@@ -307,3 +307,30 @@ fn time_in_which_nothing_changed_does_not_count_as_unsaved() {
     assert!(live.store.is_writing());
     assert_eq!(live.store.unsaved(&live.game), Ticks(4));
 }
+
+#[test]
+fn a_grenade_that_is_being_cooked_is_saved_lit_where_its_holder_was() {
+    let folder = Folder::new();
+    let mut live = folder.open(bare());
+    let (ash, cooker) =
+        (live.game.join(Account::named("ash"), "Ash"), live.game.engine.catalog().find("Cooker").unwrap());
+    live.game.give(ash, cooker, 2).unwrap();
+    live.game.submit(ash, Command::Equip(cooker.into()));
+    live.run(50);
+    live.game.submit(ash, Command::Primary);
+    live.run(50);
+    live.wait_for_disk();
+    live.game.teleport(live.game.body(ash).unwrap(), bandolier::Vec3::X * 30.0).unwrap();
+    let ends_at = live.close().engine.player(ash).unwrap().hand().unwrap().fuse_ends_at().unwrap();
+
+    let mut live = folder.open(bare());
+    assert_eq!(live.game.engine.player(ash).unwrap().inventory().count(cooker), 1);
+    live.run((ends_at - live.game.engine.now()).0 + 1);
+    let blasts = live.game.events().iter().filter_map(|event| match event {
+        bandolier::Event::Exploded(blast) => Some((blast.at.x, blast.instigator)),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(blasts), [(30.0, Some(ash))]);
+    drop(live.close());
+    assert_eq!(folder.open(bare()).game.engine.projectiles().len(), 0);
+}

@@ -249,6 +249,7 @@ pub(super) enum Action {
     PutAway {},
     Primary { places: Option<Label> },
     Secondary {},
+    Release {},
     Aim { at: Spanned<Point> },
     TakeOff { slot: Slot },
     Select { charge: Label },

@@ -7,7 +7,7 @@ mod refusals;
 
 use std::collections::VecDeque;
 
-use bandolier::{Account, Action, Command, Event, Hooks, PlayerId, Tick};
+use bandolier::{Account, Action, Button, Command, Event, Hooks, PlayerId, Tick};
 use bandolier_dat::Lines;
 use glam::Vec3;
 
@@ -62,6 +62,7 @@ struct Actor {
     presses: VecDeque<Option<String>>,
     pressed: Option<String>,
     placing: Option<String>,
+    last_button: Option<Button>,
 }
 
 #[derive(Debug)]
@@ -195,11 +196,15 @@ impl Script {
         let Step { act, source, .. } = actor.steps.pop_front()?;
         if let Act::Primary { places } = &act {
             actor.presses.push_back(places.clone());
+            actor.last_button = Some(Button::Primary);
+        } else if let Act::Command(Command::Secondary) = act {
+            actor.last_button = Some(Button::Secondary);
         }
         if let Act::Chat { text, is_admin } = &act {
             self.chat.push(Chat { player, text: text.clone(), is_admin: *is_admin });
         }
-        let input = act.perform(game.engine.player(player)?, feet, &mut actor.legs, &self.scene, game)?;
+        let button = actor.last_button.unwrap_or(Button::Primary);
+        let input = act.perform(game.engine.player(player)?, feet, &mut actor.legs, button, &self.scene, game)?;
         if let Input::Command(_, command) = input {
             self.tracer.note_sent(player, command, source);
         }

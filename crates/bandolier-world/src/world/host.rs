@@ -56,6 +56,10 @@ impl Geometry for World {
         });
     }
 
+    fn characters_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
+        self.characters.visit(center, radius, |id, it| found.push(Target::new(id, it.kind, it.motion.position)));
+    }
+
     fn pose(&self, body: BodyId) -> Option<Pose> {
         match self.character(body) {
             Some(it) => it.is_alive().then_some(Pose { position: it.motion.position, rotation: Quat::IDENTITY }),

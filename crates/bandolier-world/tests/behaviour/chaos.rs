@@ -10,7 +10,7 @@ const NAMES: [&str; 4] = ["ash", "bo", "cy", "di"];
 const GIFTS: &[&str] = &[
     "Helmet", "Heirloom", "Glued", "Pie", "Instant_Hat", "Hoodie", "Field_Jacket", "Shorts", "Vest", "Satchel",
     "Rucksack", "Bandana", "Beans", "Plank", "Frag", "Snap", "Sticky_Bomb", "Impact_Grenade", "Concussion", "Flashbang",
-    "Smoke", "Charge", "Charge", "Cracker", "Demolition", "Detonator", "Detonator", "Mannequin", "Sandbag",
+    "Smoke", "Cooker", "Charge", "Charge", "Cracker", "Demolition", "Detonator", "Detonator", "Mannequin", "Sandbag",
 ];
 
 /// Vetoes one attempt or damage in seven. It has no memory, so asking it changes nothing.
@@ -122,6 +122,7 @@ fn command(game: &Game, player: &Player, rng: &mut Rng) -> Command {
         22 => Salvage(if rng.u8(..4) == 0 { mannequin } else { buildable }),
         23 => Deselect(buildable),
         24..26 => Secondary,
+        26..32 if player.hand().is_some_and(Hand::is_busy) => Command::Release(Button::Primary),
         _ if player.hand().is_none() => Equip(stack),
         _ => Primary,
     }

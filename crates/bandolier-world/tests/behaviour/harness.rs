@@ -37,6 +37,8 @@ pub(crate) struct Sim {
     pub(crate) game: Game,
     pub(crate) log: Vec<(u64, Event)>,
     pub(crate) hooks: Box<dyn Hooks>,
+    /// A game that follows each tick from its inputs and decisions alone.
+    pub(crate) understudy: Option<Box<Game>>,
 }
 
 impl Sim {
@@ -51,7 +53,7 @@ impl Sim {
     pub(crate) fn with(edit: impl FnOnce(&mut Rules)) -> Self {
         let mut rules = Rules::standard();
         edit(&mut rules);
-        Self { game: Game::new(CATALOG.clone(), rules), log: Vec::new(), hooks: Box::new(()) }
+        Self { game: Game::new(CATALOG.clone(), rules), log: Vec::new(), hooks: Box::new(()), understudy: None }
     }
 
     /// A game with one player, who stands at the origin and looks along +X.
@@ -65,6 +67,9 @@ impl Sim {
 
     pub(crate) fn tick(&mut self) -> u64 {
         let tick = self.game.tick_with(&mut *self.hooks).0;
+        if let Some(understudy) = &mut self.understudy {
+            crate::replaying::follow(&self.game, understudy);
+        }
         self.log.extend(self.game.events().iter().map(|event| (tick, event.clone())));
         tick
     }

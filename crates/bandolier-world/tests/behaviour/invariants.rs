@@ -219,5 +219,5 @@ fn the_same_inputs_give_the_same_bytes() {
     assert_eq!(fingerprint(yard(7), |_| postcard::from_bytes(recording.next().unwrap()).unwrap()), played);
 
     // A change to this hash is a change to the rules, and old recordings stop replaying. Update it only on purpose.
-    assert_eq!(played, "3aea67b632204f4d");
+    assert_eq!(played, "d703e8240af4a5a7");
 }

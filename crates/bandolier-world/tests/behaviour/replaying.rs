@@ -27,7 +27,7 @@ impl Hooks for Moody {
 
 /// Runs the last tick of `live` on `replay`, through bytes, and returns its decisions in words.
 #[track_caller]
-fn follow(live: &Game, replay: &mut Game) -> String {
+pub(crate) fn follow(live: &Game, replay: &mut Game) -> String {
     let bytes = postcard::to_stdvec(&(live.inputs(), live.engine.decisions())).expect("they should serialise");
     let (inputs, decisions): (Vec<Input>, _) = postcard::from_bytes(&bytes).expect("they should deserialise");
     inputs.into_iter().for_each(|input| _ = replay.apply(input));
@@ -146,12 +146,18 @@ fn every_command_comes_back_from_its_stored_form() {
     let (game, mut rng, mut kinds) = (yard(0), Rng::with_seed(0), std::collections::HashSet::new());
     let sent = (0..2000).flat_map(|_| next_inputs(&game, &mut rng));
     let commands = sent.filter_map(|input| if let Input::Command(_, command) = input { Some(command) } else { None });
-    for command in commands.chain([Primary, Select(BodyId(4)), Equip(item("Frag").into())]) {
+    for command in commands.chain([
+        Primary,
+        Select(BodyId(4)),
+        Equip(item("Frag").into()),
+        Command::Rewind(Millis(90)),
+        Command::Release(Button::Secondary),
+    ]) {
         let bytes = postcard::to_stdvec(&StoredCommand::new(command, &CATALOG)).unwrap();
         assert_eq!(postcard::from_bytes::<StoredCommand>(&bytes).unwrap().resolve(&CATALOG), Some(command));
         kinds.insert(std::mem::discriminant(&command));
     }
-    assert_eq!(kinds.len(), 13);
+    assert_eq!(kinds.len(), 15);
 
     // As the first release wrote it.
     let stored = postcard::from_bytes::<StoredCommand>(b"\x08\x00\x07\x05hands\x02\x01\x00").unwrap();

@@ -40,7 +40,7 @@ pub enum Refusal {
     /// The player, or the place to build, is in a safe zone.
     #[error("that isn't allowed in a safe zone")]
     SafeZone,
-    /// A hook or a game's own useable said no.
+    /// A hook or a game's own useable said no, perhaps in [words of its own](crate::Event::refusal_message).
     #[error("the game doesn't allow that")]
     Vetoed,
     /// The inventory has no room there, or anywhere.

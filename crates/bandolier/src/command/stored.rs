@@ -5,9 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Which};
+use super::{Button, Command, Which};
 use crate::items::{Catalog, Guid, Slot};
-use crate::{BodyId, Cell, MannequinAction, MannequinPose, Page, StackId};
+use crate::{BodyId, Cell, MannequinAction, MannequinPose, Millis, Page, StackId};
 
 /// A [`Command`] in a form that every later release reads, in any serde format. Items go by GUID.
 ///
@@ -37,6 +37,9 @@ enum Stored {
     PickUp(u64),
     Salvage(u64),
     Mannequin(u64, StoredMannequinAction),
+    ReleasePrimary,
+    ReleaseSecondary,
+    Rewind(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +81,9 @@ impl StoredCommand {
             Command::PickUp(stack) => Stored::PickUp(stack.0),
             Command::Salvage(body) => Stored::Salvage(body.0),
             Command::Mannequin(body, action) => Stored::Mannequin(body.0, action.into()),
+            Command::Release(Button::Primary) => Stored::ReleasePrimary,
+            Command::Release(Button::Secondary) => Stored::ReleaseSecondary,
+            Command::Rewind(rewind) => Stored::Rewind(rewind.0),
         })
     }
 
@@ -104,6 +110,9 @@ impl StoredCommand {
             Stored::PickUp(stack) => Command::PickUp(StackId(stack)),
             Stored::Salvage(body) => Command::Salvage(BodyId(body)),
             Stored::Mannequin(body, action) => Command::Mannequin(BodyId(body), action.into()),
+            Stored::ReleasePrimary => Command::Release(Button::Primary),
+            Stored::ReleaseSecondary => Command::Release(Button::Secondary),
+            Stored::Rewind(millis) => Command::Rewind(Millis(millis)),
         })
     }
 }

@@ -18,8 +18,9 @@ impl Command {
             | Self::Deselect(_)
             | Self::TakeOff(_)
             | Self::Move(..)
-            | Self::Drop(_) => true,
-            Self::PickUp(_) | Self::Salvage(_) | Self::Mannequin(..) => false,
+            | Self::Drop(_)
+            | Self::Release(_) => true,
+            Self::PickUp(_) | Self::Salvage(_) | Self::Mannequin(..) | Self::Rewind(_) => false,
         }
     }
 }
@@ -44,7 +45,11 @@ impl PlayerContext<'_> {
             Command::TakeOff(slot) => self.take_off(slot),
             Command::Move(which, to) => self.move_stack(which, to),
             Command::Drop(which) => self.drop_stack(which),
-            Command::PickUp(_) | Command::Salvage(_) | Command::Mannequin(..) => {
+            Command::Release(button) => {
+                self.release(button);
+                Ok(())
+            }
+            Command::PickUp(_) | Command::Salvage(_) | Command::Mannequin(..) | Command::Rewind(_) => {
                 unreachable!("{command:?} is not predicted, and runs in a `ServerContext`")
             }
         }
@@ -58,6 +63,10 @@ impl ServerContext<'_> {
             Command::PickUp(stack) => self.pick_up(stack),
             Command::Salvage(body) => self.salvage(body),
             Command::Mannequin(body, action) => self.change_mannequin(body, action),
+            Command::Rewind(rewind) => {
+                self.player.rewind = rewind.min(self.side.setup.rules.max_rewind);
+                Ok(())
+            }
             Command::Aim(_)
             | Command::Equip(_)
             | Command::PutAway
@@ -67,7 +76,8 @@ impl ServerContext<'_> {
             | Command::Deselect(_)
             | Command::TakeOff(_)
             | Command::Move(..)
-            | Command::Drop(_) => self.shared().run_command(command),
+            | Command::Drop(_)
+            | Command::Release(_) => self.shared().run_command(command),
         }
     }
 }
@@ -79,7 +89,10 @@ impl ServerTick<'_> {
         } else {
             self.context(player).and_then(|mut context| context.run_command(command))
         };
-        if let Err(reason) = outcome {
+        // A button may come up at any time, as after a death.
+        if let Err(reason) = outcome
+            && !matches!(command, Command::Release(_) | Command::Rewind(_))
+        {
             let held = self.roster.get(player).and_then(|it| it.hand()).map(|hand| &self.setup.catalog[hand.item()]);
             let limit = Limit::of(reason, command, held, &self.setup.rules);
             self.scene.journal.refuse(RefusalDetail { player, reason, command: Some(command), limit });

@@ -3,7 +3,7 @@
 use super::{Engine, ServerTick};
 use crate::player::Linger;
 use crate::scene::Scene;
-use crate::{Account, BodyId, Change, Dazzle, Event, Player, PlayerId, Profile, PutAwayReason};
+use crate::{Account, BodyId, Change, Dazzle, Event, Millis, Player, PlayerId, Profile, PutAwayReason};
 
 impl Engine {
     /// The seat of an account, which is made, offline and with nothing, if it is new.
@@ -46,6 +46,7 @@ impl Engine {
         let Some(player) = self.roster.get_mut(id) else { return };
         let Some(body) = player.body() else { return };
         player.put_away(PutAwayReason::Disconnected, &mut self.scene.journal);
+        player.rewind = Millis(0);
         let linger = self.setup.rules.linger;
         let lingers = linger.0 > 0 && player.is_alive();
         self.roster.set_body(id, None);
@@ -65,6 +66,7 @@ impl Engine {
         player.status.dazzle = Dazzle::default();
         if let Some(body) = player.body() {
             self.scene.bodies.mark_present(body);
+            self.scene.history.forget(body);
             self.unstick(body);
         }
         self.scene.journal.emit(Event::Respawned { player: id });

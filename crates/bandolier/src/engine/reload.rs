@@ -154,6 +154,7 @@ impl Engine {
         self.setup.replace(catalog, rules);
         self.reloads.done += 1;
         self.reloads.waiting.extend(waiting);
+        self.drop_changed_cooking(&old);
         self.refit(&old, host);
     }
 }

@@ -9,7 +9,7 @@ use crate::items::BuildableDef;
 use crate::player::{PlayerContext, Seats, Side, WorldEffect};
 use crate::scene::{Detonation, Scene};
 use crate::setup::Setup;
-use crate::{Attempt, BodyId, Event, Host, Placed, Player, Projectile, Refusal, Tick, View};
+use crate::{Attempt, BodyId, Change, Event, Host, Placed, Player, Projectile, Refusal, Tick, View};
 
 /// Everything but the player who acts. Other players it can only read.
 pub(super) struct ServerSide<'a> {
@@ -80,7 +80,14 @@ impl Side for ServerSide<'_> {
             WorldEffect::Drop { item, count, from, reason } => {
                 self.scene.drop_items(Some(player.id), (item, count), from, reason, self.host, self.now);
             }
-            WorldEffect::Throw(projectile) => self.scene.add_projectile(projectile, self.setup, self.now),
+            WorldEffect::Light(projectile) => {
+                self.scene.journal.mark_changed(Change::Projectile(projectile.id));
+                self.scene.cooking.insert(projectile.id, projectile);
+            }
+            WorldEffect::Throw(projectile) => {
+                self.scene.cooking.remove(&projectile.id);
+                self.scene.add_projectile(projectile, self.setup, self.now);
+            }
             WorldEffect::Place(placed) => self.place(placed),
             WorldEffect::Fire(charge) => self.scene.detonations.push(Detonation::Charge { charge, player: player.id }),
             WorldEffect::Hurt(damage) => self.scene.detonations.push(Detonation::Hit(Box::new(damage))),
@@ -89,7 +96,7 @@ impl Side for ServerSide<'_> {
 
     fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>) -> Result<(), Refusal> {
         let view = View::new(self.setup, self.others.with(player), self.scene, self.host, self.now);
-        self.referee.attempt(player, attempt, &view).into_result()
+        self.referee.attempt(player, attempt, &view).map_err(|objection| self.scene.journal.object(objection))
     }
 
     fn edit_projectile(&mut self, thrower: &Player, projectile: &mut Projectile) {
@@ -97,7 +104,11 @@ impl Side for ServerSide<'_> {
         self.referee.edit_projectile(thrower, projectile, &view);
     }
 
-    fn decide(&mut self, live: Option<Answer>) -> Option<Answer> {
-        self.referee.log.decide(live)
+    fn open_call(&mut self) -> u32 {
+        self.referee.log.open_call()
+    }
+
+    fn settle_call(&mut self, call: u32, live: Option<Answer>) -> Option<Answer> {
+        self.referee.log.settle_call(call, live)
     }
 }

@@ -111,7 +111,6 @@ impl Event {
         match *self {
             Self::Joined { player }
             | Self::Refused { player, .. }
-            | Self::Signal { player, .. }
             | Self::SkinRejected { player, .. }
             | Self::Moved { player, .. } => Facts::by(player),
             // A connection in that seat would be a later login, which was not there.
@@ -125,6 +124,12 @@ impl Event {
             Self::Worn { player, .. } | Self::TookOff { player, .. } | Self::Respawned { player } => {
                 Facts::seen_on(player)
             }
+            Self::UseStarted { player, witnessed: true, .. } | Self::Released { player, .. } => {
+                Facts::seen_on(player).predicted()
+            }
+            Self::Signal { player, at, witnessed, .. } => {
+                Facts { position: at, ..if witnessed { Facts::seen_on(player) } else { Facts::by(player) } }.predicted()
+            }
             Self::UseStarted { player, .. } => Facts::by(player).told(Audience::Onlookers(player)).predicted(),
             // Others know how long each phase lasts.
             Self::Ready { player, .. } | Self::UseEnded { player, .. } => Facts::by(player).predicted(),
@@ -135,7 +140,9 @@ impl Event {
             Self::Thrown { player, projectile, at, .. } => {
                 Facts::by(player).about(Projectile(projectile)).seen_at(at).predicted()
             }
-            Self::Stuck { projectile, at, .. } | Self::ProjectileGone { projectile, at, .. } => {
+            Self::Stuck { projectile, at, .. }
+            | Self::ProjectileGone { projectile, at, .. }
+            | Self::Fumbled { projectile, at, .. } => {
                 Facts::by(projectile.thrower).about(Projectile(projectile)).seen_at(at)
             }
             // Clients fly projectiles themselves.
@@ -203,7 +210,8 @@ impl Event {
         self.facts().audience
     }
 
-    /// Whether its actor's client gives it ahead of the server. See [`predict`](crate::predict).
+    /// Whether its actor's client gives it ahead of the server. See [`predict`](crate::predict). For a game's own useable,
+    /// it does so only if that [is predicted](crate::Useable::is_predicted).
     pub fn is_predicted(&self) -> bool {
         self.facts().is_predicted
     }

@@ -1,6 +1,6 @@
 //! What a tick leaves behind: its events, and a list of the state that it touched.
 
-use crate::{BodyId, Event, PlayerId, ProjectileId, RefusalDetail, StackId};
+use crate::{BodyId, Event, Objection, PlayerId, ProjectileId, Refusal, RefusalDetail, StackId};
 
 /// A piece of state that was made, changed or removed.
 ///
@@ -27,6 +27,8 @@ pub(crate) struct Journal {
     pub(crate) events: Vec<Event>,
     pub(crate) changes: Vec<Change>,
     pub(crate) refusals: Vec<RefusalDetail>,
+    /// The words of game code that has just said no, for the refusal that follows.
+    message: Option<String>,
 }
 
 impl Journal {
@@ -34,8 +36,15 @@ impl Journal {
         self.events.push(event);
     }
 
+    /// Keeps an objection's words for the [`refuse`](Self::refuse) that its reason leads to.
+    pub(crate) fn object(&mut self, objection: Objection) -> Refusal {
+        self.message = objection.message;
+        objection.reason
+    }
+
     pub(crate) fn refuse(&mut self, detail: RefusalDetail) {
-        self.emit(Event::Refused { player: detail.player, reason: detail.reason });
+        let message = self.message.take().filter(|_| detail.reason == Refusal::Vetoed);
+        self.emit(Event::Refused { player: detail.player, reason: detail.reason, message });
         self.refusals.push(detail);
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::useable::custom::UseEffect;
-use crate::{Damage, Projectile, Refusal};
+use crate::{Damage, Objection, Projectile, UsePlan};
 
 /// One answer of a game's [`Hooks`](crate::Hooks) or [`Useable`](crate::Useable). See
 /// [`Engine::decisions`](crate::Engine::decisions).
@@ -28,10 +28,9 @@ pub(crate) enum Answer {
     Damage(Box<Damage>),
     /// The projectile as a hook left it.
     Projectile(Box<Projectile>),
-    UseStarted {
-        commit_percent: u8,
-    },
-    UseRefused(Refusal),
+    UseStarted(UsePlan),
+    /// A useable's refusal, or a veto with words.
+    Refused(Objection),
     UseEffects(Vec<UseEffect>),
 }
 
@@ -50,14 +49,25 @@ impl DecisionLog {
 
     /// Counts a call, and returns the answer that stands: the one to follow, or else the `live` one. `None` is the default.
     pub(crate) fn decide(&mut self, live: Option<Answer>) -> Option<Answer> {
+        let call = self.open_call();
+        self.settle_call(call, live)
+    }
+
+    /// The first half of [`decide`](Self::decide), for a call that makes others before it has its answer.
+    pub(crate) fn open_call(&mut self) -> u32 {
         let call = self.next_call;
         self.next_call = call.wrapping_add(1);
+        call
+    }
+
+    pub(crate) fn settle_call(&mut self, call: u32, live: Option<Answer>) -> Option<Answer> {
         let answer = self.to_follow.remove(&call).or(live)?;
         self.this_tick.push(Decision { call, answer: answer.clone() });
         Some(answer)
     }
 
     pub(crate) fn end_tick(&mut self) {
+        self.this_tick.sort_by_key(|decision| decision.call);
         self.last_tick = std::mem::take(&mut self.this_tick);
         self.to_follow.clear();
         self.next_call = 0;

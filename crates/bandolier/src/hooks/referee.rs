@@ -2,7 +2,7 @@
 
 use super::{Answer, Attempt, DecisionLog, Hooks, Verdict, View};
 use crate::blast::Exposure;
-use crate::{Damage, Player, Projectile};
+use crate::{Damage, Objection, Player, Projectile, Refusal};
 
 pub(crate) struct Referee<'a> {
     pub(crate) hooks: &'a mut dyn Hooks,
@@ -14,11 +14,13 @@ impl Referee<'_> {
         Referee { hooks: self.hooks, log: self.log }
     }
 
-    pub(crate) fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>, view: &View<'_>) -> Verdict {
+    pub(crate) fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>, view: &View<'_>) -> Result<(), Objection> {
         let is_vetoed = self.hooks.attempt(player, attempt, view) == Verdict::Veto;
-        match self.log.decide(is_vetoed.then_some(Answer::Veto)) {
-            Some(Answer::Veto) => Verdict::Veto,
-            _ => Verdict::Allow,
+        let live = is_vetoed.then(|| self.hooks.veto_reason().map_or(Answer::Veto, |it| Answer::Refused(it.into())));
+        match self.log.decide(live) {
+            Some(Answer::Veto) => Err(Refusal::Vetoed.into()),
+            Some(Answer::Refused(objection)) => Err(objection),
+            _ => Ok(()),
         }
     }
 

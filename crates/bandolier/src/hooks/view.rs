@@ -120,6 +120,12 @@ impl Geometry for View<'_> {
         found.extract_if(earlier.., |target| !self.is_present(target.body)).for_each(drop);
     }
 
+    fn characters_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
+        let earlier = found.len();
+        self.geometry.characters_within(center, radius, found);
+        found.extract_if(earlier.., |target| !self.is_present(target.body)).for_each(drop);
+    }
+
     fn pose(&self, body: BodyId) -> Option<Pose> {
         self.geometry.pose(body).filter(|_| self.is_present(body))
     }

@@ -22,6 +22,10 @@ impl Geometry for CheckedHost<'_> {
         self.0.targets_within(center, radius, found);
     }
 
+    fn characters_within(&self, center: Vec3, radius: f32, found: &mut Vec<Target>) {
+        self.0.characters_within(center, radius, found);
+    }
+
     fn pose(&self, body: BodyId) -> Option<Pose> {
         self.0.pose(body).filter(|pose| finite::is_valid(pose.position) && pose.rotation.is_finite())
     }

@@ -29,8 +29,13 @@ pub(crate) trait Side {
     /// Lets the game's hooks edit a new projectile.
     fn edit_projectile(&mut self, _thrower: &Player, _projectile: &mut Projectile) {}
 
-    /// Passes the answer of a game's own useable through the log of [decisions](crate::Decision).
-    fn decide(&mut self, live: Option<Answer>) -> Option<Answer> {
+    /// Numbers a call of a game's own useable in the log of [decisions](crate::Decision), which a client doesn't keep.
+    fn open_call(&mut self) -> u32 {
+        0
+    }
+
+    /// Passes that call's answer through the log.
+    fn settle_call(&mut self, _call: u32, live: Option<Answer>) -> Option<Answer> {
         live
     }
 }
@@ -48,6 +53,8 @@ pub(crate) enum WorldEffect {
         from: Vec3,
         reason: DropReason,
     },
+    /// A cookable throwable starts to burn in the hand.
+    Light(Projectile),
     Throw(Projectile),
     Place(Placed),
     /// The charge goes off in this tick's last phase.

@@ -14,6 +14,8 @@ use crate::{Millis, Ticks};
 const MAX_NUMBER: u32 = 100_000;
 /// A selection is searched, and sent to its owner, whole at each change.
 const MAX_SELECTION: u32 = 10_000;
+/// Each character's position is kept for every tick of it.
+const MAX_REWIND: Millis = Millis(2000);
 
 impl Rules {
     /// Reads a rules file. Keys that it leaves out come from its `preset`, or else from the standard rules.
@@ -95,6 +97,8 @@ keys! {
     ground_lifetime as "ground_lifetime_ms": Millis,
     linger as "linger_ms": Millis,
     use_noise: f32 | "number",
+    max_rewind as "max_rewind_ms": Millis | "rewind",
+    rewind_range: f32 | "number",
     release_percent: u8 | "percent",
     wall_check: f32 | "number",
     wall_gap: f32 | "number",
@@ -157,6 +161,10 @@ fn selection<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Error
 
 fn period<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Ticks>, D::Error> {
     Ok(count(from)?.map(Ticks))
+}
+
+fn rewind<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Millis>, D::Error> {
+    Ok(within(from, 0, MAX_REWIND.0)?.map(Millis))
 }
 
 fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u8>, D::Error> {

@@ -1,22 +1,27 @@
-//! Useables that a game adds.
+//! Useables that a game adds: the trait, and the stages through which the engine runs one.
 
-use std::fmt;
+mod context;
+mod plan;
+mod registry;
+mod signal;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::blast::Exposure;
+pub use self::context::UseContext;
+pub(crate) use self::context::UseEffect;
+pub use self::plan::{Objection, UsePlan};
+pub use self::registry::Useables;
+pub use self::signal::Signal;
 use crate::hooks::Answer;
-use crate::items::{ItemDef, UseableKind};
-use crate::player::{PlayerContext, WorldEffect};
-use crate::{
-    Action, Attempt, Button, Change, Damage, DestroyReason, Event, Item, ItemState, Player, Refusal, Tick, View, finite,
-};
+use crate::player::PlayerContext;
+use crate::{Action, Attempt, Button, Refusal, Tick};
 
 /// A game's own useable, registered with [`Engine::add_useable`](crate::Engine::add_useable).
 ///
-/// The engine runs its equip phase, timers, cues and cancelling as for any other. One value serves every player, so
-/// anything to remember belongs in the item's state. It runs on the server only, and is not predicted.
+/// The engine runs its equip phase, timers, cues and cancelling as for any other. A press asks it for a
+/// [`plan`](Self::plan). It is then [sustained](Self::sustain) on each tick until it [commits](Self::commit), and the
+/// hand stays locked from there to the end of the use. One value serves every player, so anything to remember belongs in
+/// the item's state.
 ///
 /// ```
 /// use bandolier::{UseContext, Useable};
@@ -30,6 +35,28 @@ use crate::{
 /// }
 /// ```
 pub trait Useable: Send + Sync {
+    /// Whether its holder's client runs it too, so that its cues and signals show at once. By default it doesn't.
+    ///
+    /// A client runs a tick many times over, so a predicted useable must act through its [`UseContext`] alone, and
+    /// decide by nothing else: no clock, randomness or counter of its own. The server still has the last word.
+    fn is_predicted(&self) -> bool {
+        false
+    }
+
+    /// Raise it when a predicted useable's behaviour changes. A client with another number is refused at login.
+    fn version(&self) -> u32 {
+        0
+    }
+
+    /// Accepts a press and says how the use runs, or refuses it.
+    ///
+    /// The default asks [`start`](Self::start) and [`commit_percent`](Self::commit_percent), and takes the item's
+    /// `Use_Length`. Nothing else calls those two.
+    fn plan(&self, using: &UseContext<'_>) -> Result<UsePlan, Objection> {
+        self.start(using)?;
+        Ok(UsePlan::new(using.def().use_length).commit_percent(self.commit_percent(using)))
+    }
+
     /// Accepts or refuses a press. The default accepts the primary button.
     fn start(&self, using: &UseContext<'_>) -> Result<(), Refusal> {
         if using.button() == Button::Primary { Ok(()) } else { Err(Refusal::NoSuchAction) }
@@ -47,190 +74,148 @@ pub trait Useable: Send + Sync {
     fn commit(&self, using: &mut UseContext<'_>);
 }
 
-/// What a [`Useable`] can see and do.
-pub struct UseContext<'a> {
-    cx: PlayerContext<'a>,
-    button: Button,
-    /// What it has done so far in this call.
-    effects: Vec<UseEffect>,
-}
-
-/// One thing that a game's useable did. Its serde names are stored in recordings, as part of a decision.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum UseEffect {
-    Hurt(Damage),
-    Consume,
-    SetState(ItemState),
-    Noise(f32),
-    Signal { name: String, value: f32 },
-}
-
-impl<'a> UseContext<'a> {
-    fn new(cx: PlayerContext<'a>, button: Button) -> Self {
-        Self { cx, button, effects: Vec::new() }
-    }
-
-    /// Who is using it.
-    pub fn player(&self) -> &Player {
-        self.cx.player
-    }
-
-    /// Where their feet are.
-    pub fn position(&self) -> Vec3 {
-        self.cx.feet
-    }
-
-    /// Which button they pressed.
-    pub fn button(&self) -> Button {
-        self.button
-    }
-
-    /// The held item's definition, with any keys of the game's own.
-    pub fn def(&self) -> &ItemDef {
-        self.cx.held_def()
-    }
-
-    /// The held item, until the last of its stack is consumed.
-    pub fn item(&self) -> Option<&Item> {
-        Some(&self.cx.player.held()?.stack.item)
-    }
-
-    /// The rest of the game, and the geometry of its world.
-    pub fn view(&self) -> View<'_> {
-        self.cx.view()
-    }
-
-    /// Deals damage later in this tick, as [`Engine::hurt`](crate::Engine::hurt) does, credited to this player and item.
-    pub fn hurt(&mut self, damage: Damage) {
-        let (instigator, item) = (Some(self.cx.player.id), Some(self.cx.hand().item));
-        let damage = Damage { instigator, item, exposure: damage.exposure.filter(Exposure::is_valid), ..damage };
-        self.effects.push(UseEffect::Hurt(damage.clone()));
-        self.cx.apply(WorldEffect::Hurt(damage));
-    }
-
-    /// Destroys one of the held stack. When none is left at the end of the use, another of its kind is equipped.
-    pub fn consume(&mut self) {
-        self.effects.push(UseEffect::Consume);
-        if let Some(item) = self.cx.take_one_held() {
-            self.cx.destroy(item.id, 1, DestroyReason::Consumed);
-        }
-    }
-
-    /// Replaces the state of every item in the held stack. An item that counts its own uses needs `Stack_Size 1`.
-    pub fn set_state(&mut self, state: ItemState) {
-        self.effects.push(UseEffect::SetState(state.clone()));
-        let stack = self.cx.hand().stack;
-        if let Some(item) = self.cx.player.inventory.item_mut(stack) {
-            item.state = state;
-            self.cx.mark_changed(Change::Inventory);
-        }
-    }
-
-    /// Makes a noise at the player. A NaN counts as 0.
-    pub fn noise(&mut self, radius: f32) {
-        let radius = finite::quantity(radius);
-        self.effects.push(UseEffect::Noise(radius));
-        self.cx.apply(WorldEffect::Noise { at: self.cx.feet, radius });
-    }
-
-    /// Emits an [`Event::Signal`], for the game to act on after the tick. A NaN counts as 0, and the limit is ±10¹⁵.
-    pub fn signal(&mut self, name: &str, value: f32) {
-        let (player, item) = (self.cx.player.id, self.cx.hand().item);
-        let value = finite::value(value);
-        self.effects.push(UseEffect::Signal { name: name.to_owned(), value });
-        self.cx.emit(Event::Signal { player, item, name: name.to_owned(), value });
-    }
-
-    fn replay(&mut self, effect: UseEffect) {
-        match effect {
-            UseEffect::Hurt(damage) => self.hurt(damage),
-            UseEffect::Consume => self.consume(),
-            UseEffect::SetState(state) => self.set_state(state),
-            UseEffect::Noise(radius) => self.noise(radius),
-            UseEffect::Signal { name, value } => self.signal(&name, value),
-        }
-    }
-}
-
-impl fmt::Debug for UseContext<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("UseContext").field("player", &self.cx.player.id).field("button", &self.button).finish()
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Stage {
     Idle,
-    Started { button: Button, commit_at: Tick, ends_at: Tick },
-    Committed { button: Button, ends_at: Tick },
+    Using(Use),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Use {
+    button: Button,
+    pressed_at: Tick,
+    pub(super) plan: UsePlan,
+    pub(super) step: Step,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Step {
+    /// The plan's length has yet to start, because the button is down.
+    Held,
+    Started {
+        commit_at: Tick,
+        ends_at: Tick,
+    },
+    Committed {
+        ends_at: Tick,
+    },
+}
+
+/// What a useable asked to become of its use.
+#[derive(Clone, Copy, PartialEq)]
+enum Request {
+    Continue,
+    Release,
+    Cancel,
 }
 
 fn registered<'a>(cx: &PlayerContext<'a>) -> Option<&'a dyn Useable> {
-    let Some(UseableKind::Other(name)) = &cx.held_def().useable else { return None };
-    cx.setup.useables.get(name).map(AsRef::as_ref)
+    cx.setup.useables.of_item(cx.held_def())
 }
 
 pub(super) fn press(cx: &mut PlayerContext<'_>, button: Button) -> Result<(), Refusal> {
-    let live = registered(cx).map(|useable| {
-        let using = UseContext::new(cx.reborrow(), button);
-        match useable.start(&using) {
-            Ok(()) => Answer::UseStarted { commit_percent: useable.commit_percent(&using) },
-            Err(reason) => Answer::UseRefused(reason),
-        }
+    let mut using = Use { button, pressed_at: cx.now, plan: UsePlan::new(cx.held_def().use_length), step: Step::Held };
+    let live = registered(cx).map(|useable| match useable.plan(&UseContext::new(cx.reborrow(), using)) {
+        Ok(plan) => Answer::UseStarted(plan),
+        Err(objection) => Answer::Refused(objection),
     });
-    let commit_percent = match cx.side.decide(live) {
-        Some(Answer::UseStarted { commit_percent }) => commit_percent.min(100),
-        Some(Answer::UseRefused(reason)) => return Err(reason),
+    let call = cx.side.open_call();
+    using.plan = match cx.side.settle_call(call, live) {
+        Some(Answer::UseStarted(plan)) => plan,
+        Some(Answer::Refused(objection)) => return Err(cx.side.journal().object(objection)),
         _ => return Err(Refusal::NoSuchAction),
     };
     cx.attempt(Attempt::Use { item: cx.hand().item, button })?;
-    let commit_at = cx.after_use_percent(commit_percent);
-    cx.start_use(super::Stage::Custom(Stage::Started { button, commit_at, ends_at: cx.after_use_percent(100) }));
-    Ok(())
-}
-
-/// Calls the held item's useable or, in a replay that lacks it, does what it did then.
-fn call(cx: &mut PlayerContext<'_>, button: Button, method: fn(&dyn Useable, &mut UseContext<'_>)) {
-    let useable = registered(cx);
-    let mut using = UseContext::new(cx.reborrow(), button);
-    if let Some(useable) = useable {
-        method(useable, &mut using);
-        let effects = using.effects;
-        cx.side.decide((!effects.is_empty()).then_some(Answer::UseEffects(effects)));
-    } else if let Some(Answer::UseEffects(effects)) = using.cx.side.decide(None) {
-        for effect in effects {
-            using.replay(effect);
-        }
+    if !using.plan.is_held {
+        using.step = using.plan.first_step(cx.now);
     }
+    cx.start_use(using.into());
+    using.commit_if_due(cx);
+    Ok(())
 }
 
 impl Stage {
     pub(super) fn action(self) -> Option<Action> {
         match self {
             Self::Idle => None,
-            Self::Started { button, .. } | Self::Committed { button, .. } => Some(Action::Custom(button)),
+            Self::Using(using) => Some(Action::Custom(using.button)),
         }
     }
 
     pub(super) fn tick(self, cx: &mut PlayerContext<'_>) {
-        match self {
-            Self::Started { button, commit_at, .. } if cx.now < commit_at => {
-                call(cx, button, |useable, using| useable.sustain(using));
-            }
-            Self::Started { button, ends_at, .. } => {
-                call(cx, button, |useable, using| useable.commit(using));
-                let committed = Self::Committed { button, ends_at };
-                cx.set_stage(super::Stage::Custom(committed));
-                committed.tick(cx);
-            }
-            Self::Committed { ends_at, .. } if cx.now >= ends_at => {
+        let Self::Using(using) = self else { return };
+        match using.step {
+            Step::Started { commit_at, .. } if cx.now >= commit_at => using.commit_if_due(cx),
+            Step::Held | Step::Started { .. } => match using.call(cx, |useable, context| useable.sustain(context)) {
+                Request::Cancel => cancel(cx),
+                Request::Release if using.step == Step::Held => using.release(cx),
+                Request::Release | Request::Continue => {}
+            },
+            Step::Committed { ends_at } if cx.now >= ends_at => {
                 cx.end_use();
-                if cx.player.held().is_none() {
-                    cx.draw_next();
-                }
+                draw_next_if_used_up(cx);
             }
-            Self::Idle | Self::Committed { .. } => {}
+            Step::Committed { .. } => {}
         }
+    }
+}
+
+impl Use {
+    pub(super) fn held_button(self) -> Option<Button> {
+        (self.step == Step::Held).then_some(self.button)
+    }
+
+    pub(super) fn release(self, cx: &mut PlayerContext<'_>) {
+        let released = Self { step: self.plan.first_step(cx.now), ..self };
+        cx.release_into(released.into());
+        released.commit_if_due(cx);
+    }
+
+    /// A press or a release calls this too, so that a commit at once comes before any later aim of the same tick.
+    fn commit_if_due(self, cx: &mut PlayerContext<'_>) {
+        let Step::Started { commit_at, ends_at } = self.step else { return };
+        if cx.now < commit_at {
+            return;
+        }
+        if self.call(cx, |useable, context| useable.commit(context)) == Request::Cancel {
+            return cancel(cx);
+        }
+        let committed = Self { step: Step::Committed { ends_at }, ..self };
+        cx.set_stage(committed.into());
+        Stage::Using(committed).tick(cx);
+    }
+
+    /// Calls the held item's useable or, in a replay that lacks it, does what it did then.
+    fn call(self, cx: &mut PlayerContext<'_>, method: fn(&dyn Useable, &mut UseContext<'_>)) -> Request {
+        // The call takes its number before any hook that its effects lead to, live and in a replay alike.
+        let (useable, call) = (registered(cx), cx.side.open_call());
+        let mut context = UseContext::new(cx.reborrow(), self);
+        if let Some(useable) = useable {
+            method(useable, &mut context);
+            let effects = std::mem::take(&mut context.effects);
+            context.cx.side.settle_call(call, (!effects.is_empty()).then_some(Answer::UseEffects(effects)));
+        } else if let Some(Answer::UseEffects(effects)) = context.cx.side.settle_call(call, None) {
+            for effect in effects {
+                context.replay(effect);
+            }
+        }
+        context.request
+    }
+}
+
+impl From<Use> for super::Stage {
+    fn from(using: Use) -> Self {
+        Self::Custom(Stage::Using(using))
+    }
+}
+
+fn cancel(cx: &mut PlayerContext<'_>) {
+    cx.cancel_use();
+    draw_next_if_used_up(cx);
+}
+
+fn draw_next_if_used_up(cx: &mut PlayerContext<'_>) {
+    if cx.player.held().is_none() {
+        cx.draw_next();
     }
 }

@@ -1,7 +1,9 @@
 //! One step, with its items found. What it means by a name or a point is settled when it runs.
 
 use bandolier::items::ItemId;
-use bandolier::{BodyId, Cell, Command, EYE_HEIGHT, GroupId, Item, MannequinAction, Player, StackId, Which};
+use bandolier::{
+    BodyId, Button, Cell, Command, EYE_HEIGHT, GroupId, Hand, Item, MannequinAction, Player, StackId, Which,
+};
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Scene;
@@ -20,6 +22,7 @@ const NO_STACK: StackId = StackId(u64::MAX);
 pub(super) enum Act {
     Command(Command),
     Primary { places: Option<String> },
+    Release,
     Aim(Vec3),
     OnStack { item: ItemId, nth: Option<Count>, verb: StackVerb },
     OnBody { name: String, verb: BodyVerb },
@@ -65,6 +68,7 @@ impl Act {
             Action::PutAway {} => Self::Command(Command::PutAway),
             Action::Primary { places } => Self::Primary { places: places.as_ref().map(|name| text(name).to_owned()) },
             Action::Secondary {} => Self::Command(Command::Secondary),
+            Action::Release {} => Self::Release,
             Action::Aim { at } => Self::Aim(at.get_ref().0),
             Action::TakeOff { slot } => Self::Command(Command::TakeOff(*slot)),
             Action::PickUp { item } => Self::PickUp(items.id(item)?),
@@ -106,6 +110,7 @@ impl Act {
         player: &Player,
         feet: Vec3,
         legs: &mut Legs,
+        last_pressed: Button,
         scene: &Scene,
         game: &Game,
     ) -> Option<Input> {
@@ -117,6 +122,10 @@ impl Act {
         match self {
             Self::Command(fixed) => command(fixed),
             Self::Primary { .. } => command(Command::Primary),
+            // Over a link, the press may not have reached the server yet.
+            Self::Release => {
+                command(Command::Release(player.hand().and_then(Hand::held_button).unwrap_or(last_pressed)))
+            }
             Self::Aim(at) => command(Command::Aim(at - (feet + Vec3::Y * EYE_HEIGHT))),
             Self::OnStack { item, nth, verb } => {
                 let which = nth.map_or(Which::Item(item), |nth| nth_stack(player, item, nth).into());
