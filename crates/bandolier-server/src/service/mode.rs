@@ -68,6 +68,10 @@ impl Hooks for HooksOnly<'_> {
         self.0.attempt(player, attempt, view)
     }
 
+    fn veto_reason(&mut self) -> Option<String> {
+        self.0.veto_reason()
+    }
+
     fn damage(&mut self, damage: &mut Damage, view: &View<'_>) -> Verdict {
         self.0.damage(damage, view)
     }

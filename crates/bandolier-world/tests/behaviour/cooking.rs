@@ -80,6 +80,28 @@ fn held_too_long_it_goes_off_wherever_the_hand_has_got_to() {
 }
 
 #[test]
+fn the_preview_of_a_cooked_throw_ends_where_it_goes_off() {
+    let mut sim = Sim::new();
+    let (ash, pressed) = cooking(&mut sim);
+    let preview = |sim: &Sim| sim.game.engine.held_trajectory(ash, Swing::Weak, &sim.game.world);
+    sim.act(ash, Aim(vec3(1.0, 1.0, 0.0)));
+    sim.run(130);
+    let path = preview(&sim);
+    sim.act(ash, Release(Button::Primary));
+    sim.run(20);
+    assert_eq!(preview(&sim), path);
+    until!(sim, Event::Thrown { .. });
+    assert_eq!(preview(&sim), []);
+    assert_eq!(Some(&blast(&mut sim, ash, pressed)), path.last().filter(|end| end.y > 5.0));
+
+    let pressed = sim.act(ash, Primary);
+    sim.run_to(pressed + FUSE - 32);
+    assert_eq!(preview(&sim).len(), 3);
+    sim.tick();
+    assert_eq!(preview(&sim), [], "it is too late to throw it");
+}
+
+#[test]
 fn once_lit_it_cannot_be_put_back() {
     let mut sim = Sim::new();
     let (ash, pressed) = cooking(&mut sim);
@@ -88,6 +110,7 @@ fn once_lit_it_cannot_be_put_back() {
     let moved = Command::Move(cooker, cell(Page::Hands, 4, 2));
     for command in [PutAway, Equip(item("Frag").into()), Command::Drop(cooker), moved, Primary, Secondary] {
         assert_eq!(sim.send(ash, command), Err(Refusal::Busy), "{command:?}");
+        assert_eq!(sim.game.engine.refusals()[0].limit, None, "no length of the item's has run out");
     }
     blast(&mut sim, ash, pressed);
 }

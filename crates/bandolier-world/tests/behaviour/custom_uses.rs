@@ -1,4 +1,5 @@
 //! What a game's useable can do beyond one timed effect. Each match is also replayed without it.
+#![cfg(test)]
 
 use bandolier::Command::{Release, Rewind};
 

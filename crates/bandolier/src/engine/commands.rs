@@ -93,7 +93,9 @@ impl ServerTick<'_> {
         if let Err(reason) = outcome
             && !matches!(command, Command::Release(_) | Command::Rewind(_))
         {
-            let held = self.roster.get(player).and_then(|it| it.hand()).map(|hand| &self.setup.catalog[hand.item()]);
+            // `Use_Length` explains nothing of a use that is held, or has a length of its own.
+            let holding = self.roster.get(player).and_then(|it| it.hand()).map(|hand| hand.holding());
+            let held = holding.filter(|it| !it.held && it.own_length.is_none()).map(|it| &self.setup.catalog[it.item]);
             let limit = Limit::of(reason, command, held, &self.setup.rules);
             self.scene.journal.refuse(RefusalDetail { player, reason, command: Some(command), limit });
         }

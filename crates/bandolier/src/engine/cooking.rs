@@ -4,12 +4,14 @@
 //! it can fail to be thrown: once its holder's hand has stopped cooking it, it falls from where that hand was, with the
 //! fuse that it had left. So dying, leaving or a restart neither defuses it nor gives it back.
 
+use glam::Vec3;
+
 use super::{Engine, ServerTick};
 use crate::items::Catalog;
 use crate::scene::Scene;
 use crate::setup::Setup;
 use crate::useable::throwable::hand_position;
-use crate::{Event, Hand, Player, Projectile, ProjectileId, Tick, View};
+use crate::{Action, Event, Geometry, Hand, Phase, Player, PlayerId, Projectile, ProjectileId, Swing, Tick, View};
 
 impl Engine {
     /// The throwables that players are cooking, each as it would be if it were dropped now.
@@ -24,6 +26,28 @@ impl Engine {
     /// One projectile, whether it is in the world or still [`cooking`](Self::cooking).
     pub fn projectile_or_cooking(&self, id: ProjectileId) -> Option<&Projectile> {
         self.projectile(id).or_else(|| self.scene.cooking.get(&id))
+    }
+
+    /// The [`trajectory`](Self::trajectory) of what a player holds, until they have thrown it.
+    ///
+    /// `swing` counts only until they press. A lit throwable's path ends where the rest of its fuse would, if they
+    /// released the button now, and is empty once it is too late for that.
+    pub fn held_trajectory(&self, player: PlayerId, swing: Swing, geometry: &dyn Geometry) -> Vec<Vec3> {
+        let Some(hand) = self.player(player).and_then(Player::hand) else { return Vec::new() };
+        let (swing, swung_at) = match hand.phase() {
+            Phase::Using(_) if !hand.may_yet_throw() => return Vec::new(),
+            Phase::Using(Action::Swing(begun)) => (begun, hand.holding().since),
+            Phase::Using(Action::Cook(begun)) => (begun, self.now),
+            _ => (swing, self.now),
+        };
+        let mut path = self.trajectory(player, hand.item(), swing, geometry);
+        if let Some(ends_at) = hand.fuse_ends_at() {
+            let thrown_at =
+                swung_at + self.catalog()[hand.item()].use_length.percent(self.rules().release_percent).timer();
+            // Its start, and then a point for each tick from that of the throw to that of the blast.
+            path.truncate(if thrown_at < ends_at { (ends_at - thrown_at).0 as usize + 2 } else { 0 });
+        }
+        path
     }
 
     /// Before a reload empties the hands whose items have changed, so that it treats what they cook as any projectile.
