@@ -8,6 +8,7 @@ pub(crate) mod completions;
 pub(crate) mod dat;
 pub(crate) mod items;
 pub(crate) mod lsp;
+pub(crate) mod plugin_types;
 pub(crate) mod raid;
 pub(crate) mod replay;
 pub(crate) mod run;

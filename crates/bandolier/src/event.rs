@@ -217,6 +217,11 @@ impl Event {
         Some(message.as_deref().map_or_else(|| reason.to_string(), |words| printable(words).into_owned()))
     }
 
+    /// A [`Joined`](Self::Joined), to tell code that has just started of a player who was there before it.
+    pub fn joined(player: PlayerId) -> Self {
+        Self::Joined { player }
+    }
+
     /// The [`Thrown`](Self::Thrown) of a projectile that has not yet moved.
     pub fn thrown(projectile: &Projectile) -> Self {
         let Projectile { id, item, flight, .. } = *projectile;

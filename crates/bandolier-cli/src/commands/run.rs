@@ -2,6 +2,7 @@
 
 mod ending;
 mod link;
+mod plugins;
 mod summary;
 
 use std::io::Write;
@@ -15,6 +16,7 @@ use bandolier_world::Game;
 use bandolier_world::scenario::{Names, RefusedStep, Scenario, Script};
 
 use self::ending::Ending;
+use self::plugins::{PluginArgs, Plugins};
 use crate::item_args::ItemArgs;
 use crate::out_file;
 use crate::output::{self, Stdout};
@@ -43,6 +45,9 @@ pub(crate) struct Args {
     #[command(flatten)]
     rules: RulesArgs,
 
+    #[command(flatten)]
+    plugins: PluginArgs,
+
     /// Print every event as a line of JSON, and then an `end` line
     #[arg(long)]
     json: bool,
@@ -63,7 +68,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DELAY_MS,JITTER_MS,LOSS_PERCENT", value_parser = link::conditions)]
     link: Option<Conditions>,
 
-    /// Seeds the link's jitter and loss. Nothing else is random
+    /// Seeds the link's jitter and loss, and plugins' `math.random`. Nothing else is random
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
 }
@@ -102,6 +107,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         None => ScenarioFile::built_in("the built-in raid", Scenario::raid()),
     };
     let (mut map, script) = file.stage(args.items.load()?, args.rules.load_or(file.scenario.rules())?)?;
+    let mut plugins = Plugins::read(&args.plugins, args.seed)?;
     let recorder = args.record.as_ref().map(|path| {
         Recorder::create(path, &mut map.game, &map.names).with_context(|| format!("can't record to {}", path.display()))
     });
@@ -120,16 +126,21 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         out: output::stdout(),
     };
     match args.link {
-        Some(conditions) => link::play(map.game, script, conditions, args.seed, audience),
-        None => play(map.game, script, audience),
+        Some(conditions) => link::play(map.game, script, conditions, args.seed, &mut plugins, audience)?,
+        None => play(map.game, script, &mut plugins, audience)?,
     }
+    plugins.finish()
 }
 
-fn play(mut game: Game, mut script: Script, mut audience: Audience) -> Result<()> {
+fn play(mut game: Game, mut script: Script, plugins: &mut Plugins, mut audience: Audience) -> Result<()> {
+    plugins.start(&mut game, &script)?;
     for tick in (0..=script.last_tick().0).map(Tick) {
-        let mut events = script.tick(&mut game);
+        let mut events = script.tick_with(&mut game, plugins.hooks());
         events.extend_from_slice(game.events());
         audience.watch(&Frame::new(tick, &game, &events, &script))?;
+        for player in plugins.turn((tick, &events), &mut game, &mut script, &mut audience)? {
+            game.leave(player);
+        }
     }
     audience.finish(&Frame::new(script.last_tick(), &game, &[], &script))
 }

@@ -9,6 +9,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use bandolier_plugins::Plugins;
 use bandolier_server::{Service, ServiceConfig, Store, WorldSetup, stop_on_signals};
 use bandolier_world::Game;
 use bandolier_world::scenario::Scenario;
@@ -54,6 +55,10 @@ pub(crate) struct Args {
     #[arg(long)]
     watch: bool,
 
+    /// Run each `.luau` file in this folder as a plugin, and reload it whenever it is saved
+    #[arg(long, value_name = "DIR")]
+    plugins: Option<PathBuf>,
+
     /// Record the match for `bandolier replay`. An earlier recording there is renamed, not overwritten
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -97,6 +102,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         reload::watch(watcher, service.console())?;
     }
     *service.policy_mut() = config.policy;
+    let plugins = args.plugins.as_ref().map(|folder| Plugins::from_folder(&mut service, folder)).transpose()?;
     args.remote.start(&mut service, rcon_password)?;
     if let Some((backups, period)) = backups {
         backups.schedule(period)?;
@@ -115,7 +121,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         tracing::info!("only this machine can connect: `--listen 0.0.0.0` lets others in");
     }
     service.console().attach_to_terminal()?;
-    Ok(service.run(&stop)?)
+    match plugins {
+        Some(mut plugins) => Ok(service.run_mode(&stop, &mut plugins)?),
+        None => Ok(service.run(&stop)?),
+    }
 }
 
 /// What the world is opened with, and the title of its map.

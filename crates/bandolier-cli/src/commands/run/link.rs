@@ -13,7 +13,7 @@ use bandolier_world::scenario::Script;
 use bandolier_world::{Game, Input};
 
 use self::seat::Seat;
-use super::{Audience, Frame};
+use super::{Audience, Frame, Plugins};
 use crate::output::{self, printable};
 
 /// Of delay and of jitter. A longer round trip outlasts the inputs that a client keeps.
@@ -43,11 +43,21 @@ struct Linked {
     start: Option<Tick>,
 }
 
-pub(super) fn play(game: Game, script: Script, link: Conditions, seed: u64, mut audience: Audience) -> Result<()> {
+pub(super) fn play(
+    game: Game,
+    script: Script,
+    link: Conditions,
+    seed: u64,
+    plugins: &mut Plugins,
+    mut audience: Audience,
+) -> Result<()> {
     let mut run = Linked::new(game, script, link, seed);
     let last = loop {
-        let (tick, events) = run.step()?;
+        let (tick, events) = run.step(plugins)?;
         audience.watch(&Frame::new(tick, &run.network.game, &events, &run.script))?;
+        for player in plugins.turn((tick, &events), &mut run.network.game, &mut run.script, &mut audience)? {
+            run.seats[player.0 as usize].kick(&run.network);
+        }
         if run.start.is_some() && tick >= run.script.last_tick() && run.seats.iter().all(Seat::is_done) {
             break tick;
         }
@@ -65,11 +75,12 @@ impl Linked {
     }
 
     /// Runs one tick of the server. Those before everyone has joined all count as tick 0.
-    fn step(&mut self) -> Result<(Tick, Vec<Event>)> {
+    fn step(&mut self, plugins: &mut Plugins) -> Result<(Tick, Vec<Event>)> {
         let (now, mut events) = (self.network.game.engine.now(), Vec::new());
         self.seats.iter_mut().for_each(|seat| seat.attend(&mut self.network, &mut events));
         if self.start.is_none() && !self.seats.iter().any(Seat::is_connecting) {
             self.start = Some(now);
+            plugins.start(&mut self.network.game, &self.script)?;
         }
         let acting = if self.start.is_some() { &mut self.seats[..] } else { &mut [] };
         acting.iter_mut().for_each(|seat| seat.act_offline(&mut self.script, &self.network.game));
@@ -79,7 +90,7 @@ impl Linked {
                 seat.act(session, &mut self.script, game);
             }
         };
-        self.network.step_knowing(act, |game| _ = game.tick());
+        self.network.step_knowing(act, |game| _ = game.tick_with(plugins.hooks()));
         self.script.observe(&self.network.game);
         self.check_connections()?;
         for input in self.network.game.inputs() {
@@ -143,7 +154,7 @@ impl Linked {
     }
 }
 
-/// A client merges aims, so fewer of them may arrive than were sent.
+/// A client merges aims, so fewer of them may arrive than were sent. Rewinds are the server's own.
 fn is_counted(command: &Command) -> bool {
-    !matches!(command, Command::Aim(_))
+    !matches!(command, Command::Aim(_) | Command::Rewind(_))
 }

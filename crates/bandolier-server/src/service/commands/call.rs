@@ -32,8 +32,8 @@ pub struct Call {
 }
 
 impl Call {
-    /// Returns the command's name too.
-    pub(super) fn parse(caller: Caller, line: &str) -> (String, Self) {
+    /// Splits a line into the command's name, in lower case, and the rest.
+    pub fn parse(caller: Caller, line: &str) -> (String, Self) {
         let line = line.trim_start_matches('\u{feff}').trim();
         let (name, text) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let name = if name.is_empty() { "help".to_owned() } else { name.to_lowercase() };

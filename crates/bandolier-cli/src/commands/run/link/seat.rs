@@ -77,6 +77,15 @@ impl Seat {
         }
     }
 
+    /// Ends the connection, once what has been sent over it has arrived.
+    pub(super) fn kick(&mut self, network: &Network) {
+        if let Some(connection) = self.connection() {
+            let frames = network.session(connection).map_or(0, |session| session.stats().frames);
+            self.errands.push_back((frames, Errand::Disconnect(connection)));
+            self.state = State::Offline;
+        }
+    }
+
     /// Takes the steps of the input frame that the player's client is about to make.
     pub(super) fn act(&mut self, session: &mut Session, script: &mut Script, game: &Game) {
         let (State::Online(_), Some(feet)) = (self.state, session.motion().map(|motion| motion.position)) else {
