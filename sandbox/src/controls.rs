@@ -18,7 +18,7 @@ const MAX_PITCH: f32 = 1.55;
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<EarlyPress>()
         .add_systems(PreUpdate, (look, walk, act).chain().after(InputSystems).run_if(resource_exists::<Simulation>))
-        .add_systems(AfterTick, press_when_ready);
+        .add_systems(AfterTick, (press_when_ready, release_when_up));
 }
 
 /// A press made while an item was still being drawn. The rules would refuse it, so it waits for that item.
@@ -109,4 +109,20 @@ fn press_when_ready(
         _ => {}
     }
     early.0 = None;
+}
+
+/// It goes by the button's state and not its events, so that a release counts whichever screen it happened on.
+fn release_when_up(
+    (mouse, simulation): (Res<ButtonInput<MouseButton>>, Res<Simulation>),
+    mut requests: MessageWriter<Request>,
+    me: Single<(Entity, &Player), With<Me>>,
+) {
+    let (button, intent) = match simulation.engine().player(me.1.0).and_then(|player| player.hand()?.held_button()) {
+        Some(bandolier::Button::Primary) => (MouseButton::Left, Intent::ReleasePrimary),
+        Some(_) => (MouseButton::Right, Intent::ReleaseSecondary),
+        None => return,
+    };
+    if !mouse.pressed(button) {
+        requests.write(Request::new(me.0, intent));
+    }
 }

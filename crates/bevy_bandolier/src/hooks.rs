@@ -1,5 +1,7 @@
 //! Systems that veto or edit what the rules are about to do.
 
+use std::cell::RefCell;
+
 use bandolier::{Attempt, Damage, Hooks, Player, Projectile, Verdict, View};
 use bevy::ecs::error::ErrorContext;
 use bevy::ecs::system::{RunSystemError, SystemIn};
@@ -45,6 +47,16 @@ pub struct Attempting<'a> {
     pub attempt: Attempt<'a>,
     /// The rules' state at this moment: items, players, buildables and geometry.
     pub view: &'a View<'a>,
+    reason: &'a RefCell<Option<String>>,
+}
+
+impl Attempting<'_> {
+    /// A veto to return, with words for the player. They reach them as the
+    /// [`refusal_message`](bandolier::Event::refusal_message).
+    pub fn veto(&self, reason: impl Into<String>) -> Verdict {
+        self.reason.replace(Some(reason.into()));
+        Verdict::Veto
+    }
 }
 
 /// The first parameter of a [damage hook](HookAppExt::add_damage_hook).
@@ -149,6 +161,8 @@ fn add<S: ReadOnlySystem>(
 pub(crate) struct EcsHooks<'a> {
     pub(crate) systems: &'a mut HookSystems,
     pub(crate) ecs: &'a World,
+    /// The words of the last attempt's veto.
+    pub(crate) reason: RefCell<Option<String>>,
 }
 
 impl EcsHooks<'_> {
@@ -159,9 +173,15 @@ impl EcsHooks<'_> {
 
 impl Hooks for EcsHooks<'_> {
     fn attempt(&mut self, player: &Player, attempt: &Attempt<'_>, view: &View<'_>) -> Verdict {
-        let player = self.entity_of(player);
-        let hooks = self.systems.attempts.iter_mut();
-        first_veto(hooks.filter_map(|hook| run(&mut **hook, Attempting { player, attempt: *attempt, view }, self.ecs)))
+        let (player, attempt, reason) = (self.entity_of(player), *attempt, &self.reason);
+        first_veto(self.systems.attempts.iter_mut().filter_map(|hook| {
+            reason.take();
+            run(&mut **hook, Attempting { player, attempt, view, reason }, self.ecs)
+        }))
+    }
+
+    fn veto_reason(&mut self) -> Option<String> {
+        self.reason.take()
     }
 
     fn damage(&mut self, damage: &mut Damage, view: &View<'_>) -> Verdict {

@@ -66,7 +66,7 @@
 //! | Entity | Components |
 //! |---|---|
 //! | Player | [`Player`], `Name`, [`Aim`], [`Holds`], [`Wears`], [`Thrown`]; if local, [`Carrying`] and [`Dazzled`] |
-//! | Held item | [`HeldItem`], [`ItemType`], [`HeldBy`] |
+//! | Held item | [`HeldItem`], [`ItemType`], [`HeldBy`], perhaps [`HeldState`] |
 //! | Garment | [`Garment`], [`ItemType`], [`WornBy`] |
 //! | Projectile | [`Projectile`], [`ItemType`], [`Motion`], [`ThrownBy`], perhaps [`Smoke`] |
 //! | Buildable | [`Buildable`], [`ItemType`], [`Block`], perhaps [`Charge`] or [`Mannequin`] |

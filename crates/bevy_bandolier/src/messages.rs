@@ -72,6 +72,11 @@ pub enum Intent {
     Respawn,
     /// Any command of the rules, as it is.
     Command(Command),
+    /// Let go of the primary button. Send it whenever that comes up: it is never refused, and a cookable throwable or a
+    /// held use waits for it.
+    ReleasePrimary,
+    /// The same for the secondary button.
+    ReleaseSecondary,
 }
 
 /// Creates items in any player's inventory, before the same frame's [`Request`]s.

@@ -80,7 +80,11 @@ fn tick(ecs: &mut World) {
     let mut queue = CommandQueue::default();
     let mut systems = std::mem::take(&mut *ecs.resource_mut::<HookSystems>());
     let events = with_source(ecs, |ecs, source| {
-        source.tick(ecs, &mut EcsHooks { systems: &mut systems, ecs }, &mut Commands::new(&mut queue, ecs))
+        source.tick(
+            ecs,
+            &mut EcsHooks { systems: &mut systems, ecs, reason: default() },
+            &mut Commands::new(&mut queue, ecs),
+        )
     });
     // Look entities up twice: mirroring forgets those that the tick removed, and spawns those that it added.
     let mut happened: Vec<_> = events.into_iter().map(|event| Happened::new(event, ecs.resource())).collect();

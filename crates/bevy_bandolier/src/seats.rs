@@ -101,6 +101,8 @@ impl Ids<'_, '_> {
             Intent::PutAway => Command::PutAway,
             Intent::Primary => Command::Primary,
             Intent::Secondary => toggle().unwrap_or(Command::Secondary),
+            Intent::ReleasePrimary => Command::Release(bandolier::Button::Primary),
+            Intent::ReleaseSecondary => Command::Release(bandolier::Button::Secondary),
             Intent::Select(charge) => Command::Select(body(charge)?),
             Intent::Deselect(charge) => Command::Deselect(body(charge)?),
             Intent::TakeOff(slot) => Command::TakeOff(slot),

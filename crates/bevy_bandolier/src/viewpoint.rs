@@ -1,6 +1,6 @@
 //! Keeps each [`Viewpoint`] up to date: the arc of its player's throw, and the states of their charges.
 
-use bandolier::{Action, ChargeState, Phase};
+use bandolier::ChargeState;
 use bevy::prelude::*;
 
 use crate::{Body, Charge, EntityMap, Player, ToBevy, Viewpoint, simulation};
@@ -35,12 +35,8 @@ pub(crate) fn trace_arcs(ecs: &mut World, viewers: &mut Viewers) {
     simulation::with_source(ecs, |ecs, source| {
         source.with_geometry(ecs, &mut |engine, geometry| {
             for (entity, &Player(id), view) in viewers.iter(ecs) {
-                let hand = engine.player(id).and_then(|player| player.hand()).filter(|hand| !hand.is_committed());
-                let arc = hand.map(|hand| {
-                    let swing = if let Phase::Using(Action::Swing(begun)) = hand.phase() { begun } else { view.swing };
-                    engine.trajectory(id, hand.item(), swing, geometry)
-                });
-                arcs.push((entity, arc.into_iter().flatten().map(ToBevy::to_bevy).collect()));
+                let arc = engine.held_trajectory(id, view.swing, geometry);
+                arcs.push((entity, arc.into_iter().map(ToBevy::to_bevy).collect()));
             }
         });
     });

@@ -46,6 +46,7 @@ fn reach(Gesture { phase, progress, climax }: Gesture) -> Vec4 {
             let back = if swing == Swing::Strong { pose(0.14, 0.5, 0.22, 1.1) } else { pose(0.0, -0.16, 0.16, -0.5) };
             &[(0.0, rest), (climax * 0.8, back), (climax * 1.1, pose(-0.25, 0.2, -0.25, -0.1)), (1.0, away)]
         }
+        Phase::Using(Action::Cook(_)) => &[(0.0, rest), (1.0, pose(-0.04, 0.1, 0.04, 0.25))],
         Phase::Using(Action::Plunge) => &[
             (0.0, rest),
             (climax * 0.7, pose(-0.2, 0.2, 0.05, 0.2)),

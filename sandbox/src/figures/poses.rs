@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::ops::{Add, Mul};
 
-use bandolier::{Action, MannequinPose, Swing};
+use bandolier::{Action, MannequinPose, Millis, Swing};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
@@ -16,6 +16,8 @@ use crate::camera::Eye;
 
 /// Radians forward of an arm that holds something.
 const CARRY: f32 = 1.15;
+/// How long a hand takes to reach the pose in which it waits for a release.
+const RAISING: Millis = Millis(250);
 
 /// A held item's phase, and the share of it that has passed.
 #[derive(Clone, Copy)]
@@ -50,14 +52,13 @@ impl Gesture {
 pub(super) struct Gestures<'w, 's> {
     simulation: Res<'w, Simulation>,
     clock: Res<'w, TickClock>,
-    held: Query<'w, 's, (&'static ItemType, &'static HeldItem)>,
+    held: Query<'w, 's, &'static HeldItem>,
 }
 
 impl Gestures<'_, '_> {
     pub(super) fn of(&self, holds: Option<&Holds>) -> Option<Gesture> {
-        let (item, &HeldItem { phase, since, .. }) = self.held.get(**holds?).ok()?;
-        let (def, rules) = (&self.simulation.catalog()[item.0], self.simulation.engine().rules());
-        let length = if phase == Phase::Equipping { def.equip_length } else { def.use_length };
+        let &HeldItem { phase, since, length, .. } = self.held.get(**holds?).ok()?;
+        let (rules, length) = (self.simulation.engine().rules(), length.unwrap_or(RAISING));
         let percent = if phase == Phase::Using(Action::Plunge) { rules.cascade_percent } else { rules.release_percent };
         let progress = (self.clock.seconds_since(since) / length.timer().seconds()).min(1.0);
         Some(Gesture { phase, progress, climax: f32::from(percent) / 100.0 })
@@ -91,6 +92,7 @@ fn arms(Gesture { phase, progress, climax }: Gesture, rest: f32) -> Vec3 {
                 (1.0, Vec3::ZERO),
             ]
         }
+        Phase::Using(Action::Cook(_)) => &[(0.0, carry), (0.5, pose(1.4, 1.4, 0.9)), (1.0, pose(1.7, rest, 0.0))],
         Phase::Using(Action::Plunge) => {
             &[(0.0, carry), (climax * 0.6, pose(1.3, 2.0, 0.8)), (climax, pose(0.9, 1.1, 0.9)), (1.0, carry)]
         }

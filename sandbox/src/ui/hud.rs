@@ -37,6 +37,10 @@ struct Crosshair;
 #[derive(Component)]
 struct HealthBar;
 
+/// What is left of the fuse of a grenade that is being cooked.
+#[derive(Component)]
+struct FuseBar;
+
 #[derive(Component)]
 struct Veil;
 
@@ -51,7 +55,10 @@ pub(super) fn plugin(app: &mut App) {
         **hud = shown(matches!(*screen, Screen::World | Screen::Chat))
     };
     app.add_systems(Startup, spawn).add_systems(Update, toggle.run_if(resource_changed::<Screen>));
-    app.add_systems(Update, (write_lines, fill_health, veil, (post_notices, expire_notices).chain()).in_set(Playing));
+    app.add_systems(
+        Update,
+        (write_lines, fill_health, burn_fuse, veil, (post_notices, expire_notices).chain()).in_set(Playing),
+    );
     app.add_systems(Update, move_crosshair.in_set(Playing).after(CameraMoved));
 }
 
@@ -72,6 +79,7 @@ fn spawn(mut commands: Commands) {
         ..boxed(Rect::new(0.0, 0.0, 220.0, 32.0))
     };
     let fill = Node { border_radius: BorderRadius::all(px(3)), ..default() };
+    let fuse = Node { height: px(8), ..fill.clone() };
     commands.spawn((Veil, whole(), GlobalZIndex(1)));
     commands.spawn((
         Notices,
@@ -89,6 +97,7 @@ fn spawn(mut commands: Commands) {
                     (Line::Health, text("", 18.0, PAPER), Node { left: px(12), top: px(5), ..pinned() }),
                 ],
             ),
+            (Node { top: percent(53), ..centered() }, children![(FuseBar, fuse, BackgroundColor::DEFAULT)]),
             (Node { top: percent(22), ..centered() }, children![(Line::Banner, plated(28.0, PAPER))]),
             (
                 Node { top: percent(57), ..centered() },
@@ -119,6 +128,9 @@ fn write_lines(
             Line::Held => hand.map_or("Press a number to take an item in hand".into(), |hand| {
                 let def = &simulation.catalog()[hand.item()];
                 let uses = match def.useable {
+                    Some(UseableKind::Throwable) if def.throwable().is_some_and(|it| it.cookable) => {
+                        "hold a button to cook it, and let go to throw".into()
+                    }
                     Some(UseableKind::Throwable) => "left click throws, right click throws softly".into(),
                     Some(UseableKind::Clothing) => "left click wears".into(),
                     Some(UseableKind::Buildable) => "left click places".into(),
@@ -154,6 +166,21 @@ fn fill_health(health: Single<&Health, (With<Me>, Changed<Health>)>, mut bar: Si
     bar.width = percent(100.0 * health.current as f32 / health.max.max(1) as f32);
 }
 
+/// It turns red when a swing that starts now would end too late.
+fn burn_fuse(
+    simulation: Res<Simulation>,
+    me: Single<(&Player, &Viewpoint), With<Me>>,
+    mut bar: Single<(&mut Node, &mut BackgroundColor), With<FuseBar>>,
+) {
+    let (engine, (player, viewpoint)) = (simulation.engine(), *me);
+    let share = engine.player(player.0).and_then(|player| player.hand()).and_then(|hand| {
+        let whole = engine.catalog()[hand.item()].throwable()?.fuse?;
+        Some((hand.fuse_ends_at()? - engine.now()).seconds() / whole.timer().seconds())
+    });
+    bar.0.reborrow().map_unchanged(|node| &mut node.width).set_if_neq(px(220.0 * share.unwrap_or(0.0)));
+    bar.1.set_if_neq(BackgroundColor(if viewpoint.arc().is_empty() { RED } else { YELLOW }.into()));
+}
+
 /// The strongest of a flash's white, a wound's red and a cloud's grey covers the screen.
 fn veil(
     time: Res<Time>,
@@ -186,8 +213,12 @@ fn post_notices(
     let item = |item: &ItemId| &simulation.catalog()[*item].display_name;
     for happened in events.read() {
         let (words, color) = match (&happened.event, happened.actor == Some(*me)) {
-            (GameEvent::Refused { reason, .. } | GameEvent::ChargeSkipped { reason, .. }, true) => {
-                (format!("Can't: {reason}"), ORANGE)
+            (GameEvent::Refused { .. }, true) => {
+                (format!("Can't: {}", happened.event.refusal_message().unwrap_or_default()), ORANGE)
+            }
+            (GameEvent::ChargeSkipped { reason, .. }, true) => (format!("Can't: {reason}"), ORANGE),
+            (GameEvent::Fumbled { item: id, overcooked: true, .. }, true) => {
+                (format!("You held the {} too long", item(id)), ORANGE)
             }
             (GameEvent::SkinRejected { reason, .. }, true) => (format!("No skin: {reason}"), ORANGE),
             (GameEvent::Worn { garment, effect: true, .. }, true) => {

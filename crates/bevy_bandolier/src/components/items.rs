@@ -2,7 +2,7 @@
 
 use bandolier::items::{ItemId, Slot};
 use bandolier::skins::{MythicId, SkinId};
-use bandolier::{ChargeState, Item, MannequinPose, Phase, PlayerId, ProjectileId, Stack, Tick};
+use bandolier::{ChargeState, Item, MannequinPose, Millis, Phase, PlayerId, ProjectileId, Stack, Tick};
 use bevy::prelude::*;
 
 /// Which item an entity is. It never changes: another item is another entity.
@@ -17,9 +17,21 @@ pub struct ItemType(pub ItemId);
 pub struct HeldItem {
     /// What it is doing.
     pub phase: Phase,
-    /// When that began. Animate with [`TickClock::seconds_since`](crate::TickClock::seconds_since).
+    /// When that began, or its button was released. Animate with
+    /// [`TickClock::seconds_since`](crate::TickClock::seconds_since).
     pub since: Tick,
+    /// How long that lasts. It is `None` while the hand is idle, or a use waits for its button to be released.
+    pub length: Option<Millis>,
+    /// When a cookable throwable was lit, until that use ends.
+    pub lit_at: Option<Tick>,
 }
+
+/// The item in a hand, with its quality and state, such as the rounds in a magazine.
+///
+/// A client has it for its own player only, and there it is predicted. It goes when the last of the stack is used up.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+pub struct HeldState(pub(crate) Item);
 
 /// The player who holds this item.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]

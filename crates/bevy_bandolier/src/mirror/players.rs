@@ -1,14 +1,14 @@
 //! Mirroring players, their hands and their clothes.
 
-use bandolier::{BodyId, Holding, Inventory, Outfit, PlayerId, Tick};
+use bandolier::{Action, BodyId, Holding, Inventory, Outfit, Phase, PlayerId, Tick};
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 
 use super::Mirror;
 use crate::entities::Mirrored;
 use crate::{
-    Aim, Body, Carrying, Dazzled, EntityMap, Garment, Health, HeldBy, HeldItem, Holds, ItemType, LocalPlayer, Motion,
-    Player, Target, Thrown, TickClock, ToBevy, Viewpoint, Wears, WornBy,
+    Aim, Body, Carrying, Dazzled, EntityMap, Garment, Health, HeldBy, HeldItem, HeldState, Holds, ItemType,
+    LocalPlayer, Motion, Player, Target, Thrown, TickClock, ToBevy, Viewpoint, Wears, WornBy,
 };
 
 pub(crate) struct PlayerView<'a> {
@@ -94,24 +94,40 @@ impl Mirror<'_> {
             }
         }
         self.set(entity, Player(player.id));
-        self.hand(entity, player.holding);
+        self.hand(entity, player.id, player.holding);
         let worn = player.outfit.iter();
         let worn = worn.map(|(slot, it)| Garment { slot, item: it.item.clone(), skin: it.skin, mythic: it.mythic });
         self.garments(entity, worn.collect());
     }
 
-    fn hand(&mut self, player: Entity, holding: Option<Holding>) {
+    fn hand(&mut self, player: Entity, id: PlayerId, holding: Option<Holding>) {
         let mut held = self.ecs.get::<Holds>(player).map(|holds| **holds);
         let wanted = holding.map(|holding| ItemType(holding.item));
         if let Some(old) = held.take_if(|&mut held| self.ecs.get(held) != wanted.as_ref()) {
             self.commands.entity(old).try_despawn();
         }
-        let Some(Holding { item, phase, .. }) = holding else { return };
-        let state = HeldItem { phase, since: self.ecs.resource::<TickClock>().ticks() };
-        match held {
-            Some(held) if self.ecs.get::<HeldItem>(held).is_some_and(|old| old.phase == phase) => {}
-            Some(held) => self.set(held, state),
-            None => drop(self.commands.spawn((Mirrored, state, ItemType(item), HeldBy(player)))),
+        let Some(holding @ Holding { item, phase, .. }) = holding else { return };
+        let held = held.unwrap_or_else(|| self.commands.spawn((Mirrored, ItemType(item), HeldBy(player))).id());
+        let (old, length) = (self.ecs.get::<HeldItem>(held), holding.length(self.engine.catalog()));
+        if old.is_none_or(|old| (old.phase, old.length) != (phase, length)) {
+            let since = self.ecs.resource::<TickClock>().ticks();
+            let is_cookable = self.engine.catalog()[item].throwable().is_some_and(|def| def.cookable);
+            let lit_at = match phase {
+                Phase::Using(Action::Cook(_) | Action::Swing(_)) if is_cookable => {
+                    old.and_then(|old| old.lit_at).or(Some(since))
+                }
+                _ => None,
+            };
+            self.set(held, HeldItem { phase, since, length, lit_at });
+        }
+
+        let carried = self.engine.player(id).and_then(|player| player.inventory().get(player.hand()?.stack()));
+        match (carried.map(|carried| &carried.stack.item), self.ecs.get::<HeldState>(held)) {
+            (Some(item), shown) if shown.is_none_or(|shown| shown.0 != *item) => {
+                self.commands.entity(held).try_insert(HeldState(item.clone()));
+            }
+            (None, Some(_)) => _ = self.commands.entity(held).try_remove::<HeldState>(),
+            _ => {}
         }
     }
 

@@ -7,6 +7,7 @@ mod client;
 mod hooks;
 mod lifecycle;
 mod mirror;
+mod own_useables;
 mod party;
 mod rig;
 mod server;

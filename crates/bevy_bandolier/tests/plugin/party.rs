@@ -68,7 +68,8 @@ impl Party {
     /// Starts a client's app and its connection.
     pub(crate) fn dial<C: Controller>(&mut self, name: &str) -> &mut Rig {
         let mut client = Rig::with_physics(self.set_up);
-        let login = Login::new(name).with_protocol(protocol_of(&client));
+        let useables = self.server.app.world().resource::<Simulation>().engine().useables().clone();
+        let login = Login::new(name).with_protocol(protocol_of(&client)).with_useables(useables);
         client.app.insert_resource(Connecting::avian_over::<C>(self.dialer.dial(Account::named(name)), login));
         client.seat(name);
         self.clients.push_mut(client)
