@@ -43,8 +43,8 @@ use crate::{AssetCache, Login, MAX_DATAGRAM, MAX_SERVER_MESSAGE, Protocol, Repli
 /// [`tick_interval`](Self::tick_interval), call [`tick`](Self::tick) and send the datagram that it returns.
 #[derive(Debug)]
 pub struct Client<R: Replica = World> {
-    /// Until it is sent.
-    login: Option<Vec<u8>>,
+    login: Vec<u8>,
+    is_login_sent: bool,
     protocol: Protocol,
     useables: Useables,
     download: Download,
@@ -90,7 +90,8 @@ impl<R: Replica> Client<R> {
     pub fn new(login: Login) -> Self {
         const { crate::host::check_sizes::<R>() };
         Self {
-            login: Some(login.to_message::<R>()),
+            login: login.to_message::<R>(),
+            is_login_sent: false,
             protocol: login.protocol,
             useables: login.useables,
             download: Download::default(),
@@ -109,8 +110,10 @@ impl<R: Replica> Client<R> {
 
     /// The next reliable message to send, if there is one. Ask after receiving and after each tick.
     pub fn take_message(&mut self) -> Option<Vec<u8>> {
-        let joining = self.login.take().or_else(|| self.download.take_message());
-        joining.or_else(|| self.session_mut()?.mailbox.take_message())
+        if !std::mem::replace(&mut self.is_login_sent, true) {
+            return Some(self.login.clone());
+        }
+        self.download.take_message().or_else(|| self.session_mut()?.mailbox.take_message())
     }
 
     /// Takes a reliable message from the server.
@@ -194,6 +197,15 @@ impl<R: Replica> Client<R> {
         }
     }
 
+    /// Forgets the server, and is about to log in again. A transport calls it as it follows a [transfer](crate::Goodbye::Transferred).
+    ///
+    /// There is no session until the next server has let the player in, and nothing of the old one holds in the new.
+    pub fn start_over(&mut self) {
+        let cache = std::mem::take(&mut self.download).cache;
+        (self.download.cache, self.stage) = (cache, Stage::AwaitingSetup);
+        (self.is_login_sent, self.messages_read) = (false, 0);
+    }
+
     /// Why the connection ended, once it has.
     pub fn ended(&self) -> Option<&Disconnect> {
         if let Stage::Ended(reason) = &self.stage { Some(reason) } else { None }
@@ -210,6 +222,8 @@ impl<R: Replica> Client<R> {
     }
 
     /// The game, from when the server has described the player's surroundings until the connection ends.
+    ///
+    /// While the player moves to another world of a fleet there is none, and then a new one.
     pub fn session(&self) -> Option<&Session<R>> {
         if let Stage::Playing(session) = &self.stage { Some(session) } else { None }
     }

@@ -96,12 +96,12 @@ impl Error {
     }
 }
 
-/// An address as it is looked up and pinned: in lower case, and with its port.
+/// An address as it is looked up and pinned: in lower case, and with its port. A fleet is pinned as `NAME@`.
 fn full_address(typed: &str) -> String {
     let address = typed.trim().to_lowercase();
     match address.trim_matches(['[', ']']).parse::<IpAddr>() {
         Ok(ip) => SocketAddr::new(ip, DEFAULT_PORT).to_string(),
-        Err(_) if address.contains(':') => address,
+        Err(_) if address.contains(':') || address.ends_with('@') => address,
         Err(_) => format!("{address}:{DEFAULT_PORT}"),
     }
 }

@@ -242,6 +242,17 @@ impl<A: Authority> Server<A> {
         self.pending.unanswered()
     }
 
+    /// Takes a login out of [`pending_logins`](Self::pending_logins) while something is found out, or puts it back as if
+    /// it had just come. Its time limit runs meanwhile. Returns false if it has been answered, or its connection has ended.
+    pub fn hold_login(&mut self, connection: ConnectionId, is_held: bool) -> bool {
+        self.pending.hold(connection, is_held)
+    }
+
+    /// Every connection that has no player yet, at whatever stage of joining.
+    pub fn pending_connections(&self) -> impl Iterator<Item = (ConnectionId, Account)> {
+        self.pending.accounts()
+    }
+
     /// Answers a pending login. The next [`feed`](Self::feed) acts on it.
     ///
     /// Returns false, and does nothing, if it has been answered already or its connection has ended.

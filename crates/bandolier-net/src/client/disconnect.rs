@@ -41,6 +41,13 @@ pub enum Disconnect {
         /// A host and perhaps a port, in the server's own words, made safe to print.
         address: String,
     },
+    /// The player is in another world of the fleet, and the transport has not followed them there.
+    #[error("the player is in another world, at {address}")]
+    #[non_exhaustive]
+    Transferred {
+        /// As in [`Goodbye::Transferred`], made safe to print.
+        address: String,
+    },
 }
 
 impl From<&Goodbye> for Disconnect {
@@ -48,6 +55,7 @@ impl From<&Goodbye> for Disconnect {
     fn from(reason: &Goodbye) -> Self {
         match reason {
             Goodbye::Redirected(address) => Self::redirected(address),
+            Goodbye::Transferred(address) => Self::Transferred { address: quote(address) },
             _ => Self::closed(&reason.to_string()),
         }
     }

@@ -30,6 +30,9 @@ const LINGER: Duration = Duration::from_secs(1);
 /// Without it, a program that ends right after the drop would leave its player in the game until a timeout.
 const HAND_OVER: Duration = Duration::from_millis(5);
 
+/// How often a client follows a transfer without being let in. More means that servers are passing it back and forth.
+const MAX_HOPS: u32 = 8;
+
 /// A socket from which to connect to one server, any number of times.
 #[derive(Clone, Debug)]
 pub struct Dialer(Arc<Shared>);
@@ -41,6 +44,9 @@ struct Shared {
 }
 
 /// One connection, which carries one [`Client`]. Dropping it leaves the game, and doesn't wait for the network.
+///
+/// When a fleet [transfers](Goodbye::Transferred) the player, it connects to the next server by itself, and the client
+/// [starts over](Client::start_over) there.
 #[derive(Debug)]
 pub struct Connection {
     outgoing: mpsc::UnboundedSender<Vec<u8>>,
@@ -48,6 +54,11 @@ pub struct Connection {
     /// The result of work on the asset, while that is under way.
     job: Option<oneshot::Receiver<JobResult>>,
     quic: Arc<OnceLock<quinn::Connection>>,
+    identity: Box<Identity>,
+    /// Transfers that have been followed since the client last had a session.
+    hops: u32,
+    /// What passed over the connections to earlier servers.
+    earlier_bytes: (u64, u64),
     shared: Arc<Shared>,
 }
 
@@ -63,13 +74,26 @@ impl Dialer {
     /// A dialer for `server`: a host name or an IP address, with a port or else [`DEFAULT_PORT`](super::DEFAULT_PORT).
     ///
     /// A name is looked up in the background at each [`dial`](Self::dial), and all of its addresses are tried.
+    ///
+    /// The servers of a fleet share a key, and come and go at addresses that others use too. So with `FLEET@HOST` the key
+    /// is pinned under the name `FLEET`, wherever it is met. If that is a [fingerprint](Identity::fingerprint), only that
+    /// key is trusted, and nothing is pinned.
     pub fn new(server: &str, pins: Pins) -> Result<Self, Error> {
+        let typed = server.trim().to_lowercase();
+        let (fleet, server) = typed.split_once('@').map_or((None, server), |(fleet, host)| (Some(fleet), host));
+        let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
+        if fleet.is_some_and(|fleet| fleet.is_empty() || !fleet.chars().all(is_plain)) {
+            let cause =
+                io::Error::new(io::ErrorKind::InvalidInput, "expected a fleet's name or fingerprint before the @");
+            return Err(Error::Address { address: printable(&typed).into_owned(), cause });
+        }
         let name = super::full_address(server);
         if !name.rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok()) {
             let cause = io::Error::new(io::ErrorKind::InvalidInput, "expected a host, and perhaps a port up to 65535");
             return Err(Error::Address { address: printable(&name).into_owned(), cause });
         }
-        Self::over(Route::new(name, None, pins))
+        let route = Route::new(name, None, pins);
+        Self::over(fleet.into_iter().fold(route, Route::in_fleet))
     }
 
     /// A dialer for a server whose addresses the game has found itself, best first. Its key is pinned under `name`.
@@ -83,10 +107,14 @@ impl Dialer {
 
     /// Starts connecting as `identity`. Success and failure both show in the client that is given to the connection.
     pub fn dial(&self, identity: &Identity) -> Connection {
+        self.dial_over(self.0.route.clone(), identity)
+    }
+
+    fn dial_over(&self, route: Arc<Route>, identity: &Identity) -> Connection {
         let (outgoing, to_send) = mpsc::unbounded_channel();
         let (deliver, incoming) = mpsc::channel(MAX_WAITING);
         let quic = Arc::<OnceLock<_>>::default();
-        let (route, identity, slot) = (self.0.route.clone(), identity.clone(), quic.clone());
+        let (kept, identity, slot) = (Box::new(identity.clone()), identity.clone(), quic.clone());
         self.0.thread.runtime.spawn(async move {
             let run = async {
                 let connection = match route.connect().await {
@@ -112,7 +140,8 @@ impl Dialer {
                 _ = deliver.send(Incoming::Ended(reason)).await;
             }
         });
-        Connection { outgoing, incoming, job: None, quic, shared: self.0.clone() }
+        let shared = self.0.clone();
+        Connection { outgoing, incoming, job: None, quic, identity: kept, hops: 0, earlier_bytes: (0, 0), shared }
     }
 }
 
@@ -213,6 +242,7 @@ impl Connection {
                 client.finish_job(result);
             }
         }
+        let mut ending = None;
         for incoming in std::iter::from_fn(|| self.incoming.try_recv().ok()).take(MAX_WAITING) {
             match incoming {
                 Incoming::Setup(setup) => client.receive_setup(*setup),
@@ -224,8 +254,21 @@ impl Connection {
                     }
                 }
                 Incoming::Datagram(bytes) => client.receive_datagram(&bytes),
-                Incoming::Ended(reason) => client.end(reason),
+                Incoming::Ended(reason) => ending = Some(reason),
             }
+        }
+        if client.session().is_some() {
+            self.hops = 0;
+        }
+        match (ending, self.quic.get().map(quinn::Connection::remote_address)) {
+            (Some(Disconnect::Transferred { address }), Some(from))
+                if self.hops < MAX_HOPS && client.ended().is_none() =>
+            {
+                self.follow(&address, from);
+                client.start_over();
+            }
+            (Some(reason), _) => client.end(reason),
+            (None, _) => {}
         }
         self.send_messages(client);
         if client.ended().is_some() {
@@ -244,7 +287,15 @@ impl Connection {
 
     /// What has passed over it so far.
     pub fn traffic(&self) -> Traffic {
-        self.quic.get().map(socket::traffic).unwrap_or_default()
+        let mut traffic = self.quic.get().map(socket::traffic).unwrap_or_default();
+        traffic.bytes_sent += self.earlier_bytes.0;
+        traffic.bytes_received += self.earlier_bytes.1;
+        traffic
+    }
+
+    /// The address of the server, once it has answered. It changes with each transfer.
+    pub fn server_addr(&self) -> Option<SocketAddr> {
+        self.quic.get().map(quinn::Connection::remote_address)
     }
 
     /// Leaves the game, for a program that is about to end.
@@ -257,6 +308,12 @@ impl Connection {
         if let Some(thread) = Arc::into_inner(shared).and_then(|mut shared| shared.shut_down()) {
             _ = thread.join();
         }
+    }
+
+    fn follow(&mut self, address: &str, from: SocketAddr) {
+        let (route, traffic) = (self.shared.route.onward(address, from), self.traffic());
+        let next = Dialer(self.shared.clone()).dial_over(route.into(), &self.identity);
+        *self = Self { hops: self.hops + 1, earlier_bytes: (traffic.bytes_sent, traffic.bytes_received), ..next };
     }
 
     fn send_messages<R: Replica>(&mut self, client: &mut Client<R>) {

@@ -19,6 +19,7 @@ const MAX_CHARS: usize = 1000;
 enum Message {
     Closed(String),
     Redirected(String),
+    Transferred(String),
 }
 
 /// Closes at once, with a reason that may be lost.
@@ -31,6 +32,7 @@ pub(super) async fn send(connection: &Connection, reason: &Goodbye) {
     let shorten = |text: &str| text.chars().take(MAX_CHARS).collect();
     let message = match reason {
         Goodbye::Redirected(address) => Message::Redirected(shorten(address)),
+        Goodbye::Transferred(address) => Message::Transferred(shorten(address)),
         _ => Message::Closed(shorten(&reason.to_string())),
     };
     let deliver = async {
@@ -49,5 +51,6 @@ pub(super) async fn receive(connection: &Connection) -> Option<Disconnect> {
     Some(match postcard::from_bytes(&bytes).ok()? {
         Message::Closed(reason) => Disconnect::closed(&reason),
         Message::Redirected(address) => Disconnect::redirected(&address),
+        Message::Transferred(address) => Disconnect::from(&Goodbye::Transferred(address)),
     })
 }

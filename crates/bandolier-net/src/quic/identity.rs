@@ -7,11 +7,14 @@ use std::{fmt, fs};
 use bandolier::Account;
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use sha2::{Digest, Sha256};
 
 use super::Error;
 
 /// What an Ed25519 seed is prefixed with to make a PKCS #8 document (RFC 8410, section 7).
 const PKCS8_PREFIX: [u8; 16] = *b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+/// The same for a public key, as a certificate holds it (section 4).
+const SPKI_PREFIX: [u8; 12] = *b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
 const PROOF_LABEL: &[u8] = b"EXPORTER-bandolier-identity";
 /// A public key and a signature.
 pub(super) const PROOF_LEN: usize = 96;
@@ -63,6 +66,11 @@ impl Identity {
     /// The public half.
     pub fn account(&self) -> Account {
         Account(self.0.verifying_key().to_bytes())
+    }
+
+    /// What clients pin, in 64 hex digits. With `FINGERPRINT@HOST` they [trust](super::Dialer::new) no other from the start.
+    pub fn fingerprint(&self) -> String {
+        hex::encode(Sha256::digest([&SPKI_PREFIX[..], &self.account().0].concat()))
     }
 
     /// Writes the key to a new file that only its owner can read. It fails if there is a file there already.

@@ -59,6 +59,11 @@ impl Pins {
         Ok(Self { known: Arc::new(Mutex::new(known)), file: Some(path) })
     }
 
+    /// Pins that trust one key under one name, and are kept nowhere.
+    pub(super) fn only(name: &str, key: Fingerprint) -> Self {
+        Self { known: Arc::new(Mutex::new([(name.to_owned(), key)].into())), file: None }
+    }
+
     pub(super) fn verifier(&self, address: &str) -> PinVerifier {
         PinVerifier {
             pinned: self.known().get(address).copied(),

@@ -26,13 +26,15 @@ const HEAD_START: Duration = Duration::from_millis(250);
 
 #[derive(Debug)]
 pub(super) struct Route {
-    /// The host as it was given, with its port: what the server's key is pinned under.
+    /// The host as it was given, with its port.
     name: String,
+    /// What the server's key is pinned under: its name, or its fleet's.
+    pinned_as: String,
     /// `None` if the name is to be looked up.
     addresses: Option<Vec<SocketAddr>>,
     pins: Pins,
     /// By local address. Each is opened when it is first needed, and shared by all connections.
-    endpoints: Mutex<HashMap<IpAddr, Endpoint>>,
+    endpoints: Arc<Mutex<HashMap<IpAddr, Endpoint>>>,
 }
 
 /// Why one address failed. Of several, the first in this order says most.
@@ -45,7 +47,23 @@ enum Failure {
 
 impl Route {
     pub(super) fn new(name: String, addresses: Option<Vec<SocketAddr>>, pins: Pins) -> Self {
-        Self { name, addresses, pins, endpoints: Mutex::default() }
+        Self { pinned_as: name.clone(), name, addresses, pins, endpoints: Arc::default() }
+    }
+
+    /// The same route, to a server of the fleet that has this name or fingerprint.
+    pub(super) fn in_fleet(self, fleet: &str) -> Self {
+        let pinned_as = format!("{fleet}@");
+        let pins = hex::FromHex::from_hex(fleet).map_or(self.pins, |key| Pins::only(&pinned_as, key));
+        Self { pinned_as, pins, ..self }
+    }
+
+    /// The route to where the server at `from` has transferred a player. Only a server with the same key is trusted there.
+    pub(super) fn onward(&self, address: &str, from: SocketAddr) -> Self {
+        let on_same_host = address.strip_prefix(':').and_then(|port| port.parse().ok());
+        let name = on_same_host
+            .map_or_else(|| super::full_address(address), |port| SocketAddr::new(from.ip(), port).to_string());
+        let (pinned_as, pins) = (self.pinned_as.clone(), self.pins.clone());
+        Self { name, pinned_as, addresses: None, pins, endpoints: self.endpoints.clone() }
     }
 
     pub(super) fn endpoints(&self) -> MutexGuard<'_, HashMap<IpAddr, Endpoint>> {
@@ -67,7 +85,7 @@ impl Route {
         while let Some(Ok(outcome)) = attempts.join_next().await {
             match outcome {
                 Ok((connection, key)) => {
-                    self.pins.accept(&self.name, key).map_err(Disconnect::transport)?;
+                    self.pins.accept(&self.pinned_as, key).map_err(Disconnect::transport)?;
                     return Ok(connection);
                 }
                 Err(failure) => failures.push(failure),
@@ -94,7 +112,7 @@ impl Route {
 
     async fn attempt(&self, address: SocketAddr) -> Result<(Connection, Fingerprint), Failure> {
         let not_sent = |cause: &dyn Display| Failure::NotSent(self.cannot_connect(cause));
-        let verifier = Arc::new(self.pins.verifier(&self.name));
+        let verifier = Arc::new(self.pins.verifier(&self.pinned_as));
         let mut tls = rustls::ClientConfig::builder_with_provider(socket::crypto().into())
             .with_protocol_versions(&[&rustls::version::TLS13])
             .map_err(|error| not_sent(&error))?
@@ -110,7 +128,7 @@ impl Route {
         let connecting = endpoint.connect_with(config, address, SERVER_NAME).map_err(|error| not_sent(&error))?;
         let outcome = timeout(CONNECT_TIMEOUT, connecting).await;
         let words = match (outcome, verifier.pinned, verifier.seen.get().copied()) {
-            (_, Some(pinned), Some(seen)) if pinned != seen => self.pins.changed(&self.name, pinned, seen),
+            (_, Some(pinned), Some(seen)) if pinned != seen => self.explain_key(pinned, seen),
             (Ok(Ok(connection)), _, Some(seen)) => return Ok((connection, seen)),
             (Ok(Ok(_)), _, None) => self.cannot_connect("it showed no certificate"),
             (Ok(Err(ConnectionError::ConnectionClosed(close))), ..)
@@ -141,6 +159,18 @@ impl Route {
         let endpoint = socket::open(SocketAddr::new(local, 0), None)?;
         endpoints.insert(local, endpoint.clone());
         Ok(endpoint)
+    }
+
+    fn explain_key(&self, pinned: Fingerprint, seen: Fingerprint) -> String {
+        if self.pinned_as == self.name {
+            return self.pins.changed(&self.name, pinned, seen);
+        }
+        self.cannot_connect(format_args!(
+            "that server is not of the fleet of {}: its key is {}, and the fleet's is {}",
+            printable(self.pinned_as.trim_end_matches('@')),
+            hex::encode(&seen[..8]),
+            hex::encode(&pinned[..8])
+        ))
     }
 
     fn cannot_connect(&self, cause: impl Display) -> String {

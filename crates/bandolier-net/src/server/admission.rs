@@ -61,6 +61,8 @@ struct Pending {
 enum Stage {
     AwaitingLogin,
     AwaitingAnswer,
+    /// It awaits an answer, but is not listed.
+    Held,
     FetchingAsset(Upload),
     Queued,
 }
@@ -132,7 +134,7 @@ impl PendingConnections {
                 }
                 Ok(())
             }
-            Stage::AwaitingAnswer | Stage::Queued => Err(Goodbye::Malformed),
+            Stage::AwaitingAnswer | Stage::Held | Stage::Queued => Err(Goodbye::Malformed),
         }
     }
 
@@ -150,6 +152,22 @@ impl PendingConnections {
 
     pub(super) fn is_unanswered(&self, connection: ConnectionId) -> bool {
         self.all.get(&connection).is_some_and(|pending| matches!(pending.stage, Stage::AwaitingAnswer))
+    }
+
+    /// Returns whether it awaits an answer, held or not.
+    pub(super) fn hold(&mut self, connection: ConnectionId, is_held: bool) -> bool {
+        let Some(pending) = self.all.get_mut(&connection) else { return false };
+        match (&pending.stage, is_held) {
+            (Stage::AwaitingAnswer | Stage::Held, true) => pending.stage = Stage::Held,
+            (Stage::Held, false) => (pending.stage, pending.waited) = (Stage::AwaitingAnswer, Ticks(0)),
+            (Stage::AwaitingAnswer, false) => {}
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn accounts(&self) -> impl Iterator<Item = (ConnectionId, Account)> {
+        self.all.iter().map(|(&connection, pending)| (connection, pending.account))
     }
 
     pub(super) fn accept(&mut self, connection: ConnectionId) {
@@ -209,7 +227,7 @@ impl PendingConnections {
             pending.age.0 += 1;
             let (limit, reason) = match pending.stage {
                 Stage::AwaitingLogin => (LOGIN_TIMEOUT, Goodbye::TimedOut),
-                Stage::AwaitingAnswer => (config.admission_timeout, Goodbye::Unanswered),
+                Stage::AwaitingAnswer | Stage::Held => (config.admission_timeout, Goodbye::Unanswered),
                 Stage::FetchingAsset(_) => (ASSET_STALL_TIMEOUT, Goodbye::TimedOut),
                 Stage::Queued => continue,
             };

@@ -197,6 +197,10 @@ pub enum Goodbye {
         /// The names and versions of the server's.
         server: String,
     },
+    /// The player is in another world of the same fleet, whose server has this address and the same key. A client follows
+    /// by itself over QUIC. An address with no host, such as `:27416`, is on the host that the client is connected to.
+    #[error("the player is in another world, at {0}")]
+    Transferred(String),
 }
 
 fn older(server: u32, client: u32) -> &'static str {

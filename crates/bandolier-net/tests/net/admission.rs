@@ -62,3 +62,17 @@ fn a_login_that_is_refused_does_not_replace_the_player() {
     party.run(100);
     assert_eq!(party.farewell(first).unwrap(), "the game continues on the server at south.test");
 }
+
+#[test]
+fn a_held_login_is_unlisted_until_it_is_put_back() {
+    let (mut party, link) = knock();
+    assert!(party.net.server.hold_login(link, true));
+    party.run(10);
+    assert_eq!(party.net.server.pending_logins(), []);
+    assert_eq!(Vec::from_iter(party.net.server.pending_connections()), [(link, Account::named("Ash"))]);
+
+    assert!(party.net.server.hold_login(link, false));
+    assert!(party.net.server.answer(link, Admission::Accept));
+    party.until(|party| party.net.session(link).is_some());
+    assert!(!party.net.server.hold_login(link, true));
+}

@@ -5,6 +5,7 @@ mod assets;
 mod congestion;
 mod files;
 mod impostors;
+mod transfers;
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};

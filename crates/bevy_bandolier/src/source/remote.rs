@@ -23,6 +23,7 @@ use crate::{LocalPlayer, Simulation, Walk};
 ///
 /// The first [`LocalPlayer`] gets the connection's seat. Removing the simulation leaves the server.
 /// To connect again, insert another: it replaces any simulation once the server has let the player in.
+/// While a fleet moves the player to another world, the simulation is removed and this is inserted again.
 ///
 /// ```no_run
 /// # use bevy::prelude::*;
@@ -165,12 +166,13 @@ impl<R: ClientWorld> PendingConnection for Link<R> {
     }
 
     fn into_simulation(self: Box<Self>, empty: Engine) -> Simulation {
-        Simulation::new(Remote { transport: self.transport, client: self.client, empty })
+        Simulation::new(Remote { transport: Some(self.transport), client: self.client, empty })
     }
 }
 
 struct Remote<R: ClientWorld> {
-    transport: Box<dyn ClientTransport<R>>,
+    /// `None` once it has been handed on to connect to another world.
+    transport: Option<Box<dyn ClientTransport<R>>>,
     client: Client<R>,
     /// Stands in for the session's engine between the end of the connection and the removal of the simulation.
     empty: Engine,
@@ -243,10 +245,18 @@ impl<R: ClientWorld> Source for Remote<R> {
         if let Some(session) = self.client.session_mut() {
             session.world_mut().read_ecs(ecs);
         }
-        self.transport.receive(&mut self.client);
-        self.transport.tick(&mut self.client);
+        if let Some(transport) = &mut self.transport {
+            transport.receive(&mut self.client);
+            transport.tick(&mut self.client);
+        }
         if let Some(reason) = self.client.ended() {
             commands.write_message(Disconnected { reason: reason.clone() });
+            commands.remove_resource::<Simulation>();
+        } else if self.client.session().is_none()
+            && let Some(transport) = self.transport.take()
+        {
+            let client = std::mem::replace(&mut self.client, Client::new(Login::default()));
+            commands.insert_resource(Connecting(Box::new(Link { transport, client })));
             commands.remove_resource::<Simulation>();
         }
         self.client.session().map_or_else(Vec::new, |session| session.events().to_vec())
