@@ -3,6 +3,8 @@
 mod explosions;
 mod particles;
 
+use std::f32::consts::TAU;
+
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
@@ -21,7 +23,7 @@ pub(crate) const MYTHICS: [(&str, [Srgba; 2], f32); 3] =
 const BLAST_LIGHT: f32 = 12_000.0;
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (react, billow, trail, sparkle, shed, fade_lights, particles::drift);
+    let systems = (react, billow, burn, blink, trail, sparkle, shed, fade_lights, particles::drift);
     app.init_resource::<particles::Shapes>().add_systems(Update, systems.chain().in_set(Playing));
 }
 
@@ -86,6 +88,36 @@ fn billow(
         };
         let puffs = Burst { count: due(&time, 12.0), size, speed, drag: 1.3, life, ..Burst::puffs(color) };
         particles.burst(transform.translation, puffs);
+    }
+}
+
+fn burn(mut particles: Particles, time: Res<Time>, fires: Query<(&Transform, &Fire)>) {
+    for (floor, fire) in &fires {
+        for _ in 0..due(&time, (fire.radius.powi(2) * 9.0).min(200.0)) {
+            let offset = Quat::from_rotation_y(fastrand::f32() * TAU) * Vec3::X * fire.radius * fastrand::f32().sqrt();
+            let color = if fastrand::bool() { ORANGE } else { YELLOW };
+            let flame = Burst { size: 0.26, gravity: -3.5, life: 0.9, ..Burst::glow(color) };
+            particles.burst(floor.translation + offset, flame);
+        }
+    }
+}
+
+/// A timed charge sputters, and a mine winks.
+fn blink(
+    mut particles: Particles,
+    (time, simulation): (Res<Time>, Res<Simulation>),
+    charges: Query<(&Transform, &ItemType), With<Charge>>,
+) {
+    for (transform, item) in &charges {
+        let Some(def) = simulation.catalog()[item.0].buildable() else { continue };
+        let signal = match (def.timer, def.trigger_radius) {
+            (Some(_), _) => Burst { count: due(&time, 20.0), size: 0.03, speed: 1.5, ..Burst::glow(YELLOW) },
+            (_, Some(_)) => Burst { count: due(&time, 1.0), size: 0.05, life: 0.3, ..Burst::glow(RED) },
+            _ => continue,
+        };
+        if signal.count > 0 {
+            particles.burst(transform.translation + Vec3::Y * 0.12, signal);
+        }
     }
 }
 

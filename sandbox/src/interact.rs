@@ -32,7 +32,7 @@ fn find_focus(
     (simulation, map): (Res<Simulation>, Res<EntityMap>),
     me: Single<(&Transform, &Aim, &Player, &Health), With<Me>>,
     stacks: Query<(Entity, &Transform, &GroundItem)>,
-    buildables: Query<(Entity, &ItemType, &Buildable, &Health, Option<&Mannequin>, Has<Charge>)>,
+    buildables: Query<(Entity, &ItemType, &Buildable, &Health, Option<&Mannequin>, Has<Charge>, Has<Chest>)>,
 ) {
     let (feet, aim, player, own_health) = *me;
     if !own_health.is_alive() {
@@ -57,7 +57,10 @@ fn find_focus(
         let name = &catalog[stack.item.id].display_name;
         found.title = if stack.count > 1 { format!("{name} x{}", stack.count) } else { name.clone() };
     } else if let Some(looked_at) = hit.and_then(|hit| buildables.get(map.body(hit.body)?).ok()) {
-        let (entity, item, buildable, health, mannequin, is_charge) = looked_at;
+        let (entity, item, buildable, health, mannequin, is_charge, is_chest) = looked_at;
+        if is_chest {
+            offer(KeyCode::KeyE, "[E] open", Intent::Open(entity));
+        }
         if let Some(mannequin) = mannequin {
             let change = |action| Intent::Mannequin(entity, action);
             match engine.player(player.0).and_then(|player| catalog[player.hand()?.item()].garment()) {

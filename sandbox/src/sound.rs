@@ -31,7 +31,7 @@ fn clip(event: &GameEvent) -> Option<(Clip, f32)> {
         GameEvent::FlashWentOff { .. } => (Clip::Bang, 30.0),
         GameEvent::Destroyed(_) => (Clip::Crash, 15.0),
         GameEvent::Died(_) => (Clip::Groan, 12.0),
-        GameEvent::Thrown { .. } => (Clip::Whoosh, 5.0),
+        GameEvent::Thrown { .. } | GameEvent::FireStarted { .. } => (Clip::Whoosh, 5.0),
         GameEvent::Bounced { speed, .. } => (Clip::Clink, speed.min(8.0)),
         GameEvent::Stuck { .. } | GameEvent::Placed { player: Some(_), .. } | GameEvent::Dropped { .. } => {
             (Clip::Thud, 6.0)
@@ -40,6 +40,7 @@ fn clip(event: &GameEvent) -> Option<(Clip, f32)> {
         GameEvent::MannequinChanged { .. } | GameEvent::UseStarted { action: Action::Wear, .. } => (Clip::Rustle, 4.0),
         GameEvent::Equipped { .. } | GameEvent::UseStarted { .. } | GameEvent::PickedUp { .. } => (Clip::Click, 3.0),
         GameEvent::Selected { .. } | GameEvent::Deselected { .. } => (Clip::Beep, 3.0),
+        GameEvent::Opened { .. } | GameEvent::Stored { .. } | GameEvent::Taken { .. } => (Clip::Rustle, 3.0),
         GameEvent::Refused { .. } => (Clip::Buzz, 1.0),
         _ => return None,
     })

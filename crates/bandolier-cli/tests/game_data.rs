@@ -261,3 +261,31 @@ fn three_charges_breach_a_metal_wall_and_two_do_not() {
         assert_eq!([metal_wall_after(3, by_hand), metal_wall_after(2, by_hand)], [0, 1100 - 2 * 496]);
     }
 }
+
+#[test]
+fn each_real_storage_barricade_holds_what_its_file_says() {
+    use bandolier::items::Loader;
+    use bandolier::{Placed, Rules, Vec3};
+
+    let catalog = Loader::new().load([data("game-items")]).without_errors().unwrap();
+    let mut game = bandolier_world::Game::new(catalog, Rules::standard());
+    let (catalog, mut found) = (game.engine.catalog().clone(), 0);
+    let is_token = |def: &bandolier::items::ItemDef| def.size.width == 1 && def.size.height == 1 && def.stack_size == 1;
+    let token = catalog.iter().find(|(_, def)| is_token(def) && def.garment().is_none()).unwrap().0;
+    for file in json_lines(&fs::read(data("game-items.jsonl")).unwrap()) {
+        let value = |key: &str| {
+            let mut fields = file["tree"].as_object()?.iter();
+            fields.find(|(name, _)| name.eq_ignore_ascii_case(key))?.1.as_str()
+        };
+        if value("Type") != Some("Storage") {
+            continue;
+        }
+        let side = |key| value(key).map_or(1, |text| text.parse::<u32>().unwrap().max(1));
+        let item = catalog.find(value("GUID").unwrap()).unwrap();
+        let chest = game.build(Placed::new(item, Vec3::X * found as f32 * 9.0, 0.0), None).unwrap();
+        let held = (0..).take_while(|_| game.engine.give_to_storage(chest, token, 1).is_ok()).count() as u32;
+        assert_eq!(held, side("Storage_X") * side("Storage_Y"), "{}", file["path"]);
+        found += 1;
+    }
+    assert_eq!(found, 38);
+}

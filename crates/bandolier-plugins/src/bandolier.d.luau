@@ -239,6 +239,41 @@ export type ItemDestroyedEvent = {
 	count: number,
 	reason: string,
 }
+export type ChestEvent = { tick: number, event: string, player: string, target: string }
+export type StorageEvent = { tick: number, event: string, player: string, item: string, count: number, target: string }
+export type GarmentChangedEvent = {
+	tick: number,
+	event: string,
+	player: string,
+	slot: string,
+	item: string,
+	quality: number,
+	dye: string?,
+	state: string?,
+	skin: number?,
+	mythic: number?,
+}
+export type ChargeTriggeredEvent = {
+	tick: number,
+	event: string,
+	owner: string?,
+	item: string,
+	charge: string,
+	at: Point,
+	cause: string,
+	by: string?,
+}
+export type FireStartedEvent = {
+	tick: number,
+	event: string,
+	fire: number,
+	item: string,
+	at: Point,
+	radius: number,
+	["until"]: number,
+	instigator: string?,
+}
+export type FireEndedEvent = { tick: number, event: string, fire: number, item: string, at: Point }
 export type AnyEvent = { tick: number, event: string, [string]: any }
 
 -- What `before` gives its handler.
@@ -286,6 +321,9 @@ export type MannequinAttempt = {
 	pose: string?,
 	mirrored: boolean?,
 }
+export type OpenAttempt = { tick: number, attempt: string, player: string, target: string, at: Point }
+export type StorageAttempt = StackAttempt & { target: string, at: Point }
+export type PouchAttempt = StackAttempt & { from: string?, to: string? }
 export type DamageAttempt = {
 	tick: number,
 	attempt: string,
@@ -350,6 +388,12 @@ declare bandolier: {
 		& ((event: "picked_up", handler: (PickedUpEvent) -> ...any) -> ())
 		& ((event: "item_created", handler: (ItemCreatedEvent) -> ...any) -> ())
 		& ((event: "item_destroyed", handler: (ItemDestroyedEvent) -> ...any) -> ())
+		& ((event: "opened" | "closed", handler: (ChestEvent) -> ...any) -> ())
+		& ((event: "stored" | "taken", handler: (StorageEvent) -> ...any) -> ())
+		& ((event: "garment_changed", handler: (GarmentChangedEvent) -> ...any) -> ())
+		& ((event: "charge_triggered", handler: (ChargeTriggeredEvent) -> ...any) -> ())
+		& ((event: "fire_started", handler: (FireStartedEvent) -> ...any) -> ())
+		& ((event: "fire_ended", handler: (FireEndedEvent) -> ...any) -> ())
 		& ((event: "*", handler: (AnyEvent) -> ...any) -> ()),
 
 	-- A handler vetoes by returning `false`, and then the reason if it likes.
@@ -362,6 +406,9 @@ declare bandolier: {
 		& ((attempt: "salvage", handler: (SalvageAttempt) -> ...any) -> ())
 		& ((attempt: "detonate", handler: (DetonateAttempt) -> ...any) -> ())
 		& ((attempt: "mannequin", handler: (MannequinAttempt) -> ...any) -> ())
+		& ((attempt: "open", handler: (OpenAttempt) -> ...any) -> ())
+		& ((attempt: "store" | "take", handler: (StorageAttempt) -> ...any) -> ())
+		& ((attempt: "pouch", handler: (PouchAttempt) -> ...any) -> ())
 		& ((attempt: "damage", handler: (DamageAttempt) -> ...any) -> ())
 		& ((attempt: "projectile", handler: (ProjectileAttempt) -> ...any) -> ())
 		& ((attempt: "login", handler: (LoginAttempt) -> ...any) -> ()),

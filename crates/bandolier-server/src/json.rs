@@ -46,6 +46,12 @@ pub fn attempt(player: PlayerId, attempt: &Attempt<'_>, view: &View<'_>, labels:
             json!({ "charges": charges.iter().map(|&charge| labels.body(charge)).collect::<Vec<_>>() })
         }
         Attempt::Mannequin { action, .. } => change(action),
+        Attempt::Store { stack, .. } | Attempt::Take { stack, .. } => {
+            and(item(&stack.item, labels).into(), json!({ "count": stack.count }))
+        }
+        Attempt::Pouch { stack, from, to, .. } => {
+            and(item(&stack.item, labels).into(), json!({ "count": stack.count, "from": from, "to": to }))
+        }
         _ => Value::Null,
     };
     let head = json!({ "tick": view.now(), "attempt": attempt.name(), "player": labels.player(player) });
@@ -180,6 +186,30 @@ fn name_and_fields(event: &Event, labels: &dyn Naming) -> (&'static str, Value) 
         Event::ItemDestroyed { player, item, count, reason, .. } => {
             ("item_destroyed", and(counted(player, item, count), json!({ "reason": reason })))
         }
+
+        Event::Opened { player, storage, .. } => ("opened", json!({ "player": who(player), "target": named(storage) })),
+        Event::Closed { player, storage, .. } => ("closed", json!({ "player": who(player), "target": named(storage) })),
+        Event::Stored { player, storage, item, count, .. } => {
+            ("stored", and(counted(Some(player), item, count), json!({ "target": named(storage) })))
+        }
+        Event::Taken { player, storage, item, count, .. } => {
+            ("taken", and(counted(Some(player), item, count), json!({ "target": named(storage) })))
+        }
+        Event::GarmentChanged { player, slot, garment: ref worn, .. } => (
+            "garment_changed",
+            and(json!({ "player": who(player), "slot": slot.name() }), garment(worn, labels).into()),
+        ),
+        Event::ChargeTriggered { owner, item, charge, at, cause, by, .. } => {
+            let fields = json!({ "owner": owner.map(who), "item": what(item), "charge": named(charge), "at": at });
+            ("charge_triggered", and(fields, json!({ "cause": cause, "by": by.map(named) })))
+        }
+        Event::FireStarted { fire, item, at, radius, until, instigator, .. } => {
+            let fields = json!({ "fire": fire, "item": what(item), "at": at, "radius": radius, "until": until });
+            ("fire_started", and(fields, json!({ "instigator": instigator.map(who) })))
+        }
+        Event::FireEnded { fire, item, at, .. } => {
+            ("fire_ended", json!({ "fire": fire, "item": what(item), "at": at }))
+        }
         _ => ("unknown", json!({})),
     }
 }
@@ -253,11 +283,14 @@ fn attacker(body: Option<BodyId>, labels: &dyn Naming) -> Value {
     body.map(|body| json!({ "attacker": labels.body(body) })).unwrap_or_default()
 }
 
-/// `item` and `quality`, with `dye` and `state` if it has them.
+/// `item` and `quality`, with `dye`, `state` and what it `holds` if it has them.
 pub fn item(item: &Item, labels: &dyn Naming) -> Object {
     let mut fields = object(json!({ "item": labels.item(item.id), "quality": item.quality }));
     fields.extend(item.state.dye().map(|dye| ("dye".to_owned(), dye.to_string().into())));
     fields.extend((!item.state.as_bytes().is_empty()).then(|| ("state".to_owned(), json!(item.state))));
+    let inside =
+        item.contents.iter().map(|it| and(self::item(&it.item(), labels).into(), json!({ "count": it.count })));
+    fields.extend(item.is_packed().then(|| ("holds".to_owned(), inside.collect())));
     fields
 }
 

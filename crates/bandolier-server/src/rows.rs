@@ -6,6 +6,7 @@
 pub(crate) mod capture;
 pub(crate) mod check;
 pub(crate) mod columns;
+mod contents;
 pub(crate) mod json;
 pub(crate) mod restore;
 mod restore_stacks;
@@ -15,10 +16,11 @@ use std::sync::Arc;
 
 use bandolier::items::{Catalog, Guid, Slot};
 use bandolier::{
-    Account, BodyId, Cell, GroupId, Item, ItemState, PlayerId, ProjectileId, Quality, StackId, Tick, Vec3,
+    Account, BodyId, Cell, FireId, GroupId, Item, ItemState, PlayerId, ProjectileId, Quality, StackId, Tick, Vec3,
 };
 
 use self::columns::{Cells, Columns, Fault, Value, columns};
+use self::contents::Contents;
 use self::json::{BlastJson, CosmeticsJson, Json, ProfileJson};
 use crate::PlayerBody;
 
@@ -57,12 +59,13 @@ pub(crate) struct Rows {
     pub(crate) buildables: Vec<BuildableRow>,
     pub(crate) stacks: Vec<StackRow>,
     pub(crate) projectiles: Vec<ProjectileRow>,
+    pub(crate) fires: Vec<FireRow>,
 }
 
 impl Rows {
     pub(crate) fn empty(clock: Clock) -> Self {
-        let (players, buildables, stacks, projectiles) = Default::default();
-        Self { clock, players, buildables, stacks, projectiles }
+        let (players, buildables, stacks, projectiles, fires) = Default::default();
+        Self { clock, players, buildables, stacks, projectiles, fires }
     }
 }
 
@@ -87,10 +90,11 @@ pub(crate) enum Key {
     Player(PlayerId),
     /// What a player wears and carries.
     Belongings(PlayerId),
-    /// Any body but a player's, with what it wears.
+    /// Any body but a player's, with what it wears or holds.
     Body(BodyId),
     Ground(StackId),
     Projectile(ProjectileId),
+    Fire(FireId),
 }
 
 columns! {
@@ -115,9 +119,17 @@ columns! {
         cosmetics: Option<Json<CosmeticsJson>>,
         waiting: bool,
         mount: Option<MountColumns>,
+        fires_at: Option<Tick>,
     }
     struct MountColumns { body: BodyId, offset: Vec3, yaw: f32 }
-    struct StackRow { item: SavedItem, count: u16, place: Place, waiting: bool, dropped_at: Option<Tick> }
+    struct StackRow {
+        item: SavedItem,
+        count: u16,
+        place: Place,
+        waiting: bool,
+        dropped_at: Option<Tick>,
+        contents: Option<Contents>,
+    }
     struct RecordRow { kind: String, key: String, value: RecordValue, waiting: bool }
     struct RecordValue { version: u32, bytes: Arc<[u8]> }
     struct ProjectileRow {
@@ -133,12 +145,23 @@ columns! {
         blast: Option<Json<BlastJson>>,
         ragdoll: Option<u32>,
         waiting_since: Option<Tick>,
+        bursts: u16,
+    }
+    struct FireRow {
+        id: FireId,
+        item: Guid,
+        at: Vec3,
+        radius: f32,
+        damage: u32,
+        instigator: Option<PlayerId>,
+        lit_at: Tick,
+        ends_at: Tick,
     }
     struct PlaceColumns {
         name: String,
         id: Option<StackId>,
         player: Option<PlayerId>,
-        mannequin: Option<BodyId>,
+        holder: Option<BodyId>,
         slot: Option<Slot>,
         cell: Option<Cell>,
         at: Option<Vec3>,
@@ -178,19 +201,26 @@ pub(crate) enum Place {
         id: Option<StackId>,
         at: Vec3,
     },
+    /// In a chest. `at` is as for a mannequin.
+    Stored {
+        id: Option<StackId>,
+        body: BodyId,
+        cell: Option<Cell>,
+        at: Vec3,
+    },
 }
 
 impl Place {
     pub(crate) fn player(self) -> Option<PlayerId> {
         match self {
             Self::Carried { player, .. } | Self::Worn { player, .. } => Some(player),
-            Self::Mannequin { .. } | Self::Ground { .. } => None,
+            Self::Mannequin { .. } | Self::Ground { .. } | Self::Stored { .. } => None,
         }
     }
 
     pub(crate) fn id(self) -> Option<StackId> {
         match self {
-            Self::Carried { id, .. } | Self::Ground { id, .. } => id,
+            Self::Carried { id, .. } | Self::Ground { id, .. } | Self::Stored { id, .. } => id,
             Self::Worn { .. } | Self::Mannequin { .. } => None,
         }
     }
@@ -200,23 +230,25 @@ impl Columns for Place {
     const WIDTH: usize = PlaceColumns::WIDTH;
 
     fn put(&self, values: &mut Vec<Value>) {
-        let (name, mannequin, slot, cell, at) = match *self {
+        let (name, holder, slot, cell, at) = match *self {
             Self::Carried { cell, .. } => ("carried", None, None, cell, None),
             Self::Worn { slot, .. } => ("worn", None, Some(slot), None, None),
             Self::Mannequin { body, slot, at } => ("mannequin", Some(body), Some(slot), None, Some(at)),
             Self::Ground { at, .. } => ("ground", None, None, None, Some(at)),
+            Self::Stored { body, cell, at, .. } => ("stored", Some(body), None, cell, Some(at)),
         };
-        PlaceColumns { name: name.to_owned(), id: self.id(), player: self.player(), mannequin, slot, cell, at }
+        PlaceColumns { name: name.to_owned(), id: self.id(), player: self.player(), holder, slot, cell, at }
             .put(values);
     }
 
     fn take(cells: &mut Cells<'_>) -> Result<Self, Fault> {
-        let PlaceColumns { name, id, player, mannequin, slot, cell, at } = Columns::take(cells)?;
-        match (name.as_str(), player, mannequin, slot, at) {
+        let PlaceColumns { name, id, player, holder, slot, cell, at } = Columns::take(cells)?;
+        match (name.as_str(), player, holder, slot, at) {
             ("carried", Some(player), None, ..) => Ok(Self::Carried { id, player, cell }),
             ("worn", Some(player), None, Some(slot), _) => Ok(Self::Worn { player, slot }),
             ("mannequin", None, Some(body), Some(slot), Some(at)) => Ok(Self::Mannequin { body, slot, at }),
             ("ground", None, None, _, Some(at)) => Ok(Self::Ground { id, at }),
+            ("stored", None, Some(body), _, Some(at)) => Ok(Self::Stored { id, body, cell, at }),
             _ => Err(Fault("its columns don't describe one place".to_owned())),
         }
     }

@@ -87,6 +87,10 @@ pub struct ItemTotal {
     pub thrown: u64,
     /// Kept out of the game until a mod is back.
     pub waiting: u64,
+    /// In chests and other storage.
+    pub stored: u64,
+    /// In bags that nobody wears.
+    pub packed: u64,
 }
 
 impl Summary {
@@ -124,10 +128,14 @@ impl Summary {
                     Place::Worn { .. } => |it| &mut it.worn,
                     Place::Mannequin { .. } => |it| &mut it.mannequins,
                     Place::Ground { .. } => |it| &mut it.ground,
+                    Place::Stored { .. } => |it| &mut it.stored,
                 },
             );
+            for (guid, count) in row.tally().skip(1) {
+                add(guid, count, row.waiting, |it| &mut it.packed);
+            }
             if let Some(player) = row.place.player().and_then(|seat| players.get_mut(seat.0 as usize)) {
-                player.items += u64::from(row.count);
+                player.items += row.tally().map(|(_, count)| count).sum::<u64>();
             }
         }
         for row in &rows.buildables {
@@ -165,7 +173,7 @@ impl Summary {
 impl ItemTotal {
     fn none(guid: Guid, name: Option<&String>) -> Self {
         let item = name.cloned().unwrap_or_else(|| guid.to_string());
-        let (total, carried, worn, mannequins, ground, placed, thrown, waiting) = Default::default();
-        Self { item, guid, total, carried, worn, mannequins, ground, placed, thrown, waiting }
+        let (total, carried, worn, mannequins, ground, placed, thrown, waiting, stored, packed) = Default::default();
+        Self { item, guid, total, carried, worn, mannequins, ground, placed, thrown, waiting, stored, packed }
     }
 }

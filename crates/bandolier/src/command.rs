@@ -53,9 +53,19 @@ pub enum Command {
     ///
     /// This one is for netcode to work out and submit. `bandolier-net` does, and takes none from a client.
     Rewind(Millis),
+    /// Open a chest or other storage, to see [what it holds](crate::Player::open_storage). Any other closes.
+    Open(BodyId),
+    /// Close it. If none is open, it changes nothing.
+    Close,
+    /// Put as much of a carried stack as fits into a chest: at a cell of [`Page::Storage`](crate::Page::Storage), or anywhere.
+    Store(BodyId, Which, Option<Cell>),
+    /// Take as much of a chest's stack as fits: to a cell of the inventory, or anywhere.
+    Take(BodyId, Which, Option<Cell>),
+    /// Move a stack within a chest, or onto an equal stack there.
+    Arrange(BodyId, Which, Cell),
 }
 
-/// Names a carried stack.
+/// Names a stack that is carried, or in a chest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Which {

@@ -10,12 +10,16 @@ mod edit;
 mod explosion;
 mod flying;
 mod harm;
+mod hazards;
+mod item_edit;
 mod mannequin;
 mod pick_up;
 mod players;
+mod refit;
 mod reload;
 mod restore;
 mod server_side;
+mod storage;
 mod supply;
 mod waiting;
 
@@ -26,6 +30,7 @@ use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 pub use self::edit::Edit;
+pub use self::item_edit::ItemPlace;
 pub use self::reload::{Reload, ReloadError};
 pub use self::restore::{HandedBack, RestoreError};
 use self::server_side::{ServerContext, ServerSide};
@@ -215,7 +220,7 @@ impl Engine {
         self.tick_with(host, &mut ())
     }
 
-    /// Runs one tick under a game's hooks: commands, then useable timers, then flight, then blasts.
+    /// Runs one tick under a game's hooks: commands, then useable timers, then flight, then mines and fires, then blasts.
     pub fn tick_with(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks) -> Tick {
         let (host, now) = (&mut CheckedHost(host), self.now);
         self.finish_reload(host);
@@ -239,8 +244,10 @@ impl Engine {
         tick.follow_cooking();
         tick.fly();
         tick.run_projectile_timers();
+        tick.run_hazards();
         tick.detonate();
         tick.end_lingering();
+        tick.update_open_storage();
         self.scene.settle_ground(&self.setup.rules, host, now);
 
         self.scene.journal.close(&mut self.finished);

@@ -19,8 +19,8 @@ use crate::items::{ItemId, Slot};
 use crate::skins::ProofError;
 use crate::support::printable;
 use crate::{
-    Action, BodyId, Damage, Death, Explosion, Garment, MannequinAction, Millis, PlayerId, Projectile, ProjectileId,
-    Protection, Refusal, StackId, TargetKind, Tick,
+    Action, BodyId, Cause, Damage, Death, Explosion, FireId, Garment, MannequinAction, Millis, PlayerId, Projectile,
+    ProjectileId, Protection, Refusal, StackId, TargetKind, Tick,
 };
 
 /// Something that happened.
@@ -170,10 +170,10 @@ pub enum Event {
     #[non_exhaustive]
     Noise { at: Vec3, radius: f32 },
 
-    /// A stack moved within an inventory, on request or because its page shrank.
+    /// A stack moved within an inventory or a chest, on request or because its page shrank.
     #[non_exhaustive]
     Moved { player: PlayerId, item: ItemId },
-    /// A stack fell to the ground. One from a destroyed mannequin has no player.
+    /// A stack fell to the ground. One from a destroyed mannequin or chest has no player.
     #[non_exhaustive]
     Dropped { player: Option<PlayerId>, item: ItemId, count: u32, stack: StackId, at: Vec3, reason: DropReason },
     /// A stack now lies `at` another place, because what it lay on is gone or it had been put inside something.
@@ -202,6 +202,38 @@ pub enum Event {
     /// A lit throwable left the hand without being thrown. If it is `overcooked`, it goes off there in this tick.
     #[non_exhaustive]
     Fumbled { player: PlayerId, item: ItemId, projectile: ProjectileId, at: Vec3, overcooked: bool },
+
+    /// A player opened a chest or other `storage`.
+    #[non_exhaustive]
+    Opened { player: PlayerId, storage: BodyId },
+    /// A player closed it, or can no longer reach it.
+    #[non_exhaustive]
+    Closed { player: PlayerId, storage: BodyId },
+    /// Items went from an inventory into `storage`.
+    #[non_exhaustive]
+    Stored { player: PlayerId, storage: BodyId, item: ItemId, count: u32 },
+    /// Items went from `storage` into an inventory.
+    #[non_exhaustive]
+    Taken { player: PlayerId, storage: BodyId, item: ItemId, count: u32 },
+    /// The quality or the state of a worn garment changed.
+    #[non_exhaustive]
+    GarmentChanged { player: PlayerId, slot: Slot, garment: Garment },
+    /// A charge went off by itself: on its timer, or set off `by` a character. It is removed, and its explosion follows.
+    #[non_exhaustive]
+    ChargeTriggered {
+        owner: Option<PlayerId>,
+        item: ItemId,
+        charge: BodyId,
+        at: Vec3,
+        cause: Cause,
+        by: Option<BodyId>,
+    },
+    /// A fire burns within `radius`, `until` that tick.
+    #[non_exhaustive]
+    FireStarted { fire: FireId, item: ItemId, at: Vec3, radius: f32, until: Tick, instigator: Option<PlayerId> },
+    /// A fire went out: in its time, or as the oldest of more than [`Rules::max_fires`](crate::Rules::max_fires).
+    #[non_exhaustive]
+    FireEnded { fire: FireId, item: ItemId, at: Vec3 },
 }
 
 impl Event {

@@ -15,7 +15,7 @@ pub(crate) use self::decision::{Answer, DecisionLog};
 pub(crate) use self::referee::Referee;
 pub use self::view::View;
 use crate::items::{ItemId, Slot};
-use crate::{BodyId, Button, Damage, Item, MannequinAction, Player, Projectile, Stack, Swing};
+use crate::{BodyId, Button, Damage, Item, MannequinAction, Page, Player, Projectile, Stack, Swing};
 
 /// A game's say in a tick. Every method has a default that changes nothing, and `()` is the hooks that do nothing.
 ///
@@ -168,5 +168,37 @@ pub enum Attempt<'a> {
         body: BodyId,
         /// The change.
         action: MannequinAction,
+    },
+    /// Open a chest or other storage. Reaching into one that is closed counts as this too.
+    #[non_exhaustive]
+    Open {
+        /// The chest.
+        storage: BodyId,
+    },
+    /// Put a carried stack into a chest.
+    #[non_exhaustive]
+    Store {
+        /// The chest.
+        storage: BodyId,
+        /// The whole stack, even if only some of it fits.
+        stack: &'a Stack,
+    },
+    /// Take a stack out of a chest.
+    #[non_exhaustive]
+    Take {
+        /// The chest.
+        storage: BodyId,
+        /// The whole stack, even if only some of it fits.
+        stack: &'a Stack,
+    },
+    /// Move a stack into a [`Pouch`](crate::Pouch) or out of one. What a pouch collects by itself is not asked about.
+    #[non_exhaustive]
+    Pouch {
+        /// The stack.
+        stack: &'a Stack,
+        /// The pouch that it leaves.
+        from: Option<Page>,
+        /// The pouch that it enters.
+        to: Option<Page>,
     },
 }

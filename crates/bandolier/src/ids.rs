@@ -14,7 +14,7 @@ pub struct PlayerId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BodyId(pub u64);
 
-/// One stack of items, in an inventory or on the ground.
+/// One stack of items, in an inventory, in storage or on the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct StackId(pub u64);
 
@@ -27,7 +27,11 @@ pub struct ProjectileId {
     pub serial: u32,
 }
 
-/// Players who share their charges and locked mannequins.
+/// A fire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FireId(pub u64);
+
+/// Players who share their charges, and their locked mannequins and chests.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct GroupId(pub u64);
 

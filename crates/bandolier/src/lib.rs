@@ -105,6 +105,7 @@
 //! | Change items or rules during play | [`Engine::reload`] |
 //! | Change the numbers | [`Rules`] |
 //! | Draw hands, clothes, grenades and charges | [`Player`], [`Engine::projectiles`], [`ChargeSight`] |
+//! | Fill chests, give pouches, or change an item where it is | [`Engine::give_to_storage`], [`Pouch`], [`Engine::edit_item`] |
 //! | Veto an action or edit damage | [`Hooks`] |
 //! | Add a bandage or another useable | [`Useable`] |
 //! | Save or replicate what changed | [`Engine::changes`] |
@@ -139,20 +140,20 @@ mod useable;
 pub use blast::damage::{Cause, Damage, Death, Explosion, Protection};
 pub use blast::target::{DamageTable, TargetKind};
 pub use command::{Button, Command, Limit, Refusal, RefusalDetail, StoredCommand, Which};
-pub use engine::{Edit, Engine, HandedBack, Reload, ReloadError, RestoreError, Waiting};
+pub use engine::{Edit, Engine, HandedBack, ItemPlace, Reload, ReloadError, RestoreError, Waiting};
 pub use event::{Audience, Change, DestroyReason, DropReason, Event, GoneReason, Place, PutAwayReason, Subject};
 pub use glam::{Quat, Vec3};
 pub use hooks::{Attempt, Decision, Hooks, Verdict, View};
 pub use host::{EYE_HEIGHT, Geometry, Hit, Host, Outcome, Pose, Sweep, Target};
-pub use ids::{Account, BodyId, GroupId, ParseKeyError, PlayerId, ProjectileId, StackId};
+pub use ids::{Account, BodyId, FireId, GroupId, ParseKeyError, PlayerId, ProjectileId, StackId};
 pub use inventory::{
-    Carried, Cell, Garment, GroundStack, Inventory, Item, ItemState, Outfit, Page, Quality, QualityTooHigh, Slots,
-    Stack, StateTooLarge,
+    Carried, Cell, Garment, GroundStack, Inventory, Item, ItemState, Outfit, Packed, Page, Pouch, Quality,
+    QualityTooHigh, Slots, Stack, StateTooLarge,
 };
 pub use player::{Dazzle, Player, Profile, RagdollEffect, ThrowModifiers};
 pub use projectile::{Contact, Flight, Projectile, Swing};
 pub use rules::{Falloff, Rules, RulesError};
-pub use scene::{Mannequin, MannequinAction, MannequinPose, Mount, Placed};
+pub use scene::{Fire, Mannequin, MannequinAction, MannequinPose, Mount, OpenStorage, Placed};
 use support::{finite, hex_bytes};
 pub use time::{Millis, TICK, TICK_SECONDS, Tick, Ticks};
 pub use useable::custom::{Objection, Signal, UseContext, UsePlan, Useable, Useables};

@@ -20,8 +20,8 @@ pub(crate) use self::side::{Side, WorldEffect};
 use crate::event::Journal;
 use crate::items::{Catalog, GridSize};
 use crate::{
-    Account, BodyId, Carried, Change, Event, Geometry, Hand, Inventory, Millis, Outfit, Page, PlayerId, PutAwayReason,
-    Refusal, Rules, Stack, Tick, Which,
+    Account, BodyId, Carried, Change, Event, Geometry, Hand, Inventory, Millis, OpenStorage, Outfit, Page, PlayerId,
+    PutAwayReason, Refusal, Rules, Stack, Tick, Which,
 };
 
 /// A player's hands, belongings and aim. Their position and health are the host's.
@@ -35,6 +35,7 @@ pub struct Player {
     pub(crate) outfit: Box<Outfit>,
     pub(crate) linger: Option<Linger>,
     pub(crate) rewind: Millis,
+    pub(crate) opened: Option<Box<OpenStorage>>,
 }
 
 /// A body that stays in the world after its player has left.
@@ -83,6 +84,7 @@ impl Player {
             outfit: Box::default(),
             linger: None,
             rewind: Millis(0),
+            opened: None,
         };
         player.resize_pages(catalog, rules);
         player
@@ -126,6 +128,11 @@ impl Player {
     /// What they carry. A held item stays in its cell.
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
+    }
+
+    /// The chest that they have open, and what it holds.
+    pub fn open_storage(&self) -> Option<&OpenStorage> {
+        self.opened.as_deref()
     }
 
     /// What they wear.
@@ -196,7 +203,7 @@ impl Player {
     /// Sizes the pages to the outfit, and returns the stacks that this displaces.
     pub(crate) fn resize_pages(&mut self, catalog: &Catalog, rules: &Rules) -> Vec<Stack> {
         let outfit = &self.outfit;
-        self.inventory.resize(|page: Page| {
+        self.inventory.resize(rules, |page: Page| {
             let Some(slot) = page.slot() else { return rules.hands };
             let garment = outfit[slot].as_ref().and_then(|garment| catalog[garment.item.id].garment());
             garment.map_or(GridSize::default(), |garment| garment.storage)

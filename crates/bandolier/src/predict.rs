@@ -61,21 +61,24 @@ use crate::player::{Counters, PlayerContext, Seats, Side, Status, WorldEffect};
 use crate::scene::Scene;
 use crate::setup::Setup;
 use crate::{
-    Account, BodyId, Command, Engine, Event, Geometry, Hand, Inventory, Outfit, Placed, Player, PlayerId, Projectile,
-    Rules, Tick, Useables, View,
+    Account, BodyId, Command, Engine, Event, Geometry, Hand, Inventory, OpenStorage, Outfit, Placed, Player, PlayerId,
+    Projectile, Rules, Tick, Useables, View,
 };
 
 /// A player's private state, for that player's client only.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OwnerUpdate {
     status: Status,
-    belongings: Option<Box<(Inventory, Outfit)>>,
+    belongings: Option<Box<Belongings>>,
 }
+
+type Belongings = (Inventory, Outfit, Option<Box<OpenStorage>>);
 
 impl OwnerUpdate {
     /// The player as they are now. Belongings can be left out while neither inventory nor outfit has changed.
     pub fn new(player: &Player, with_belongings: bool) -> Self {
-        let belongings = with_belongings.then(|| Box::new((player.inventory.clone(), player.outfit().clone())));
+        let belongings = with_belongings
+            .then(|| Box::new((player.inventory.clone(), player.outfit().clone(), player.opened.clone())));
         Self { status: player.status.clone(), belongings }
     }
 }
@@ -138,7 +141,7 @@ impl Predictor {
             self.confirmed.status.aim = Vec3::X;
         }
         if let Some(belongings) = update.belongings {
-            (self.confirmed.inventory, *self.confirmed.outfit) = *belongings;
+            (self.confirmed.inventory, *self.confirmed.outfit, self.confirmed.opened) = *belongings;
         }
         for carried in self.confirmed.inventory.iter() {
             self.stack_ids.reserve(carried.stack.id);

@@ -30,7 +30,7 @@ pub struct Projectile {
     pub flight: Flight,
     /// When it was released.
     pub thrown_at: Tick,
-    /// When its fuse ends, if ever.
+    /// When its fuse ends, if ever. After a burst, it is when the next is due.
     pub ends_at: Option<Tick>,
     /// The body that it can't hit.
     pub thrower_body: Option<BodyId>,
@@ -38,12 +38,15 @@ pub struct Projectile {
     pub blast: Option<Box<BlastDef>>,
     /// Shown on the ragdolls of those that it kills.
     pub ragdoll: Option<RagdollEffect>,
+    /// How many times it has gone off so far.
+    #[serde(default)]
+    pub bursts: u16,
 }
 
 impl Projectile {
     /// A projectile with its item's own blast and no thrower to ignore, for restoring a save.
     pub fn new(id: ProjectileId, item: ItemId, flight: Flight, thrown_at: Tick, ends_at: Option<Tick>) -> Self {
-        Self { id, item, flight, thrown_at, ends_at, thrower_body: None, blast: None, ragdoll: None }
+        Self { id, item, flight, thrown_at, ends_at, thrower_body: None, blast: None, ragdoll: None, bursts: 0 }
     }
 
     pub(crate) fn make_blast_finite(&mut self) {

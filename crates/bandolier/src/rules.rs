@@ -28,7 +28,13 @@ pub struct Rules {
     pub drop_clothes_on_death: bool,
     /// The inventory page that everyone has.
     pub hands: GridSize,
-    /// How far from the eye an item can be picked up.
+    /// Whether every item takes one cell, whatever its size, for a game with a list of slots.
+    pub one_cell_items: bool,
+    /// Whether a garment that comes off keeps what is on its page, as its [`contents`](crate::Item::contents).
+    pub bags_keep_contents: bool,
+    /// The quality that a garment loses for each point of a blast that it stops. With 0, clothes don't wear out.
+    pub clothing_wear: f32,
+    /// How far from the eye an item can be picked up, or a chest opened.
     pub pick_up_reach: f32,
     /// The most stacks on the ground, past which the oldest are destroyed. With 0, all are kept.
     pub max_ground_stacks: u32,
@@ -64,6 +70,8 @@ pub struct Rules {
     pub high_tier_armor: f32,
     /// How far a blast or a flashbang is heard.
     pub blast_noise: f32,
+    /// The most fires burning. One more puts out the oldest.
+    pub max_fires: u32,
 
     /// How far a flashbang reaches.
     pub flash_range: f32,
@@ -105,6 +113,9 @@ impl Rules {
             pvp: true,
             drop_clothes_on_death: false,
             hands: GridSize { width: 5, height: 3 },
+            one_cell_items: false,
+            bags_keep_contents: false,
+            clothing_wear: 0.0,
             pick_up_reach: 4.0,
             max_ground_stacks: 0,
             ground_lifetime: Millis(0),
@@ -122,6 +133,7 @@ impl Rules {
             chest_height: 1.0,
             high_tier_armor: 0.5,
             blast_noise: 32.0,
+            max_fires: 4096,
             flash_range: 32.0,
             flash_full_range: 8.0,
             flash_length: Millis(5000),

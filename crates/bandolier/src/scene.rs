@@ -1,31 +1,37 @@
-//! Everything that belongs to no player: buildables, stacks on the ground and projectiles.
+//! Everything that belongs to no player: buildables, stacks on the ground, projectiles and fires.
 //!
 //! Each is indexed by what could disturb it (its floor, its support, its timer, its place), so a thing at rest costs a
 //! tick nothing. Every change goes into the [`Journal`], which is how saving and replication find it.
 
 mod bodies;
+mod fires;
 mod ground;
 mod mounts;
 mod placed;
 mod projectiles;
+mod triggers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
 pub(crate) use self::bodies::Bodies;
+pub use self::fires::Fire;
+use self::fires::Fires;
 use self::ground::Ground;
-pub use self::placed::{Mannequin, MannequinAction, MannequinPose, Mount, Placed};
+pub use self::placed::{Mannequin, MannequinAction, MannequinPose, Mount, OpenStorage, Placed};
 use self::projectiles::Projectiles;
+pub(crate) use self::triggers::Hazard;
 use crate::event::Journal;
 use crate::history::History;
 use crate::inventory::StackIds;
 use crate::items::{BuildableDef, ItemId};
 use crate::projectile::next_timer;
 use crate::setup::Setup;
+use crate::support::Areas;
 use crate::{
-    BodyId, Cause, Change, Contact, Damage, DropReason, Event, Geometry, GoneReason, Host, PlayerId, Projectile,
-    ProjectileId, Tick,
+    BodyId, Carried, Cause, Change, Contact, Damage, DropReason, Event, Geometry, GoneReason, Host, Inventory,
+    PlayerId, Projectile, ProjectileId, Rules, Tick,
 };
 
 #[derive(Default)]
@@ -38,6 +44,11 @@ pub(crate) struct Scene {
     /// Those that are lit, and still in a hand.
     pub(crate) cooking: BTreeMap<ProjectileId, Projectile>,
     pub(crate) history: History,
+    pub(crate) fires: Fires,
+    pub(crate) hazards: Areas<Hazard>,
+    charge_timers: BTreeSet<(Tick, BodyId)>,
+    /// The players who have a chest open.
+    pub(crate) openers: BTreeSet<PlayerId>,
     /// What goes off in this tick's last phase, in order.
     pub(crate) detonations: Vec<Detonation>,
 }
@@ -46,6 +57,12 @@ pub(crate) enum Detonation {
     Charge {
         charge: BodyId,
         player: PlayerId,
+    },
+    /// A charge that fires by itself.
+    Triggered {
+        charge: BodyId,
+        cause: Cause,
+        by: Option<BodyId>,
     },
     Projectile {
         id: ProjectileId,
@@ -66,18 +83,32 @@ impl Scene {
         host.hear(at, radius);
     }
 
-    pub(crate) fn add_placed(&mut self, body: BodyId, placed: Placed, def: &BuildableDef) {
+    pub(crate) fn add_placed(
+        &mut self,
+        body: BodyId,
+        mut placed: Placed,
+        def: &BuildableDef,
+        rules: &Rules,
+        now: Tick,
+    ) {
+        placed.storage =
+            def.storage.map(|size| placed.storage.unwrap_or_else(|| Box::new(Inventory::of_storage(size, rules))));
         self.bodies.insert(body, placed, def);
+        self.arm(body, def, now);
         self.journal.mark_changed(Change::Placed(body));
     }
 
-    /// Takes a buildable out of the world. What it wore falls to the ground; its own item is the caller's to account for.
+    /// Takes a buildable out of the world. What it wore or held falls to the ground; its own item is the caller's to account for.
     pub(crate) fn remove_placed(&mut self, body: BodyId, geometry: &dyn Geometry, now: Tick) -> Option<Placed> {
+        self.disarm(body);
         let mut placed = self.bodies.remove(body)?;
         self.journal.mark_changed(Change::Placed(body));
         self.mark_gone(body);
         for item in placed.mannequin.take().into_iter().flat_map(|mannequin| mannequin.garments.into_values()) {
             self.drop_items(None, (item, 1), placed.at, DropReason::Mannequin, geometry, now);
+        }
+        for Carried { stack, .. } in placed.storage.take().into_iter().flat_map(|mut chest| chest.take_if(|_| true)) {
+            self.drop_items(None, (stack.item, stack.count), placed.at, DropReason::Spilled, geometry, now);
         }
         Some(placed)
     }

@@ -8,9 +8,9 @@ mod viewpoint;
 
 pub use bodies::{Block, Body, Gone, Health, Motion, SafeZone, Target};
 pub use items::{
-    Buildable, Charge, Garment, GroundItem, HeldBy, HeldItem, HeldState, Holds, ItemType, Mannequin, Projectile, Smoke,
-    Thrown, ThrownBy, Wears, WornBy,
+    Buildable, Charge, Chest, Fire, Garment, GroundItem, HeldBy, HeldItem, HeldState, Holds, ItemType, Mannequin,
+    Projectile, Smoke, Thrown, ThrownBy, Wears, WornBy,
 };
-pub use players::{Aim, Carrying, Dazzled, LocalPlayer, Player, Walk};
+pub use players::{Aim, Carrying, Dazzled, LocalPlayer, LookingInto, Player, Walk};
 pub use server::{Persistent, Replicated, SpawnPoint, Walker};
 pub use viewpoint::Viewpoint;

@@ -1,6 +1,6 @@
 //! From the rules' ids to entities.
 
-use bandolier::{BodyId, PlayerId, ProjectileId, StackId};
+use bandolier::{BodyId, FireId, PlayerId, ProjectileId, StackId};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
@@ -13,6 +13,7 @@ pub struct EntityMap {
     pub(crate) players: HashMap<PlayerId, Entity>,
     pub(crate) bodies: HashMap<BodyId, Entity>,
     pub(crate) projectiles: HashMap<ProjectileId, Entity>,
+    pub(crate) fires: HashMap<FireId, Entity>,
     pub(crate) stacks: HashMap<StackId, Entity>,
     /// How many of the ready-made world's safe zones have been shown. It only ever adds them.
     #[cfg(feature = "world")]
@@ -35,6 +36,11 @@ impl EntityMap {
     /// A projectile.
     pub fn projectile(&self, id: ProjectileId) -> Option<Entity> {
         self.projectiles.get(&id).copied()
+    }
+
+    /// A fire.
+    pub fn fire(&self, id: FireId) -> Option<Entity> {
+        self.fires.get(&id).copied()
     }
 
     /// A stack on the ground.

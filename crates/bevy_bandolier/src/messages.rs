@@ -77,6 +77,16 @@ pub enum Intent {
     ReleasePrimary,
     /// The same for the secondary button.
     ReleaseSecondary,
+    /// Look into a [`Chest`](crate::Chest).
+    Open(Entity),
+    /// Stop looking into it.
+    Close,
+    /// Put a carried stack into a [`Chest`](crate::Chest): at a cell, or anywhere.
+    Store(Entity, Which, Option<Cell>),
+    /// Take a stack out of a [`Chest`](crate::Chest): to a cell, or anywhere.
+    Take(Entity, Which, Option<Cell>),
+    /// Move a stack within a [`Chest`](crate::Chest).
+    Arrange(Entity, Which, Cell),
 }
 
 /// Creates items in any player's inventory, before the same frame's [`Request`]s.
@@ -108,7 +118,7 @@ pub struct Happened {
     pub event: Event,
     /// The player who acted or, for harm, who caused it.
     pub actor: Option<Entity>,
-    /// The body, player, projectile or stack that it happened to. One that it ended is [`Gone`](crate::Gone).
+    /// The body, player, projectile, fire or stack that it happened to. One that it ended is [`Gone`](crate::Gone).
     pub subject: Option<Entity>,
     /// Where, for an event that says.
     pub at: Option<Vec3>,
@@ -134,6 +144,7 @@ fn entity_of(subject: Subject, map: &EntityMap) -> Option<Entity> {
         Subject::Player(player) => map.player(player),
         Subject::Projectile(projectile) => map.projectile(projectile),
         Subject::Stack(stack) => map.ground_stack(stack),
+        Subject::Fire(fire) => map.fire(fire),
         _ => None,
     }
 }

@@ -19,8 +19,8 @@ use bevy::prelude::*;
 pub(crate) use self::players::{PlayerView, release};
 use crate::entities::Mirrored;
 use crate::{
-    Block, Body, Buildable, Charge, EntityMap, Garment, Gone, GroundItem, ItemType, LocalPlayer, Mannequin, Motion,
-    Projectile, Smoke, ThrownBy, ToBevy, Wears,
+    Block, Body, Buildable, Charge, Chest, EntityMap, Fire, Garment, Gone, GroundItem, ItemType, LocalPlayer,
+    Mannequin, Motion, Projectile, Smoke, ThrownBy, ToBevy, Wears,
 };
 
 pub(crate) struct Mirror<'a> {
@@ -42,7 +42,7 @@ pub(crate) fn clear(ecs: &mut World) {
         commands.entity(entity).try_despawn();
     }
     for entity in buildables {
-        commands.entity(entity).try_remove::<(Buildable, Charge, Mannequin, Wears, ItemType, Block, Body)>();
+        commands.entity(entity).try_remove::<(Buildable, Charge, Chest, Mannequin, Wears, ItemType, Block, Body)>();
     }
     for &entity in map.bodies.values() {
         commands.entity(entity).try_remove::<(Body, Motion)>();
@@ -60,6 +60,9 @@ impl Mirror<'_> {
         let online = engine.online().iter().filter_map(|&id| engine.player(id));
         self.players(online.filter_map(|player| PlayerView::of(player, name(player.id()), engine.now())));
         self.projectiles(engine.projectiles().map(|projectile| (projectile, projectile.flight.position)));
+        if self.everything || engine.changes().iter().any(|change| matches!(change, Change::Fire(_))) {
+            self.fires(engine.fires());
+        }
         if self.everything {
             self.ground(engine.ground());
             for (body, placed) in engine.all_placed() {
@@ -111,6 +114,19 @@ impl Mirror<'_> {
         mark_unseen_gone(&mut self.map.projectiles, &seen, &mut self.commands);
     }
 
+    /// Shows these fires and no others.
+    pub(crate) fn fires<'f>(&mut self, fires: impl Iterator<Item = &'f bandolier::Fire>) {
+        let mut seen = HashSet::new();
+        for &bandolier::Fire { id, item, at, radius, .. } in fires {
+            seen.insert(id);
+            self.map.fires.entry(id).or_insert_with(|| {
+                let at = Transform::from_translation(at.to_bevy());
+                self.commands.spawn((Mirrored, Fire { id, radius }, ItemType(item), at)).id()
+            });
+        }
+        mark_unseen_gone(&mut self.map.fires, &seen, &mut self.commands);
+    }
+
     /// Shows these stacks and no others.
     pub(crate) fn ground<'g>(&mut self, stacks: impl Iterator<Item = &'g GroundStack>) {
         let mut seen = HashSet::new();
@@ -144,6 +160,7 @@ impl Mirror<'_> {
             entity.try_insert_if_new((Body(body), Block { size: def.size.to_bevy() }, at, ItemType(placed.item.id)));
             entity
                 .try_insert_if(Charge::default(), || def.charge().is_some())
+                .try_insert_if(Chest, || def.storage.is_some())
                 .try_insert(Buildable { owner: placed.owner });
         }
         if let Some(mannequin) = &placed.mannequin {

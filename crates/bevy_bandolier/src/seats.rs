@@ -111,6 +111,11 @@ impl Ids<'_, '_> {
             Intent::PickUp(stack) => Command::PickUp(self.ground.get(stack).or(Err(Refusal::Gone))?.id),
             Intent::Salvage(buildable) => Command::Salvage(body(buildable)?),
             Intent::Mannequin(mannequin, action) => Command::Mannequin(body(mannequin)?, action),
+            Intent::Open(chest) => Command::Open(body(chest)?),
+            Intent::Close => Command::Close,
+            Intent::Store(chest, which, to) => Command::Store(body(chest)?, which, to),
+            Intent::Take(chest, which, to) => Command::Take(body(chest)?, which, to),
+            Intent::Arrange(chest, which, to) => Command::Arrange(body(chest)?, which, to),
             Intent::Command(command) => command,
             Intent::Respawn => return Ok(None),
         }))

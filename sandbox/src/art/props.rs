@@ -14,6 +14,12 @@ pub(crate) fn buildable(def: &ItemDef, size: Vec3) -> Model {
     let color = of(def.color);
     Model::new(|m| match def.name.as_str() {
         "Sandbag" => courses(m, Model::padded, color, size, Vec3::new(9.0, 0.33, 0.7), 0.0),
+        _ if def.buildable().is_some_and(|it| it.storage.is_some()) => {
+            m.cuboid(color, Vec3::ZERO, size * 0.97);
+            m.cuboid(SOOT, Vec3::Y * size.y * 0.22, size * Vec3::new(0.99, 0.04, 0.99));
+            m.both(|m, side| m.cuboid(STEEL, Vec3::Z * side * size.z * 0.33, size * Vec3::new(1.0, 1.0, 0.08)));
+            m.cuboid(YELLOW, Vec3::Y * size.y * 0.16, Vec3::new(size.x * 1.03, 0.16, 0.12));
+        }
         name if name.contains("Brick") => {
             m.cuboid(PLASTER, Vec3::ZERO, size * Vec3::new(0.85, 0.99, 0.99));
             courses(m, Model::cuboid, color, size, Vec3::new(9.0, 0.36, 0.8), 0.035);

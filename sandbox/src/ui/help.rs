@@ -16,7 +16,7 @@ const KEYS: [(&str, &str); 15] = [
     ("Right click", "throw softly, select a charge"),
     ("Ctrl", "hold to aim a soft throw"),
     ("Q / G", "put away / drop"),
-    ("E", "pick up, use a mannequin"),
+    ("E", "pick up, open, use a mannequin"),
     ("F", "take back what was placed"),
     ("Tab", "inventory and clothes"),
     ("Enter", "chat and groups, on a server"),

@@ -3,7 +3,7 @@
 mod layout;
 mod view;
 
-use bandolier::{Carried, StackId};
+use bandolier::{Carried, Cell, Page, StackId};
 use bevy::ecs::system::SystemParam;
 use bevy::input::InputSystems;
 use bevy::prelude::*;
@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Dragging>()
         .add_systems(Startup, view::spawn)
         .add_systems(PreUpdate, (handle, tailor).after(InputSystems).run_if(resource_exists::<Simulation>))
-        .add_systems(Update, (view::draw, view::draw_pointer).in_set(Playing));
+        .add_systems(Update, (follow_chest, view::draw, view::draw_pointer).chain().in_set(Playing));
 }
 
 /// What the left button was pressed on, until it is released.
@@ -39,6 +39,7 @@ enum Dragging {
 #[derive(SystemParam)]
 struct Belongings<'w, 's> {
     me: Single<'w, 's, (Entity, Ref<'static, Carrying>, Option<&'static Wears>), With<Me>>,
+    chest: Option<Single<'w, 's, Ref<'static, LookingInto>, With<Me>>>,
     garments: Query<'w, 's, &'static Garment>,
     window: Single<'w, 's, &'static Window>,
     scale: Res<'w, UiScale>,
@@ -47,6 +48,35 @@ struct Belongings<'w, 's> {
 impl Belongings<'_, '_> {
     fn carrying(&self) -> &Carrying {
         &self.me.1
+    }
+
+    fn chest(&self) -> Option<&LookingInto> {
+        self.chest.as_ref().map(|open| &***open)
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::new(self.carrying(), self.chest().map(|open| &open.contents))
+    }
+
+    /// What they carry, and what is in the chest that they have open.
+    fn stacks(&self) -> impl Iterator<Item = &Carried> {
+        self.carrying().iter().chain(self.chest().into_iter().flat_map(|open| open.contents.iter()))
+    }
+
+    fn stack(&self, id: StackId) -> Option<&Carried> {
+        self.stacks().find(|carried| carried.stack.id == id)
+    }
+
+    /// What moves a stack to a cell, or with `None` anywhere on the other side of the open chest.
+    fn moving(&self, carried: &Carried, to: Option<Cell>) -> Option<Intent> {
+        let (which, chest) = (carried.stack.id.into(), self.chest().map(|open| open.chest));
+        let is_stored = |cell: Cell| cell.page == Page::Storage;
+        Some(match (is_stored(carried.cell), to) {
+            (true, Some(to)) if is_stored(to) => Intent::Arrange(chest?, which, to),
+            (true, to) => Intent::Take(chest?, which, to),
+            (false, Some(to)) if !is_stored(to) => Intent::Move(which, to),
+            (false, to) => Intent::Store(chest?, which, to),
+        })
     }
 
     fn worn(&self, slot: Slot) -> Option<&Garment> {
@@ -59,8 +89,8 @@ impl Belongings<'_, '_> {
     }
 
     fn stack_at(&self, cursor: Vec2) -> Option<&Carried> {
-        let (layout, point) = (Layout::new(self.carrying()), self.in_layout(cursor));
-        self.carrying().iter().find(|carried| layout.covered(carried.cell, carried.covers).contains(point))
+        let (layout, point) = (self.layout(), self.in_layout(cursor));
+        self.stacks().find(|carried| layout.covered(carried.cell, carried.covers).contains(point))
     }
 }
 
@@ -73,7 +103,7 @@ fn handle(
 ) {
     let mut ask = |intent| _ = requests.write(Request::new(belongings.me.0, intent));
     for press in presses.read().filter(|press| press.screen == Screen::Inventory) {
-        let (layout, point) = (Layout::new(belongings.carrying()), belongings.in_layout(press.cursor));
+        let (layout, point) = (belongings.layout(), belongings.in_layout(press.cursor));
         let (spot, stack) = (layout.spot(point), belongings.stack_at(press.cursor));
         let mut to_use = None;
         match (press.input, *dragging, stack, spot) {
@@ -91,15 +121,17 @@ fn handle(
                 (Dragging::Stack { id, .. }, Spot::Outside) => ask(Intent::Drop(id.into())),
                 (Dragging::Stack { id, .. }, Spot::Slot(_)) => to_use = belongings.carrying().get(id),
                 (Dragging::Stack { id, rotated }, Spot::Panel) => {
-                    let Some(carried) = belongings.carrying().get(id) else { continue };
+                    let Some(carried) = belongings.stack(id) else { continue };
                     let is_click = stack == Some(carried) && rotated == carried.cell.rotated;
-                    if let Some((cell, _)) = layout.landing(point, carried, rotated).filter(|_| !is_click) {
-                        ask(Intent::Move(id.into(), cell));
-                    }
+                    let landing = layout.landing(point, carried, rotated).filter(|_| !is_click);
+                    landing.and_then(|(cell, _)| belongings.moving(carried, Some(cell))).into_iter().for_each(&mut ask);
                 }
                 _ => {}
             },
-            (Input::Down(MouseButton::Right), _, Some(carried), _) => to_use = Some(carried),
+            (Input::Down(MouseButton::Right), _, Some(carried), _) => match belongings.moving(carried, None) {
+                Some(across) => ask(across),
+                None => to_use = Some(carried),
+            },
             (Input::Down(MouseButton::Right), _, _, Spot::Slot(slot)) => ask(Intent::TakeOff(slot)),
             (Input::Key(KeyCode::KeyG), _, Some(carried), _) => ask(Intent::Drop(carried.stack.id.into())),
             (Input::Key(key), _, Some(carried), _) => hotbar.bind(key, carried.stack.item.id),
@@ -115,6 +147,19 @@ fn handle(
     }
     if *screen != Screen::Inventory {
         dragging.set_if_neq(Dragging::Nothing);
+    }
+}
+
+/// Opening a chest brings up the screen, and leaving the screen closes the chest.
+fn follow_chest(
+    mut screen: ResMut<Screen>,
+    mut requests: MessageWriter<Request>,
+    opener: Single<(Entity, Ref<LookingInto>), With<Me>>,
+) {
+    if opener.1.is_added() {
+        *screen = Screen::Inventory;
+    } else if screen.is_changed() && *screen != Screen::Inventory {
+        requests.write(Request::new(opener.0, Intent::Close));
     }
 }
 

@@ -89,10 +89,36 @@ fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         table::write(&rows, 4, out)?;
     }
     if !items.is_empty() {
-        let headings = ["Item", "Total", "Carried", "Worn", "Mannequins", "Ground", "Placed", "Thrown", "Waiting"];
+        let headings = [
+            "Item",
+            "Total",
+            "Carried",
+            "Worn",
+            "Packed",
+            "Stored",
+            "Mannequins",
+            "Ground",
+            "Placed",
+            "Thrown",
+            "Waiting",
+        ];
         let mut rows = vec![Vec::from(headings.map(str::to_owned))];
-        for &ItemTotal { ref item, total, carried, worn, mannequins, ground, placed, thrown, waiting, .. } in items {
-            let counts = [total, carried, worn, mannequins, ground, placed, thrown, waiting];
+        for &ItemTotal {
+            ref item,
+            total,
+            carried,
+            worn,
+            packed,
+            stored,
+            mannequins,
+            ground,
+            placed,
+            thrown,
+            waiting,
+            ..
+        } in items
+        {
+            let counts = [total, carried, worn, packed, stored, mannequins, ground, placed, thrown, waiting];
             let cells = counts.map(|count| if count == 0 { "-".to_owned() } else { count.to_string() });
             rows.push([item.clone()].into_iter().chain(cells).collect());
         }

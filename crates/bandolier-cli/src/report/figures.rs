@@ -1,8 +1,8 @@
-//! Everything that the map shows as a shape: bodies, projectiles and items on the ground, with their paths and health.
+//! Everything that the map shows as a shape: bodies, projectiles, fires and ground items, with their paths and health.
 
 use std::collections::BTreeMap;
 
-use bandolier::{BodyId, Change, Event, Projectile, ProjectileId, StackId, TargetKind, Tick, Vec3};
+use bandolier::{BodyId, Change, Event, FireId, Projectile, ProjectileId, StackId, TargetKind, Tick, Vec3};
 use bandolier_world::{Block, Game};
 use serde::Serialize;
 
@@ -30,6 +30,7 @@ enum Key {
     Body(BodyId),
     Projectile(ProjectileId),
     Stack(StackId),
+    Fire(FireId),
 }
 
 #[derive(Serialize)]
@@ -46,6 +47,9 @@ pub(super) struct Figure {
     block: Option<([i32; 3], f32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     smoke: Option<i32>,
+    /// The radius in which a fire burns, or a mine is set off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reach: Option<i32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -58,12 +62,14 @@ enum Look {
     Charge,
     Projectile,
     Loot,
+    Fire,
 }
 
 impl Figure {
     fn new(name: &str, look: Look, tick: Tick, at: Vec3) -> Self {
         let name = fitted(name, LONGEST_NAME);
-        Self { name, look, track: Track::new(tick, at), health: Vec::new(), until: None, block: None, smoke: None }
+        let (health, until, block, smoke, reach) = Default::default();
+        Self { name, look, track: Track::new(tick, at), health, until, block, smoke, reach }
     }
 }
 
@@ -131,6 +137,11 @@ impl Figures {
                 self.visit(Key::Projectile(projectile), tick, at);
                 self.end(Key::Projectile(projectile), tick);
             }
+            Event::FireStarted { fire, item, at, radius, .. } => {
+                let figure = Figure::new(&format!("{} fire", game.engine.catalog()[item].name), Look::Fire, tick, at);
+                self.add(Key::Fire(fire), Figure { reach: Some(centimetres(radius)), ..figure });
+            }
+            Event::FireEnded { fire, .. } => self.end(Key::Fire(fire), tick),
             Event::Died(ref death) | Event::Destroyed(ref death) => {
                 self.visit(Key::Body(death.target), tick, death.at);
                 self.set_health(death.target, tick, 0);
@@ -158,7 +169,9 @@ impl Figures {
         };
         if !self.by_key.contains_key(&key) {
             let block = block.map(|block| (block.size.to_array().map(centimetres), block.yaw));
-            self.add(key, Figure { block, ..Figure::new(labels.body(body), look, tick, at) });
+            let def = game.engine.placed(body).and_then(|placed| game.engine.catalog()[placed.item.id].buildable());
+            let reach = def.and_then(|def| def.trigger_radius).map(centimetres);
+            self.add(key, Figure { block, reach, ..Figure::new(labels.body(body), look, tick, at) });
         }
         self.visit(key, tick, at);
         if !matches!(look, Look::Solid | Look::Charge) {

@@ -168,7 +168,9 @@ impl Log {
                 hit.why += &format!("; launched at {:.1} m/s", velocity.length());
             }
             (Event::Launched { .. }, _) => {}
-            (&Event::ChargeFired { charge, .. }, _) => self.fired = Some(charge),
+            (&Event::ChargeFired { charge, .. } | &Event::ChargeTriggered { charge, .. }, _) => {
+                self.fired = Some(charge)
+            }
             (Event::Exploded(blast), _) => {
                 let name = self.fired.take().map_or(labels.item(blast.item), |charge| labels.body(charge));
                 self.add_burst(tick, event, name, (blast.at, blast.range), labels);

@@ -124,6 +124,18 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
             say(actor, Tone::Refusal, format!("gets no skin on {}: {reason}", labels.item(item)))
         }
         Event::MannequinChanged { mannequin, action, .. } => plain(dressing(action, labels.body(mannequin))),
+        Event::GarmentChanged { slot, ref garment, .. } => {
+            let text = format!("now wears {} at {}%", labels.item(garment.item.id), garment.item.quality.percent());
+            plain(text).with(format!("{slot}{}", looks(garment)))
+        }
+        Event::Opened { storage, .. } => plain(format!("opens {}", labels.body(storage))),
+        Event::Closed { storage, .. } => say(actor, Tone::Minor, format!("closes {}", labels.body(storage))),
+        Event::Stored { storage, item, count, .. } => {
+            plain(format!("puts {} in {}", some(item, count), labels.body(storage)))
+        }
+        Event::Taken { storage, item, count, .. } => {
+            plain(format!("takes {} from {}", some(item, count), labels.body(storage)))
+        }
         Event::Moved { item, .. } => plain(format!("repacks {}", labels.item(item))),
         Event::PickedUp { item, count, .. } => plain(format!("picks up {}", some(item, count))),
         Event::Dropped { player: None, item, count, at, .. } => {
@@ -156,6 +168,10 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
 
 fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
     let plain = |text: String| say(actor, Tone::Plain, text);
+    let whose = |at: Vec3, how: &str| match event.actor() {
+        Some(_) => format!("at {}, {how} by {actor}", point(at)),
+        None => format!("at {}", point(at)),
+    };
     Some(match *event {
         Event::Thrown { item, velocity, .. } => {
             let smoke = match labels.smoke(item) {
@@ -196,13 +212,27 @@ fn ordnance(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
             say(labels.body(charge), Tone::Refusal, format!("doesn't fire: {reason}"))
         }
         Event::ChargeFired { charge, .. } => say(labels.body(charge), Tone::Minor, "fires"),
+        Event::ChargeTriggered { charge, by, .. } => {
+            let text = by.map_or("runs out of time".into(), |by| format!("is set off by {}", labels.body(by)));
+            say(labels.body(charge), Tone::Plain, text)
+        }
         Event::Exploded(ref blast) => {
-            let how = if blast.cause == Cause::Detonator { "fired" } else { "thrown" };
-            say(labels.item(blast.item), Tone::Blast, "explodes")
-                .with(format!("at {}, {how} by {actor}", point(blast.at)))
+            let how = match blast.cause {
+                Cause::Detonator => "fired",
+                Cause::Timer | Cause::Proximity => "placed",
+                Cause::Other => "set off",
+                _ => "thrown",
+            };
+            say(labels.item(blast.item), Tone::Blast, "explodes").with(whose(blast.at, how))
+        }
+        Event::FireStarted { item, at, radius, .. } => {
+            say(labels.item(item), Tone::Blast, format!("sets {radius} m around it on fire")).with(whose(at, "lit"))
+        }
+        Event::FireEnded { item, at, .. } => {
+            say(labels.item(item), Tone::Plain, "burns out").with(format!("at {}", point(at)))
         }
         Event::FlashWentOff { item, at, .. } => {
-            say(labels.item(item), Tone::Blast, "flashes").with(format!("at {}, thrown by {actor}", point(at)))
+            say(labels.item(item), Tone::Blast, "flashes").with(whose(at, "thrown"))
         }
         Event::Noise { at, radius, .. } => {
             say("a noise", Tone::Minor, format!("carries {radius} m")).with(format!("from {}", point(at)))
@@ -215,7 +245,12 @@ fn outcome(tick: Tick, event: &Event, labels: &Labels) -> Option<Sentence> {
     let credit = |killer: Option<PlayerId>| killer.map_or(String::new(), |it| format!("by {}", labels.player(it)));
     Some(match *event {
         Event::Damaged(Damage { target, amount, cause, exposure, .. }) => {
-            let why = exposure.map_or_else(|| if cause == Cause::Fall { "from a fall" } else { "" }.into(), arithmetic);
+            let why = match (exposure, cause) {
+                (Some(exposure), _) => arithmetic(exposure),
+                (None, Cause::Fall) => "from a fall".into(),
+                (None, Cause::Fire) => "from a fire".into(),
+                _ => String::new(),
+            };
             say(labels.body(target), Tone::Harm, format!("takes {amount} damage")).with(why)
         }
         Event::Spared { target, kind, distance, reason, .. } => {

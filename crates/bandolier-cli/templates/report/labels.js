@@ -11,7 +11,7 @@ const LINE_HEIGHT = 15;
 /** The pixels that they cover, from the top right corner. */
 const ZOOM_BUTTONS = [130, 42];
 /** @type {Look[]} */
-const IMPORTANCE = ['player', 'projectile', 'beast', 'breakable', 'charge', 'loot', 'solid'];
+const IMPORTANCE = ['player', 'projectile', 'beast', 'breakable', 'charge', 'fire', 'loot', 'solid'];
 
 /** @type {(center: Pixel, width: number, height: number) => Box} */
 function boxAround([x, y], width, height) {

@@ -18,6 +18,7 @@ const INKS = {
   charge: 'blast',
   projectile: 'blast',
   loot: 'loot',
+  fire: 'blast',
 };
 
 class MapView {
@@ -56,9 +57,9 @@ class MapView {
       [left, right] = [Math.min(left, x - reach), Math.max(right, x + reach)];
       [top, bottom] = [Math.min(top, z - reach), Math.max(bottom, z + reach)];
     };
-    for (const { track, block, smoke } of this.scene.figures) {
+    for (const { track, block, smoke, reach: radius } of this.scene.figures) {
       // A long wall or a wide floor should not shrink the action.
-      const reach = block ? Math.min(Math.max(block[0][0], block[0][2]) / 2, 1000) : (smoke ?? 200);
+      const reach = radius ?? (block ? Math.min(Math.max(block[0][0], block[0][2]) / 2, 1000) : (smoke ?? 200));
       for (const [, x, , z] of track) include(x, z, reach);
     }
     for (const { at, radius } of this.scene.blasts) include(at[0], at[2], radius);
@@ -202,6 +203,7 @@ class MapView {
     const [across, down] = [width, depth].map((side) =>
       Math.max(side * this.camera.scale, figure.look === 'charge' ? 7 : 2),
     );
+    if (figure.reach && !isGone) this.circle(placeAt(figure, tick), figure.reach).stroke('blast', 0.6, 1, [2, 3]);
     const { pen } = this;
     pen.save();
     pen.translate(...this.pixel(placeAt(figure, tick)));
@@ -258,6 +260,8 @@ class MapView {
       this.stroke(ink, 0.9, arm / 2.5);
     } else if (tick >= (figure.until ?? Infinity)) {
       return;
+    } else if (figure.look === 'fire') {
+      this.circle(place, figure.reach ?? 0).fill(ink, 0.25).stroke(ink, 0.8, 1);
     } else if (figure.look === 'loot') {
       const [x, y] = this.pixel(place);
       this.pen.beginPath();

@@ -4,7 +4,7 @@
 /** @typedef {[tick: number, x: number, y: number, z: number]} Point */
 /** @typedef {[x: number, y: number, z: number]} Place */
 /** @typedef {[x: number, y: number]} Pixel */
-/** @typedef {'player' | 'beast' | 'solid' | 'breakable' | 'charge' | 'projectile' | 'loot'} Look */
+/** @typedef {'player' | 'beast' | 'solid' | 'breakable' | 'charge' | 'projectile' | 'loot' | 'fire'} Look */
 /**
  * @typedef {object} Figure
  * @property {string} name
@@ -14,6 +14,7 @@
  * @property {number} [until] The tick on which it went.
  * @property {[size: Place, yaw: number]} [block]
  * @property {number} [smoke] The radius of its cloud.
+ * @property {number} [reach] The radius in which a fire burns, or a mine is set off.
  */
 /** @typedef {[target: number, damage: number, covered: boolean]} Strike The target is an index of a figure. */
 /** @typedef {{tick: number, at: Place, radius: number, name?: string, strikes?: Strike[]}} Ring */

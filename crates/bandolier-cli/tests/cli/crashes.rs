@@ -9,9 +9,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use bandolier::items::Catalog;
-use bandolier::{Event, Rules, TICK};
+use bandolier::{Event, Item, Packed, Placed, Rules, TICK, Vec3};
 use bandolier_server::{Replay, Store, Summary, WorldSetup, back_up};
 use bandolier_world::Game;
+use bandolier_world::scenario::Scenario;
 
 use crate::folder::Folder;
 use crate::running::{Process, Server};
@@ -24,8 +25,8 @@ struct Audit {
     losses: Vec<Duration>,
     /// Rounds whose recording was cut before the last save, so that it can't vouch for it.
     unwitnessed: u32,
-    /// Drops, pick-ups, garments put on and mannequins changed.
-    transfers: [u32; 4],
+    /// Drops, pick-ups, garments put on, mannequins changed, and stacks stored and taken.
+    transfers: [u32; 6],
 }
 
 /// Each item with its place, quality and state, and each player's position and health.
@@ -38,9 +39,11 @@ fn whereabouts(game: &Game) -> Vec<String> {
     }
     for (body, placed) in engine.all_placed() {
         let garments = placed.mannequin.as_ref().map(|mannequin| &mannequin.garments);
-        lines.push(format!("{body:?} {:?} {garments:?} {}", placed.item, game.world.health(body)));
+        let inside = (&placed.storage, placed.fires_at);
+        lines.push(format!("{body:?} {:?} {garments:?} {inside:?} {}", placed.item, game.world.health(body)));
     }
     lines.extend(engine.projectiles().map(|it| format!("{:?} {:?} {:?}", it.id, it.item, it.ends_at)));
+    lines.extend(engine.fires().map(|it| format!("{:?} {:?}", it.id, it.ends_at)));
     lines.sort();
     lines
 }
@@ -48,6 +51,21 @@ fn whereabouts(game: &Game) -> Vec<String> {
 /// How many of each item exist. One that is thrown no longer does.
 fn census(summary: &Summary) -> BTreeMap<String, u64> {
     summary.items.iter().map(|it| (it.item.clone(), it.total - it.thrown)).filter(|(_, count)| *count > 0).collect()
+}
+
+/// The built-in map, with bags that keep their contents, and a chest with a full one wherever a bot may wander.
+fn make_world(path: &Path) {
+    let (scenario, catalog) = (Scenario::playground(), Catalog::starter());
+    let [chest, bag, frag] = ["Chest", "Satchel", "Frag"].map(|name| catalog.find(name).unwrap());
+    let mut rules = scenario.rules().clone();
+    rules.bags_keep_contents = true;
+    let mut game = scenario.build_map(catalog, rules).unwrap().game;
+    for (x, z) in (-4..4).flat_map(|x| (-4..4).map(move |z| (x as f32 * 6.0 + 1.5, z as f32 * 6.0 + 3.0))) {
+        let body = game.build(Placed::new(chest, Vec3::new(x, 0.4, z), 0.0), None).unwrap();
+        game.engine.give_to_storage(body, Item::new(bag).with_contents([Packed::new(frag, 2)]), 1).unwrap();
+    }
+    let (store, game) = Store::open(path, WorldSetup::new(game)).unwrap();
+    store.close(&game).unwrap();
 }
 
 fn crash(folder: &Folder, after: Duration) {
@@ -87,12 +105,15 @@ impl Audit {
                     Event::PickedUp { .. } => self.transfers[1] += 1,
                     Event::Worn { effect: true, .. } => self.transfers[2] += 1,
                     Event::MannequinChanged { .. } => self.transfers[3] += 1,
+                    Event::Stored { .. } => self.transfers[4] += 1,
+                    Event::Taken { .. } => self.transfers[5] += 1,
                     _ => {}
                 }
             }
         }
         ledger.retain(|_, count| *count > 0);
         assert_eq!(census(&after), ledger);
+        assert!(after.items.iter().any(|it| it.packed > 0));
 
         // A copy, so that the next server finds the file just as the crash left it.
         back_up(&world, &scratch.path().join("copy")).unwrap();
@@ -111,6 +132,7 @@ impl Audit {
 
     fn of(rounds: usize) -> Self {
         let (folder, mut random, mut audit) = (Folder::with(&[]), fastrand::Rng::with_seed(5), Self::default());
+        make_world(&folder.0.path().join("bandolier.world"));
         Server::start(&folder, &[]).stop();
         let mut world = Summary::read(&folder.0.path().join("bandolier.world")).unwrap();
         while audit.losses.len() < rounds || audit.transfers.contains(&0) {

@@ -52,15 +52,19 @@ impl Shapes {
 
 /// What the examples don't show.
 const RARE_EVENTS: &str = "
-seconds = 5
-rules = { linger_ms = 100 }
+seconds = 12
+rules = { linger_ms = 100, clothing_wear = 1 }
 player = [
     { name = 'ash', at = [-4, 0, 0], wears = ['Daypack'] },
     { name = 'bo', at = [0, 0, 40], carries = ['Frag'] },
     { name = 'cy', at = [0, 0, 41], carries = ['Smoke'] },
+    { name = 'ed', at = [0, 0, 120], wears = ['Vest'], carries = ['Molotov'] },
     { name = 'di', at = [0, 0, 80], carries = [{ item = 'Cooker', count = 2 }] },
 ]
-buildable = [{ name = 'floor', item = 'Wood_Floor', at = [0, 0.85, 0], size = [6, 0.3, 6], owner = 'ash' }]
+buildable = [
+    { name = 'floor', item = 'Wood_Floor', at = [0, 0.85, 0], size = [6, 0.3, 6], owner = 'ash' },
+    { item = 'Timed_Charge', at = [-6, 0.1, 120] },
+]
 ground = [{ item = 'Beans', at = [0, 1, 0] }]
 step = [
     { time = 0, player = 'ash', do = 'salvage', target = 'floor' },
@@ -69,6 +73,8 @@ step = [
     { time = 0, player = 'cy', do = 'equip', item = 'Smoke' },
     { time = 1, player = 'bo', do = 'secondary' },
     { time = 1, player = 'cy', do = 'secondary' },
+    { time = 0, player = 'ed', do = 'equip', item = 'Molotov' },
+    { time = 1, player = 'ed', do = 'primary' },
     { time = 0, player = 'di', do = 'equip', item = 'Cooker' },
     { time = 1, player = 'di', do = 'primary' },
     { time = 1.5, player = 'di', do = 'release' },

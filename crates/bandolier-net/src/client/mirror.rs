@@ -1,10 +1,10 @@
-//! A client's copy of the bodies, players and ground stacks in its view.
+//! A client's copy of the bodies, players, ground stacks and fires in its view.
 
 use std::collections::BTreeMap;
 
 use bandolier::items::Catalog;
 use bandolier::support::printable;
-use bandolier::{BodyId, Event, GroundStack, Holding, Outfit, Phase, PlayerId, Pose, StackId, Tick};
+use bandolier::{BodyId, Event, Fire, FireId, GroundStack, Holding, Outfit, Phase, PlayerId, Pose, StackId, Tick};
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -37,6 +37,7 @@ pub(super) struct Mirror<R: Replica> {
     pub(super) world: R,
     pub(super) players: BTreeMap<PlayerId, RemotePlayer>,
     pub(super) ground: BTreeMap<StackId, (Region, GroundStack)>,
+    pub(super) fires: BTreeMap<FireId, (Region, Fire)>,
     pub(super) changed: Vec<BodyId>,
     bodies: FxHashMap<BodyId, Body<R::Shape>>,
     walkers: FxHashMap<BodyId, Walker>,
@@ -69,8 +70,8 @@ struct Walker {
 
 impl<R: Replica> Mirror<R> {
     pub(super) fn new(world: R) -> Self {
-        let (players, ground, changed, bodies, walkers, movers) = Default::default();
-        Self { world, players, ground, changed, bodies, walkers, movers }
+        let (players, ground, fires, changed, bodies, walkers, movers) = Default::default();
+        Self { world, players, ground, fires, changed, bodies, walkers, movers }
     }
 
     pub(super) fn put_body(
@@ -178,11 +179,12 @@ impl<R: Replica> Mirror<R> {
         self.changed.push(id);
     }
 
-    /// The bodies and stacks in regions that are not seen.
+    /// The bodies, stacks and fires in regions that are not seen.
     pub(super) fn outside(&self, seen: impl Fn(Region) -> bool) -> Vec<Entity> {
         let bodies = self.bodies.iter().map(|(&id, known)| (Entity::Body(id), known.region));
         let ground = self.ground.iter().map(|(&id, known)| (Entity::Ground(id), known.0));
-        bodies.chain(ground).filter(|&(_, region)| !seen(region)).map(|(entity, _)| entity).collect()
+        let fires = self.fires.iter().map(|(&id, known)| (Entity::Fire(id), known.0));
+        bodies.chain(ground).chain(fires).filter(|&(_, region)| !seen(region)).map(|(entity, _)| entity).collect()
     }
 
     /// Updates a player's hand or clothes from an event at `tick`. Returns false for a cue that is to be ignored.
@@ -193,7 +195,9 @@ impl<R: Replica> Mirror<R> {
         match *event {
             Event::Equipped { item, .. } => player.holding = Some(Holding::new(item, Phase::Equipping, tick)),
             Event::PutAway { .. } => player.holding = None,
-            Event::Worn { slot, ref garment, .. } => player.outfit[slot] = Some(garment.clone()),
+            Event::Worn { slot, ref garment, .. } | Event::GarmentChanged { slot, ref garment, .. } => {
+                player.outfit[slot] = Some(garment.clone())
+            }
             Event::TookOff { slot, .. } => player.outfit[slot] = None,
             Event::UseCancelled { item, .. } => player.holding = Some(Holding::new(item, Phase::Idle, tick)),
             Event::Released { item, action, .. } => {

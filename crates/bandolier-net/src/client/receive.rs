@@ -68,6 +68,7 @@ impl<R: Replica> Session<R> {
                         self.mirror.ground.insert(stack.id, (region, GroundStack::new(stack, at)));
                     }
                 }
+                Record::Fire(fire) => _ = self.mirror.fires.insert(fire.id, (region, fire)),
                 Record::Projectile(projectile) => self.confirm_projectile(projectile, (region, tick)),
                 Record::Flight(id, flight) => {
                     if let Some((projectile, region)) = self.projectiles.with_flight(id, flight) {
@@ -173,8 +174,8 @@ impl<R: Replica> Session<R> {
         match entity {
             Entity::Body(id) => self.mirror.set_body_region(id, region),
             Entity::Projectile(id) => self.projectiles.set_region(id, region),
-            // A stack that moves is always described again, with its region.
-            Entity::Ground(_) => {}
+            // A stack that moves is always described again, with its region, and a fire never moves.
+            Entity::Ground(_) | Entity::Fire(_) => {}
         }
     }
 
@@ -196,6 +197,7 @@ impl<R: Replica> Session<R> {
                 self.predictor.set_placed(id, None);
                 self.mirror.remove_body(id);
             }
+            Entity::Fire(id) => _ = self.mirror.fires.remove(&id),
             Entity::Ground(id) => _ = self.mirror.ground.remove(&id),
             Entity::Projectile(id) => self.projectiles.remove(id),
         }

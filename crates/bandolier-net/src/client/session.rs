@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bandolier::items::Catalog;
 use bandolier::predict::Predictor;
-use bandolier::{BodyId, Command, Engine, Event, GroundStack, Hand, Item, Player, PlayerId, TICK, Tick, Ticks};
+use bandolier::{BodyId, Command, Engine, Event, Fire, GroundStack, Hand, Item, Player, PlayerId, TICK, Tick, Ticks};
 use bandolier_world::World;
 use glam::Vec3;
 
@@ -174,7 +174,7 @@ impl<R: Replica> Session<R> {
         self.player().id()
     }
 
-    /// The player as the server last described them: inventory, outfit, life and flash are never predicted.
+    /// The player as the server last described them: inventory, open chest, outfit, life and flash are never predicted.
     pub fn player(&self) -> &Player {
         self.predictor.confirmed()
     }
@@ -238,6 +238,11 @@ impl<R: Replica> Session<R> {
     /// The stacks on the ground in view.
     pub fn ground(&self) -> impl ExactSizeIterator<Item = &GroundStack> {
         self.mirror.ground.values().map(|(_, ground)| ground)
+    }
+
+    /// The fires in view. Their times are on the clock of [`server_tick`](Self::server_tick).
+    pub fn fires(&self) -> impl ExactSizeIterator<Item = &Fire> {
+        self.mirror.fires.values().map(|(_, fire)| fire)
     }
 
     /// The projectiles in view, smoke included.

@@ -1,6 +1,6 @@
 //! Interest management: which client hears of what, at a cost that doesn't grow with the number who hear it.
 //!
-//! The ground is cut into square regions, and every entity (a body, a stack or a projectile) is in exactly one. A client
+//! The ground is cut into square regions, and every entity (a body, stack, projectile or fire) is in exactly one. A client
 //! is interested in the 5 × 5 regions around its player, its *view*. Nothing is tracked for each pair of client and
 //! entity. Instead each region has two things, encoded once and copied to everyone who sees it:
 //!

@@ -1,7 +1,7 @@
 //! Turns what a tick changed into each region's records.
 
 use bandolier::support::IdMap;
-use bandolier::{Change, Engine, Projectile, ProjectileId, StackId, Tick};
+use bandolier::{Change, Engine, FireId, Projectile, ProjectileId, StackId, Tick};
 
 use super::bodies::{Bodies, describe_body, sendable_body};
 use super::peer::{Dirty, Peers};
@@ -19,12 +19,13 @@ pub(super) struct Replicator<R: Replica> {
     pub(super) bodies: Bodies<R>,
     ground: IdMap<StackId, RegionIndex>,
     projectiles: IdMap<ProjectileId, (RegionIndex, Region)>,
+    fires: IdMap<FireId, RegionIndex>,
 }
 
 impl<R: Replica> Replicator<R> {
     pub(super) fn new<A: Authority<Replica = R>>(game: &A, region_width: f32) -> Self {
-        let (ground, projectiles) = Default::default();
-        let mut this = Self { regions: Regions::new(region_width), bodies: Bodies::new(), ground, projectiles };
+        let (ground, projectiles, fires) = Default::default();
+        let mut this = Self { regions: Regions::new(region_width), bodies: Bodies::new(), ground, projectiles, fires };
         for body in game.bodies() {
             this.bodies.update(game, body, true, &mut this.regions);
         }
@@ -34,6 +35,9 @@ impl<R: Replica> Replicator<R> {
         }
         for projectile in engine.projectiles() {
             this.update_projectile(engine, projectile.id);
+        }
+        for fire in engine.fires() {
+            this.update_fire(engine, fire.id);
         }
         // Nobody is listening yet, so those deltas are dropped.
         this.regions.deltas = Default::default();
@@ -61,6 +65,7 @@ impl<R: Replica> Replicator<R> {
                 }
                 Change::Ground(stack) => self.update_ground(engine, stack),
                 Change::Projectile(projectile) => self.update_projectile(engine, projectile),
+                Change::Fire(fire) => self.update_fire(engine, fire),
                 _ => {}
             }
         }
@@ -84,6 +89,16 @@ impl<R: Replica> Replicator<R> {
         }
     }
 
+    fn update_fire(&mut self, engine: &Engine, id: FireId) {
+        let fire = engine.fire(id);
+        let index = fire.map(|fire| self.regions.index(Region::at(fire.at, self.regions.width)));
+        let before = if let Some(index) = index { self.fires.insert(id, index) } else { self.fires.remove(&id) };
+        self.regions.relocate(Entity::Fire(id), Mobility::Dynamic, before, index);
+        if let Some((fire, index)) = fire.zip(index) {
+            self.regions.record::<()>(index, &Record::Fire(fire.clone()));
+        }
+    }
+
     fn update_projectile(&mut self, engine: &Engine, id: ProjectileId) {
         let Some(projectile) = engine.projectile(id) else {
             return self.regions.relocate(
@@ -94,7 +109,13 @@ impl<R: Replica> Replicator<R> {
             );
         };
         if let Some(index) = self.follow_projectile(projectile) {
-            return self.regions.record::<()>(index, &Record::Flight(id, projectile.flight));
+            // A burst changes its fuse too.
+            let record = if projectile.bursts > 0 {
+                describe_projectile(projectile)
+            } else {
+                Record::Flight(id, projectile.flight)
+            };
+            return self.regions.record::<()>(index, &record);
         }
         let region = Region::at(projectile.flight.position, self.regions.width);
         let index = self.regions.index(region);
@@ -134,6 +155,7 @@ pub(super) fn describe<A: Authority>(game: &A, entity: Entity, bytes: &mut Vec<u
             game.engine().ground_stack(id).map(|ground| Record::Ground(ground.public().stack, ground.at))
         }
         Entity::Projectile(id) => game.engine().projectile(id).map(describe_projectile),
+        Entity::Fire(id) => game.engine().fire(id).cloned().map(Record::Fire),
     };
     if let Some(record) = record {
         wire::write(bytes, &record);

@@ -5,7 +5,8 @@
 
 use bandolier::predict::OwnerUpdate;
 use bandolier::{
-    Account, BodyId, Event, Flight, Holding, Outfit, Placed, PlayerId, Projectile, ProjectileId, Stack, StackId, Tick,
+    Account, BodyId, Event, Fire, FireId, Flight, Holding, Outfit, Placed, PlayerId, Projectile, ProjectileId, Stack,
+    StackId, Tick,
 };
 use serde::{Deserialize, Serialize};
 
@@ -33,11 +34,12 @@ pub(crate) enum Entity {
     Body(BodyId),
     Ground(StackId),
     Projectile(ProjectileId),
+    Fire(FireId),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Record<Shape> {
-    /// The bodies, stacks and projectiles that follow are in this region.
+    /// The bodies, stacks, projectiles and fires that follow are in this region.
     In(Region),
     /// The records that follow happened this many ticks before the update's own. At first it is none.
     Age(u8),
@@ -69,12 +71,13 @@ pub(crate) enum Record<Shape> {
     RequestsTaken(u32),
     /// The server has other items or rules. The rest of the message is a [`setup`](super::setup)'s changes.
     Reload,
+    Fire(Fire),
 }
 
 impl<Shape> Record<Shape> {
     /// Whether it means nothing without an [`In`](Self::In) before it.
     pub(crate) fn needs_region(&self) -> bool {
-        matches!(self, Self::Body(..) | Self::Ground(..) | Self::Piled(_) | Self::Projectile(_))
+        matches!(self, Self::Body(..) | Self::Ground(..) | Self::Piled(_) | Self::Projectile(_) | Self::Fire(_))
     }
 }
 

@@ -87,3 +87,18 @@ fn a_sticky_grenade_follows_its_target_for_them() {
     assert!(matches!(grenade.projectile().flight.contact, Contact::Stuck { .. }));
     assert!(carrier.motion.position.z > 4.0 && (grenade.position().z - carrier.motion.position.z).abs() < 0.1);
 }
+
+#[test]
+fn fires_and_timers_are_there_until_they_end() {
+    let mut party = Party::new(bad(), 0);
+    party.net.game.engine.set_off(item("Molotov"), at(20.0, 0.0), None);
+    let charge = party.build("Timed_Charge", at(0.0, 20.0), None);
+    party.run(10);
+
+    let bo = party.join("Bo", at(0.0, 0.0));
+    let (session, engine) = (party.session(bo), &party.net.game.engine);
+    assert!(session.fires().len() == 1 && session.fires().eq(engine.fires()));
+    assert_eq!(session.engine().placed(charge).unwrap().fires_at, Some(bandolier::Tick(251)));
+    party.run(450);
+    assert_eq!((party.session(bo).fires().len(), party.session(bo).engine().all_placed().count()), (0, 0));
+}

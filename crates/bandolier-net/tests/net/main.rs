@@ -28,6 +28,7 @@ mod publishing;
 mod quic;
 mod releases;
 mod soak;
+mod storage;
 mod throws;
 mod transports;
 mod useables;

@@ -83,3 +83,25 @@ fn the_servers_folders_are_not_sent_with_its_items() {
     assert_eq!(wired.session(ash).catalog().iter().next().unwrap().1, &tin);
     assert_eq!(wired.session(ash).engine().rules(), &Rules::classic());
 }
+
+#[test]
+fn what_a_chest_or_a_bag_holds_is_sent_only_to_those_who_look_inside() {
+    let sent_to_bo = |holds: &str, bo_opens: bool| {
+        let mut wired = Wired::new(game(), ServerConfig::default());
+        let chest = wired.game.build(Placed::new(item("Chest"), at(2.0, 0.0), 0.0), None).unwrap();
+        let bag = Item::new(item("Daypack")).with_contents([bandolier::Packed::new(item(holds), 1)]);
+        wired.game.engine.add_to_ground(bag, 1, at(0.0, 2.0));
+        wired.game.engine.give_to_storage(chest, marked(holds), 1).unwrap();
+        let (ash, bo) = (wired.join("Ash"), wired.join("Bo"));
+        wired.session(if bo_opens { bo } else { ash }).submit(Command::Open(chest));
+        wired.run(20);
+        wired.game.engine.give_to_storage(chest, marked(holds), 1).unwrap();
+        wired.run(20);
+        let seen = wired.session(bo).player().open_storage().map(|open| open.contents.count(item(holds)));
+        assert_eq!(seen, bo_opens.then_some(2));
+        assert!(!was_sent(&mut wired, bo, PROOF) && !was_sent(&mut wired, bo, PLUGIN_DATA));
+        wired.line(bo).down.clone()
+    };
+    assert_eq!(sent_to_bo("Frag", false), sent_to_bo("Beans", false));
+    assert_ne!(sent_to_bo("Frag", true), sent_to_bo("Beans", true));
+}

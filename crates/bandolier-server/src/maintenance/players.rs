@@ -80,13 +80,12 @@ pub(super) fn prune(world: &mut Snapshot, unseen_for: Duration) -> Vec<String> {
             PlayerRow { seat, account, name: String::new(), body: None, profile: None };
     }
     let is_theirs = |row: &mut StackRow| row.place.player().is_some_and(|player| pruned.contains(&player));
-    let lost: Vec<_> =
-        world.rows.stacks.extract_if(.., is_theirs).map(|row| (row.item.guid, row.count.into())).collect();
+    let lost: Vec<_> = world.rows.stacks.extract_if(.., is_theirs).collect();
     lines.push(format!(
         "{} of {} seats are emptied, which destroys {}.",
         pruned.len(),
         world.rows.players.len(),
-        world.list_items(lost)
+        world.list_items(lost.iter().flat_map(StackRow::tally))
     ));
     lines
 }
@@ -107,11 +106,11 @@ fn moved_to(place: Place, player: PlayerId) -> Place {
 /// How many more of each item `these` have than `those`.
 fn surplus(these: &[StackRow], those: &[StackRow]) -> BTreeMap<Guid, u64> {
     let mut counts = BTreeMap::new();
-    for row in these {
-        *counts.entry(row.item.guid).or_insert(0) += u64::from(row.count);
+    for (item, more) in these.iter().flat_map(StackRow::tally) {
+        *counts.entry(item).or_insert(0) += more;
     }
-    for row in those {
-        counts.entry(row.item.guid).and_modify(|count: &mut u64| *count = count.saturating_sub(row.count.into()));
+    for (item, less) in those.iter().flat_map(StackRow::tally) {
+        counts.entry(item).and_modify(|count: &mut u64| *count = count.saturating_sub(less));
     }
     counts
 }

@@ -6,7 +6,7 @@ use bandolier_world::Game;
 use super::bodies::{BlockRecord, BuildableSize, CreatureRecord};
 use super::map::{KitRecord, LEVEL_BLOB, MapRecord};
 use crate::records::BLOB_KIND;
-use crate::rows::{PlayerRow, Snapshot, capture};
+use crate::rows::{PlayerRow, Snapshot, StackRow, capture};
 use crate::{MaintenanceError, PlayerBody, Record, Simulation, WorldSetup};
 
 /// The records that a map makes, besides its level.
@@ -24,7 +24,7 @@ pub(crate) fn replace_map(world: &mut Snapshot, setup: &WorldSetup) -> Result<Ve
     let (theirs, left): (Vec<_>, Vec<_>) =
         world.rows.stacks.iter().cloned().partition(|row| row.place.player().is_some());
     let built = world.rows.buildables.iter().map(|row| (row.item.guid, 1));
-    let lost = world.list_items(left.iter().map(|row| (row.item.guid, row.count.into())).chain(built));
+    let lost = world.list_items(left.iter().flat_map(StackRow::tally).chain(built));
 
     let spawn_point = |row: &PlayerRow| {
         let index = (row.seat.0 as usize).checked_rem(game.spawn_points.len());

@@ -3,7 +3,7 @@
 //! It depends on the state after each tick and on nothing else: not on the order in which a game keeps its things, nor
 //! on what it lists as changed. Of a game's own state it has each body's position and health. It guards against accidents and not against forgery.
 
-use bandolier::{BodyId, Engine, Item, Phase, Player, Vec3};
+use bandolier::{BodyId, Carried, Engine, Item, Page, Phase, Player, Vec3};
 use bandolier_net::Authority;
 use rustc_hash::FxHashMap;
 
@@ -62,16 +62,18 @@ impl Mixer {
                     let skin = garment.skin.map(|skin| skin.0.into());
                     hash.bytes(slot.name().as_bytes()).item(engine, &garment.item).each(skin, Self::word)
                 })
-                .each(player.inventory().iter(), |hash, it| {
-                    let page = it.cell.page.slot().map_or("", |slot| slot.name());
-                    hash.word(it.stack.id.0).word(it.stack.count.into()).item(engine, &it.stack.item);
-                    hash.bytes(page.as_bytes()).bytes(&[it.cell.x, it.cell.y, it.cell.rotated.into()])
-                })
+                .each(player.inventory().iter(), |hash, it| hash.carried(engine, it))
             }),
             Key::Body(body) => {
                 self.word(3).body(game, body);
                 self.each(engine.placed(body), |hash, placed| {
                     hash.item(engine, &placed.item).each(placed.owner.map(|owner| owner.0.into()), Self::word);
+                    if let Some(tick) = placed.fires_at {
+                        hash.word(tick.0);
+                    }
+                    for stored in placed.stored() {
+                        hash.carried(engine, stored);
+                    }
                     hash.each(placed.mannequin.as_deref(), |hash, mannequin| {
                         hash.word(mannequin.pose.0.into())
                             .each(mannequin.garments.iter(), |hash, it| hash.item(engine, it.1))
@@ -81,6 +83,9 @@ impl Mixer {
             Key::Ground(id) => self.word(4).word(id.0).each(engine.ground_stack(id), |hash, ground| {
                 hash.item(engine, &ground.stack.item).word(ground.stack.count.into()).point(ground.at)
             }),
+            Key::Fire(id) => {
+                self.word(6).word(id.0).each(engine.fire(id), |hash, it| hash.point(it.at).word(it.ends_at.0))
+            }
             Key::Projectile(id) => {
                 self.word(5).word(id.thrower.0.into()).word(id.serial.into());
                 self.each(engine.projectile(id), |hash, it| {
@@ -107,7 +112,16 @@ impl Mixer {
         })
     }
 
+    fn carried(&mut self, engine: &Engine, Carried { stack, cell, .. }: &Carried) -> &mut Self {
+        let page = if cell.page == Page::Hands { "" } else { cell.page.name() };
+        self.word(stack.id.0).word(stack.count.into()).item(engine, &stack.item);
+        self.bytes(page.as_bytes()).bytes(&[cell.x, cell.y, cell.rotated.into()])
+    }
+
     fn item(&mut self, engine: &Engine, item: &Item) -> &mut Self {
+        for packed in &item.contents {
+            self.item(engine, &packed.item()).word(packed.count.into());
+        }
         let guid = engine.catalog()[item.id].guid;
         self.bytes(&guid.0).word(item.quality.percent().into()).bytes(item.state.as_bytes())
     }

@@ -1,14 +1,14 @@
 //! From a running game to rows.
 
 use bandolier::items::Catalog;
-use bandolier::{BodyId, Contact, Engine, Item, Placed, Player, Profile, Projectile};
+use bandolier::{BodyId, Carried, Contact, Engine, Fire, Placed, Player, Profile, Projectile};
 use bandolier_net::Authority;
 use bandolier_world::Names;
 
 use super::json::{BlastJson, CosmeticsJson, Json, ProfileJson};
 use super::{
-    BuildableRow, Clock, Key, MountColumns, Place, PlayerRow, ProjectileRow, Rows, SavedItem, Settings, Snapshot,
-    StackRow,
+    BuildableRow, Clock, FireRow, Key, MountColumns, Place, PlayerRow, ProjectileRow, Rows, SavedItem, Settings,
+    Snapshot, StackRow,
 };
 use crate::{Records, Save, Simulation};
 
@@ -48,6 +48,7 @@ pub(crate) fn keys(game: &impl Authority) -> Vec<Key> {
     keys.extend(game.bodies().chain(engine.all_placed().map(|(body, _)| body)).map(|body| Key::of_body(engine, body)));
     keys.extend(engine.ground().map(|ground| Key::Ground(ground.stack.id)));
     keys.extend(engine.projectiles().chain(engine.cooking()).map(|projectile| Key::Projectile(projectile.id)));
+    keys.extend(engine.fires().map(|fire| Key::Fire(fire.id)));
     keys.sort_unstable();
     keys.dedup();
     keys
@@ -64,6 +65,7 @@ impl Key {
         match self {
             Self::Player(player) | Self::Belongings(player) => engine.player(player).is_some(),
             Self::Body(body) => engine.placed(body).is_some() || game.body(body).is_some(),
+            Self::Fire(id) => engine.fire(id).is_some(),
             Self::Ground(stack) => engine.ground_stack(stack).is_some(),
             Self::Projectile(id) => engine.projectile_or_cooking(id).is_some(),
         }
@@ -91,9 +93,10 @@ fn capture(game: &impl Simulation, keys: &[Key], records: &mut Records, is_first
                     add_buildable(game, body, placed, &mut rows);
                 }
             }
+            Key::Fire(id) => rows.fires.extend(engine.fire(id).map(|fire| fire_row(fire, catalog))),
             Key::Ground(id) => rows.stacks.extend(engine.ground_stack(id).map(|ground| {
                 let place = Place::Ground { id: Some(id), at: ground.at };
-                let row = stack_row(&ground.stack.item, ground.stack.count, place, catalog);
+                let row = StackRow::of(&ground.stack.item, ground.stack.count, place, catalog);
                 StackRow { dropped_at: ground.dropped_at, ..row }
             })),
             Key::Projectile(id) => {
@@ -105,29 +108,26 @@ fn capture(game: &impl Simulation, keys: &[Key], records: &mut Records, is_first
     rows
 }
 
-pub(super) fn stack_row(item: &Item, count: u16, place: Place, catalog: &Catalog) -> StackRow {
-    StackRow { item: SavedItem::of(item, catalog), count, place, waiting: false, dropped_at: None }
-}
-
 fn player_row(game: &impl Authority, player: &Player) -> PlayerRow {
-    let (seat, profile) = (player.id(), player.profile());
+    let seat = player.id();
+    let is_plain = *player.profile() == Profile::default() && player.inventory().pouches().next().is_none();
     PlayerRow {
         seat,
         account: player.account(),
         name: game.name(seat).to_owned(),
         body: None,
-        profile: (*profile != Profile::default()).then(|| ProfileJson::of(profile, game.engine().catalog())),
+        profile: (!is_plain).then(|| ProfileJson::of(player, game.engine().catalog())),
     }
 }
 
 fn add_belongings(owner: &Player, catalog: &Catalog, rows: &mut Rows) {
     let player = owner.id();
     for (slot, garment) in owner.outfit().iter() {
-        rows.stacks.push(stack_row(&garment.item, 1, Place::Worn { player, slot }, catalog));
+        rows.stacks.push(StackRow::of(&garment.item, 1, Place::Worn { player, slot }, catalog));
     }
     for carried in owner.inventory().iter() {
         let place = Place::Carried { id: Some(carried.stack.id), player, cell: Some(carried.cell) };
-        rows.stacks.push(stack_row(&carried.stack.item, carried.stack.count, place, catalog));
+        rows.stacks.push(StackRow::of(&carried.stack.item, carried.stack.count, place, catalog));
     }
 }
 
@@ -146,6 +146,7 @@ pub(super) fn buildable_row(body: BodyId, placed: &Placed, health: u32, catalog:
         cosmetics: cosmetics.map(|slots| Json(Box::new(CosmeticsJson::of(slots, catalog)))),
         waiting: false,
         mount: placed.mount.map(|it| MountColumns { body: it.body, offset: it.offset, yaw: it.yaw }),
+        fires_at: placed.fires_at,
     }
 }
 
@@ -157,8 +158,19 @@ fn add_buildable(game: &impl Authority, body: BodyId, placed: &Placed, rows: &mu
     rows.buildables.push(buildable_row(body, placed, health, catalog));
     let at = placed.at.with_y(placed.at.y - def.map_or(0.0, |def| def.size.y / 2.0));
     for (slot, item) in mannequin.iter().flat_map(|it| it.garments.iter()) {
-        rows.stacks.push(stack_row(item, 1, Place::Mannequin { body, slot, at }, catalog));
+        rows.stacks.push(StackRow::of(item, 1, Place::Mannequin { body, slot, at }, catalog));
     }
+    for Carried { stack, cell, .. } in placed.stored() {
+        let place = Place::Stored { id: Some(stack.id), body, cell: Some(*cell), at };
+        rows.stacks.push(StackRow::of(&stack.item, stack.count, place, catalog));
+    }
+}
+
+fn fire_row(
+    &Fire { id, item, at, radius, damage, instigator, lit_at, ends_at, .. }: &Fire,
+    catalog: &Catalog,
+) -> FireRow {
+    FireRow { id, item: catalog[item].guid, at, radius, damage, instigator, lit_at, ends_at }
 }
 
 pub(super) fn projectile_row(projectile: &Projectile, catalog: &Catalog) -> ProjectileRow {
@@ -180,5 +192,6 @@ pub(super) fn projectile_row(projectile: &Projectile, catalog: &Catalog) -> Proj
         blast: projectile.blast.as_deref().map(BlastJson::of),
         ragdoll: projectile.ragdoll.map(|effect| effect.0),
         waiting_since: None,
+        bursts: projectile.bursts,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bandolier::items::{Guid, Slot};
 use bandolier::skins::EconomyKey;
-use bandolier::{Account, BodyId, Cell, GroupId, ItemState, Page, PlayerId, Quality, StackId, Tick, Vec3};
+use bandolier::{Account, BodyId, Cell, FireId, GroupId, ItemState, Page, PlayerId, Quality, StackId, Tick, Vec3};
 use rusqlite::Row;
 pub(crate) use rusqlite::types::Value;
 use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
@@ -106,6 +106,7 @@ one_column! {
     GroupId: |it| it.0.cast_signed(), |bits: i64| as_it_is(GroupId(bits.cast_unsigned()));
     BodyId: |it| it.0.cast_signed(), |bits: i64| as_it_is(BodyId(bits.cast_unsigned()));
     StackId: |it| it.0.cast_signed(), |bits: i64| as_it_is(StackId(bits.cast_unsigned()));
+    FireId: |it| it.0.cast_signed(), |bits: i64| as_it_is(FireId(bits.cast_unsigned()));
     Tick: |it| it.0.min(MAX_COUNTER).cast_signed(), |tick| counter(tick).map(Tick);
     Quality: |it| it.percent(), |percent: u8| Quality::try_from(percent);
     ItemState: |it| it.as_bytes().to_vec(), ItemState::from_bytes;
@@ -113,17 +114,9 @@ one_column! {
     EconomyKey: |it| it.to_string(), |text: String| text.parse();
     Guid: |it| it.to_string(), |text: String| guid(&text);
     Slot: |it| it.name().to_owned(), |name: String| slot(&name);
-    Page: |it| name_in(PAGES, it), |name: String| named(PAGES, &name);
+    Page: |it| it.name().to_owned(), |name: String| Page::named(&name).ok_or("expected a page, such as hands");
     Arc<[u8]>: |it| text_or_blob(it), |bytes: AnyBytes| as_it_is(bytes.0);
 }
-
-pub(crate) const PAGES: [(&str, Page); 5] = [
-    ("hands", Page::Hands),
-    ("backpack", Page::Backpack),
-    ("vest", Page::Vest),
-    ("shirt", Page::Shirt),
-    ("pants", Page::Pants),
-];
 
 /// Text where it can be, so that SQL's JSON functions and a person can read it.
 fn text_or_blob(bytes: &[u8]) -> Value {
@@ -167,11 +160,6 @@ pub(crate) fn slot(name: &str) -> Result<Slot, String> {
 fn named<T: Copy, const N: usize>(names: [(&str, T); N], name: &str) -> Result<T, String> {
     let found = names.iter().find(|(known, _)| *known == name).map(|&(_, value)| value);
     found.ok_or_else(|| format!("expected one of {}", names.map(|(name, _)| name).join(", ")))
-}
-
-/// NULL for a variant that this format doesn't know, which reads back as `None`.
-fn name_in<T: PartialEq, const N: usize>(names: [(&str, T); N], value: &T) -> Option<String> {
-    names.iter().find(|(_, known)| known == value).map(|&(name, _)| name.to_owned())
 }
 
 /// `None` is NULL in every column, and the first decides.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bandolier::items::{BlastDef, Catalog, Effect, ItemId};
 use bandolier::skins::{MythicId, SkinDefId};
-use bandolier::{DamageTable, GroupId, Profile, RagdollEffect, Slots};
+use bandolier::{DamageTable, Engine, GroupId, Page, Player, PlayerId, Pouch, Profile, RagdollEffect, Slots};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -157,10 +157,41 @@ pub(crate) struct ProfileJson {
     damage_multiplier: Option<Amount>,
     magazine_damage: Option<DamageJson>,
     magazine_effect: Option<EffectJson>,
+    /// By the name of the page.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pouches: BTreeMap<String, PouchJson>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct PouchJson {
+    name: String,
+    size: [u8; 2],
+    types: Vec<String>,
+    flags: Vec<String>,
+    items: Vec<String>,
+    collects: bool,
+    kept_on_death: bool,
+}
+
+impl PouchJson {
+    fn of(Pouch { name, size, types, flags, items, collects, kept_on_death, .. }: Pouch) -> Self {
+        let items = items.iter().map(ToString::to_string).collect();
+        Self { name, size: [size.width, size.height], types, flags, items, collects, kept_on_death }
+    }
+
+    fn resolve(self) -> Pouch {
+        let mut pouch = Pouch::new(self.name, self.size[0], self.size[1]);
+        pouch.items = self.items.iter().filter_map(|guid| columns::guid(guid).ok()).collect();
+        (pouch.types, pouch.flags) = (self.types, self.flags);
+        (pouch.collects, pouch.kept_on_death) = (self.collects, self.kept_on_death);
+        pouch
+    }
 }
 
 impl ProfileJson {
-    pub(crate) fn of(profile: &Profile, catalog: &Catalog) -> Json<Self> {
+    pub(crate) fn of(player: &Player, catalog: &Catalog) -> Json<Self> {
+        let (profile, pouches) = (player.profile(), player.inventory().pouches());
         Json(Box::new(Self {
             group: profile.group.0,
             olympic: profile.olympic,
@@ -170,7 +201,18 @@ impl ProfileJson {
             damage_multiplier: Some(Amount::of(profile.throw.damage_multiplier)),
             magazine_damage: profile.throw.magazine_damage.as_ref().map(DamageJson::of),
             magazine_effect: profile.throw.magazine_effect.map(EffectJson::of),
+            pouches: pouches.map(|(page, pouch)| (page.name().to_owned(), PouchJson::of(pouch.clone()))).collect(),
         }))
+    }
+
+    /// Gives a seat this profile and these pouches.
+    pub(crate) fn restore(&self, engine: &mut Engine, seat: PlayerId) {
+        let profile = self.resolve(engine.catalog());
+        engine.edit_profile(seat, |old| *old = profile);
+        for &page in Page::POUCHES {
+            // If one is refused, what was in it is repacked or waits.
+            _ = engine.set_pouch(seat, page, self.pouches.get(page.name()).cloned().map(PouchJson::resolve));
+        }
     }
 
     pub(crate) fn resolve(&self, catalog: &Catalog) -> Profile {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bandolier::items::{Catalog, ItemId, Role};
 use bandolier::{
-    BodyId, Contact, Engine, Flight, Mannequin, MannequinPose, Mount, Placed, Projectile, ProjectileId, RagdollEffect,
-    Tick,
+    BodyId, Contact, Engine, Fire, Flight, Mannequin, MannequinPose, Mount, Placed, Projectile, ProjectileId,
+    RagdollEffect, Tick,
 };
 
 use super::restore_stacks::{self, Stands};
@@ -62,18 +62,32 @@ fn restore_engine(engine: &mut Engine, rows: &Rows) -> Rows {
     for row in &rows.players {
         engine.enroll(row.account);
         if let Some(profile) = &row.profile {
-            engine.edit_profile(row.seat, |old| *old = profile.0.resolve(&catalog));
+            profile.0.restore(engine, row.seat);
         }
     }
-    // The engine gets the buildables once mannequins are dressed.
+    // The engine gets chests before they are filled, and the other buildables once mannequins are dressed.
     let mut stands: Stands = rows.buildables.iter().map(|row| (row.body, placed(row, &catalog))).collect();
+    let is_chest = |placed: &&Placed| catalog[placed.item.id].buildable().is_some_and(|def| def.storage.is_some());
+    for (&body, placed) in &stands {
+        if let Some(chest) = placed.as_ref().filter(is_chest) {
+            engine.add_placed(body, chest.clone()).expect("each chest should be a buildable, and appear once");
+        }
+    }
     waiting.stacks = restore_stacks::restore(engine, &rows.stacks, &mut stands, &catalog);
     waiting.projectiles = restore_projectiles(engine, &rows.projectiles, &stands);
     for row in &rows.buildables {
         match stands.remove(&row.body).flatten() {
+            Some(_) if engine.placed(row.body).is_some() => {}
             Some(placed) => engine.add_placed(row.body, placed).expect("each buildable should be one, and appear once"),
-            None => waiting.buildables.push(BuildableRow { waiting: true, ..row.clone() }),
+            None => waiting.buildables.push(BuildableRow { waiting: true, fires_at: None, ..row.clone() }),
         }
+    }
+    // A fire is not an item, so one whose mod is missing is simply out.
+    for row in &rows.fires {
+        let Some(item) = catalog.by_guid(row.item) else { continue };
+        let mut fire = Fire::new(row.id, item, row.at, row.radius, row.damage, row.lit_at..row.ends_at);
+        fire.instigator = row.instigator;
+        _ = engine.restore_fire(fire);
     }
     engine.discard_pending_events();
     engine.discard_pending_changes();
@@ -85,6 +99,7 @@ pub(super) fn placed(row: &BuildableRow, catalog: &Catalog) -> Option<Placed> {
     let item = row.item.resolve(catalog)?;
     let def = catalog[item.id].buildable()?;
     let mut placed = Placed::new(item, row.at, row.yaw).owned_by(row.owner, row.group);
+    placed.fires_at = row.fires_at;
     placed.mount =
         row.mount.as_ref().filter(|_| def.charge().is_some()).map(|it| Mount::new(it.body, it.offset, it.yaw));
     if def.role == Role::Mannequin {
@@ -135,6 +150,7 @@ pub(super) fn projectile(row: &ProjectileRow, item: ItemId, contact: Contact) ->
     let id = ProjectileId { thrower: row.thrower, serial: row.serial };
     let mut projectile = Projectile::new(id, item, flight, row.thrown_at, row.ends_at);
     projectile.blast = row.blast.as_ref().map(|json| Box::new(json.0.resolve()));
+    projectile.bursts = row.bursts;
     projectile.ragdoll = row.ragdoll.map(RagdollEffect);
     projectile
 }

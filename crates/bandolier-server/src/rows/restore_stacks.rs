@@ -15,7 +15,7 @@ pub(super) type Stands = BTreeMap<BodyId, Option<Placed>>;
 /// Returns the rows that have to wait.
 pub(super) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stands, catalog: &Catalog) -> Vec<StackRow> {
     // Garments make the pages that the rest lies in, and what was in the game keeps its place against what waited.
-    let mut rows: Vec<_> = rows.iter().collect();
+    let mut rows: Vec<_> = rows.iter().flat_map(|row| row.unpacked_for(catalog)).collect();
     rows.sort_by_key(|row| (!matches!(row.place, Place::Worn { .. }), row.waiting));
 
     // An id is only a handle, so a stack whose own is taken or absurd gets a new one.
@@ -31,7 +31,7 @@ pub(super) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stand
     let fits = |item: &Item, slot: Slot| catalog[item.id].garment().is_some_and(|garment| garment.slot == slot);
 
     rows.retain(|row| {
-        let Some(item) = row.item.resolve(catalog) else { return true };
+        let Some(item) = row.resolve(catalog) else { return true };
         let mut drop_at = |id, at, item| {
             let mut ground = GroundStack::new(stack(id, item, row.count), at);
             ground.dropped_at = row.dropped_at;
@@ -43,6 +43,10 @@ pub(super) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stand
                 Some(placed) => fits(&item, slot) && hang(placed.as_mut(), slot, item),
                 None => drop_at(None, at, item),
             },
+            Place::Stored { body, at, .. } if !stands.contains_key(&body) => drop_at(None, at, item),
+            Place::Stored { id, body, cell, .. } => {
+                cell.is_some_and(|cell| engine.restore_stored(body, stack(id, item, row.count), cell).is_ok())
+            }
             Place::Worn { player, slot } => fits(&item, slot) && engine.dress(player, item).is_ok(),
             Place::Carried { id, player, cell } => {
                 cell.is_some_and(|cell| engine.restore_carried(player, stack(id, item, row.count), cell).is_ok())
@@ -51,14 +55,16 @@ pub(super) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stand
         !restored
     });
 
-    // Dropping these would leave an absent player's things to anyone, so they are repacked or else they wait.
+    // Dropping these would leave the things of an absent player or a locked chest to anyone, so they are repacked or else they wait.
     rows.retain(|row| {
-        let (Some(player), Some(item)) = (row.place.player(), row.item.resolve(catalog)) else { return true };
-        engine.give(player, item, row.count.into()).is_err()
+        let Some(item) = row.resolve(catalog) else { return true };
+        match row.place {
+            Place::Stored { body, .. } => engine.give_to_storage(body, item, row.count.into()).is_err(),
+            place => place.player().is_none_or(|player| engine.give(player, item, row.count.into()).is_err()),
+        }
     });
     // One that has waited doesn't expire, or it would be destroyed as soon as its mod was back.
-    let waiting =
-        |row: &StackRow| StackRow { place: without_id(row.place), waiting: true, dropped_at: None, ..row.clone() };
+    let waiting = |row: StackRow| StackRow { place: without_id(row.place), waiting: true, dropped_at: None, ..row };
     rows.into_iter().map(waiting).collect()
 }
 
@@ -70,7 +76,7 @@ fn hang(placed: Option<&mut Placed>, slot: Slot, item: Item) -> bool {
 }
 
 fn without_id(mut place: Place) -> Place {
-    if let Place::Carried { id, .. } | Place::Ground { id, .. } = &mut place {
+    if let Place::Carried { id, .. } | Place::Ground { id, .. } | Place::Stored { id, .. } = &mut place {
         *id = None;
     }
     place

@@ -7,7 +7,7 @@ use bandolier::items::Catalog;
 use bandolier::{BodyId, Contact, Engine, Waiting};
 use rustc_hash::FxHashSet;
 
-use super::capture::{buildable_row, projectile_row, stack_row};
+use super::capture::{buildable_row, projectile_row};
 use super::{BuildableRow, Place, ProjectileRow, Rows, StackRow, restore};
 
 /// Adds a row for each thing that waits in the engine.
@@ -19,6 +19,7 @@ pub(crate) fn capture(engine: &Engine, rows: &mut Rows) {
             Waiting::Carried { player, cell, ref item, .. } => (item, Place::Carried { id: None, player, cell }),
             Waiting::Ground { at, ref item, .. } => (item, Place::Ground { id: None, at }),
             Waiting::Mannequin { body, slot, ref item, at } => (item, Place::Mannequin { body, slot, at }),
+            Waiting::Stored { body, cell, ref item, at, .. } => (item, Place::Stored { id: None, body, cell, at }),
             Waiting::Buildable { body, ref placed, health } => {
                 rows.buildables.push(BuildableRow { waiting: true, ..buildable_row(body, placed, health, catalog) });
                 continue;
@@ -30,7 +31,7 @@ pub(crate) fn capture(engine: &Engine, rows: &mut Rows) {
             }
             ref other => unreachable!("the crates are released together, so {other:?} should have a row"),
         };
-        rows.stacks.push(StackRow { waiting: true, ..stack_row(item, thing.item().1, place, catalog) });
+        rows.stacks.push(StackRow { waiting: true, ..StackRow::of(item, thing.item().1, place, catalog) });
     }
 }
 
@@ -46,14 +47,16 @@ pub(crate) fn take(rows: &mut Rows, catalog: &Catalog) -> Vec<Waiting> {
         }))
     });
     let absent: FxHashSet<BodyId> = rows.buildables.iter().map(|row| row.body).collect();
+    rows.stacks = rows.stacks.iter().flat_map(|row| row.unpacked_for(catalog)).collect();
     rows.stacks.retain(|row| {
-        stays(row.item.resolve(catalog).and_then(|item| {
+        stays(row.resolve(catalog).and_then(|item| {
             Some(match row.place {
                 Place::Worn { player, slot } => Waiting::Worn { player, slot, item },
                 Place::Carried { player, cell, .. } => Waiting::Carried { player, cell, item, count: row.count },
                 Place::Ground { at, .. } => Waiting::Ground { at, item, count: row.count },
-                Place::Mannequin { body, .. } if absent.contains(&body) => return None,
+                Place::Mannequin { body, .. } | Place::Stored { body, .. } if absent.contains(&body) => return None,
                 Place::Mannequin { body, slot, at } => Waiting::Mannequin { body, slot, item, at },
+                Place::Stored { body, cell, at, .. } => Waiting::Stored { body, cell, item, count: row.count, at },
             })
         }))
     });

@@ -83,7 +83,8 @@ fn keys_of(game: &impl Authority, changes: &[Change], bodies: &[BodyId]) -> impl
     let of_rules = changes.iter().map(|&change| match change {
         Change::Status(player) => Key::Player(player),
         Change::Inventory(player) | Change::Outfit(player) => Key::Belongings(player),
-        Change::Placed(body) => Key::Body(body),
+        Change::Fire(id) => Key::Fire(id),
+        Change::Placed(body) | Change::Storage(body) => Key::Body(body),
         Change::Ground(stack) => Key::Ground(stack),
         Change::Projectile(id) => Key::Projectile(id),
         other => unreachable!("the crates are released together, so {other:?} should have a key"),

@@ -18,6 +18,7 @@ pub(super) fn read(db: &Connection) -> Result<Snapshot, Failure> {
         buildables: select(db, "buildables")?,
         stacks: select(db, "stacks")?,
         projectiles: select(db, "projectiles")?,
+        fires: select(db, "fires")?,
     };
     check(&rows)?;
     let settings = Settings { game, rules, economy_key, item_names, body_names };
@@ -41,7 +42,9 @@ pub(super) fn write_settings(db: &Connection, settings: &Settings) -> rusqlite::
 }
 
 pub(super) fn write_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
-    db.execute_batch("DELETE FROM players; DELETE FROM buildables; DELETE FROM stacks; DELETE FROM projectiles;")?;
+    for table in ["players", "buildables", "stacks", "projectiles", "fires"] {
+        db.execute_batch(&format!("DELETE FROM {table}"))?;
+    }
     add_rows(db, rows)
 }
 
@@ -57,6 +60,7 @@ pub(super) fn update(db: &Connection, Delta { keys, rows, records }: &Delta) -> 
                 run(db, "DELETE FROM stacks WHERE mannequin = ? AND NOT waiting", [body.0.cast_signed()])?;
             }
             Key::Ground(id) => run(db, "DELETE FROM stacks WHERE id = ? AND place = 'ground'", [id.0.cast_signed()])?,
+            Key::Fire(id) => run(db, "DELETE FROM fires WHERE id = ?", [id.0.cast_signed()])?,
             Key::Projectile(id) => run(
                 db,
                 "DELETE FROM projectiles WHERE thrower = ? AND serial = ? AND waiting_since IS NULL",
@@ -84,6 +88,7 @@ fn add_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     insert(db, "players", &rows.players)?;
     insert(db, "buildables", &rows.buildables)?;
     insert(db, "stacks", &rows.stacks)?;
+    insert(db, "fires", &rows.fires)?;
     insert(db, "projectiles", &rows.projectiles)
 }
 

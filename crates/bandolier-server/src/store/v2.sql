@@ -70,6 +70,37 @@ ALTER TABLE buildables ADD COLUMN mount_yaw REAL;
 -- NULL for a stack that never expires.
 ALTER TABLE stacks ADD COLUMN dropped_at INTEGER;
 
+-- A stack's `place` can now be 'stored', in the chest whose body is in `mannequin`, and its `page` can be a pouch, which
+-- its player's `profile` describes. What a bag holds is a JSON list of item, quality, state, count, x, y and rotated.
+ALTER TABLE stacks ADD COLUMN contents TEXT;
+
+-- When a timed charge fires, and how many times a projectile has gone off.
+ALTER TABLE buildables ADD COLUMN fires_at INTEGER;
+ALTER TABLE projectiles ADD COLUMN bursts INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE fires (
+    id INTEGER PRIMARY KEY,
+    item TEXT NOT NULL, -- What left it.
+    x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
+    radius REAL NOT NULL,
+    damage INTEGER NOT NULL, -- Each second.
+    instigator INTEGER,
+    lit_at INTEGER NOT NULL,
+    ends_at INTEGER NOT NULL
+) STRICT;
+
+-- Every item in existence, once each.
+DROP VIEW IF EXISTS items;
+CREATE VIEW items AS
+SELECT name, item, count, quality, state, place, player, waiting FROM (
+    SELECT item, count, quality, state, place, player, waiting FROM stacks
+    UNION ALL
+    SELECT value ->> 'item', value ->> 'count', value ->> 'quality', value ->> 'state', 'packed', player, waiting
+    FROM stacks, json_each(contents)
+    UNION ALL
+    SELECT item, 1, quality, state, 'placed', owner, waiting FROM buildables
+) LEFT JOIN item_names USING (item);
+
 -- Two stacks with one id are both kept, and one gets a new id when the world is opened.
 DROP INDEX stacks_by_id;
 CREATE INDEX stacks_by_id ON stacks (id) WHERE id IS NOT NULL;

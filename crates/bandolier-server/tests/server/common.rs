@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bandolier::items::{Catalog, Slot};
 use bandolier::{
-    Account, Cell, Command, GroupId, Item, ItemState, MannequinAction, MannequinPose, Page, PlayerId, Profile, Rules,
-    TargetKind, Vec3, Which,
+    Account, Cell, Command, GroupId, Item, ItemState, MannequinAction, MannequinPose, Page, Placed, PlayerId, Profile,
+    Rules, TargetKind, Vec3, Which,
 };
 use bandolier_server::{Store, WorldSetup};
 use bandolier_world::scenario::Scenario;
@@ -75,6 +75,17 @@ pub(crate) fn playground() -> WorldSetup {
     setup
 }
 
+/// The same, with bags that keep their contents and a chest within reach of every spawn point.
+pub(crate) fn hoarders_playground() -> WorldSetup {
+    let mut rules = Rules::standard();
+    (rules.bags_keep_contents, rules.clothing_wear) = (true, 0.5);
+    let mut game = Scenario::playground().build_map(Catalog::starter(), rules).unwrap().game;
+    for feet in game.spawn_points.clone() {
+        game.build(Placed::new(marked(&game, "Chest"), feet + Vec3::new(1.5, 0.4, 0.0), 0.0), None).unwrap();
+    }
+    WorldSetup::new(game)
+}
+
 /// An item with a quality and state bytes that are not the defaults, the last of which form no record.
 pub(crate) fn marked(game: &Game, name: &str) -> Item {
     let state = ItemState::from_bytes(vec![1, 3, 0, 200, 30, 30, 250, 0xff, 0xff, 0]).unwrap();
@@ -108,8 +119,12 @@ pub(crate) fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) ->
         [MannequinAction::Add, MannequinAction::Remove, MannequinAction::Swap, MannequinAction::Cosmetics, pose];
     let (any_item, def) =
         random.choice(Vec::from_iter(engine.catalog().iter().filter(|(_, def)| !def.retired))).unwrap();
+    let chests = engine.all_placed().filter(|(_, it)| it.storage.is_some());
+    let chest = chests.min_by(|a, b| a.1.at.distance(feet).total_cmp(&b.1.at.distance(feet)).then(a.0.cmp(&b.0)));
+    let stored = random.choice(Vec::from_iter(chest.iter().flat_map(|(_, it)| it.stored()).map(|it| it.stack.id)));
+    let (chest, stored) = (chest.map_or(body, |it| it.0), stored.map_or(which, Which::Stack));
 
-    let command = match random.u32(0..100) {
+    let command = match random.u32(0..108) {
         0 => return Input::Leave(player),
         1..6 => return Input::Respawn(player),
         6..10 => return Input::Give(player, marked(game, &def.name), 2),
@@ -136,6 +151,10 @@ pub(crate) fn whim(game: &Game, player: PlayerId, random: &mut fastrand::Rng) ->
         85..88 => Command::Select(body),
         88 => Command::Deselect(body),
         89..92 => Command::Salvage(body),
+        92..94 => Command::Open(chest),
+        94..97 => Command::Store(chest, which, None),
+        97..99 => Command::Take(chest, stored, None),
+        99 => Command::Arrange(chest, stored, Cell { page: Page::Storage, x: random.u8(..4), y: 2, rotated: false }),
         _ => Command::Mannequin(body, random.choice(actions).unwrap()),
     };
     Input::Command(player, command)
@@ -162,12 +181,20 @@ pub(crate) fn lasting(game: &Game) -> Vec<String> {
     }
     for (body, it) in engine.all_placed() {
         let mannequin = it.mannequin.as_ref().map(|it| (&it.garments, &it.cosmetics, it.pose));
-        lines.push(format!("{body:?} {:?} {mannequin:?}", (&it.item, it.at + 0.0, it.owner, it.group, it.mount)));
+        let placed = (&it.item, it.at + 0.0, it.owner, it.group, it.mount, it.fires_at);
+        lines.push(format!("{body:?} {placed:?} {mannequin:?} {:?}", it.storage));
     }
+    lines.extend(engine.fires().map(|fire| format!("{fire:?}").replace("-0.0", "0.0")));
     lines.extend(engine.ground().map(|ground| format!("{ground:?}")));
     for it in engine.projectiles().chain(engine.cooking()) {
         let flight = moving(it.flight.position, it.flight.velocity);
-        lines.push(format!("{:?} {:?} {flight:?} {:?} {:?} {:?}", it.id, it.item, it.thrown_at, it.ends_at, it.blast));
+        lines.push(format!(
+            "{:?} {:?} {flight:?} {:?} {:?}",
+            it.id,
+            it.item,
+            (it.thrown_at, it.ends_at, it.bursts),
+            it.blast
+        ));
     }
     lines.sort();
     lines

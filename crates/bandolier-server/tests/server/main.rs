@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod common;
+mod containers;
 mod files;
 mod fixtures;
 mod hooks;

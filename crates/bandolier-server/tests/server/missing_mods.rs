@@ -13,14 +13,14 @@ use crate::common::{Folder, Live, bare, marked};
 const ASH: PlayerId = PlayerId(0);
 
 /// The starter pack, with the text of some items changed. An empty text leaves the item out.
-fn edited(edit: impl Fn(&str, &str) -> String) -> WorldSetup {
+pub(crate) fn edited(edit: impl Fn(&str, &str) -> String) -> WorldSetup {
     let starter = Catalog::starter();
     let sources = starter.iter().zip(starter.sources()).map(|((_, def), it)| (it.path(), edit(&def.name, it.text())));
     let sources = sources.filter(|(_, text)| !text.is_empty()).map(|(path, text)| ItemSource::new(path, text));
     WorldSetup::new(Game::new(Catalog::from_sources(sources).0, Rules::standard()))
 }
 
-fn without(names: &[&str]) -> WorldSetup {
+pub(crate) fn without(names: &[&str]) -> WorldSetup {
     edited(|name, text| if names.contains(&name) { String::new() } else { text.to_owned() })
 }
 
@@ -43,7 +43,7 @@ fn carried(game: &Game, name: &str) -> u32 {
     stacks.filter(|stack| stack.item == marked(game, name)).map(|stack| u32::from(stack.count)).sum()
 }
 
-fn totals(folder: &Folder) -> Vec<(String, u64)> {
+pub(crate) fn totals(folder: &Folder) -> Vec<(String, u64)> {
     Summary::read(&folder.world()).unwrap().items.into_iter().map(|it| (it.item, it.total)).collect()
 }
 

@@ -13,7 +13,7 @@ use bandolier_net::{Client, ClientTransport, Login, ServerConfig};
 use bandolier_server::{Recorder, Replay, Service, Summary, WorldSetup};
 use bandolier_world::{Game, Input};
 
-use crate::common::{Folder, Live, assert_same, bare, lasting, marked, playground, whim};
+use crate::common::{Folder, Live, assert_same, bare, hoarders_playground, lasting, marked, playground, whim};
 
 /// The starter pack, with each item's text edited, or with `None` left out.
 fn starter_with(mut edit: impl FnMut(&str, &str) -> Option<String>) -> Catalog {
@@ -42,18 +42,20 @@ fn reload(game: &mut Game, catalog: Catalog) {
 /// Every item that is in the game, or with `waiting` that waits. One that has been thrown is an item no more.
 fn census(engine: &Engine, waiting: bool) -> BTreeMap<Guid, i64> {
     let mut items = Vec::new();
+    let tally = |stack: &bandolier::Stack| Vec::from_iter(stack.item.tally(stack.count.into()));
     if waiting {
         let things = engine.waiting().iter().filter(|thing| !matches!(thing, Waiting::Projectile { .. }));
-        items.extend(things.map(Waiting::item));
+        items.extend(things.map(Waiting::stack).flat_map(|(item, count)| Vec::from_iter(item.tally(count.into()))));
     } else {
         for player in engine.players() {
             items.extend(player.outfit().iter().map(|(_, worn)| (worn.item.id, 1)));
-            items.extend(player.inventory().iter().map(|it| (it.stack.item.id, it.stack.count)));
+            items.extend(player.inventory().iter().flat_map(|it| tally(&it.stack)));
         }
-        items.extend(engine.ground().map(|it| (it.stack.item.id, it.stack.count)));
+        items.extend(engine.ground().flat_map(|it| tally(&it.stack)));
         for (_, placed) in engine.all_placed() {
             let garments = placed.mannequin.iter().flat_map(|it| it.garments.iter().map(|(_, item)| item));
-            items.extend(garments.chain([&placed.item]).map(|item| (item.id, 1)));
+            items.extend(garments.chain([&placed.item]).flat_map(|item| item.tally(1)));
+            items.extend(placed.stored().flat_map(|it| tally(&it.stack)));
         }
     }
     sum(items.into_iter().map(|(item, count)| (engine.catalog()[item].guid, count.into())))
@@ -229,11 +231,13 @@ fn clients_are_sent_away_if_the_game_swaps_in_other_items_itself() {
 
 /// Drops some items, reshapes others, makes others another sort of thing, and adds one of a game's own type.
 fn random_reload(random: &mut fastrand::Rng) -> Reload {
-    const EDITS: [&str; 12] = [
+    const EDITS: [&str; 14] = [
         "Size_X 4",
         "Size_Y 3\nStack_Size 1",
         "Width 2\nHeight 1",
         "Pro",
+        "Storage_X 1\nStorage_Y 2",
+        "Type Storage\nUseable Barricade\nBuild Storage\nRange 4\nStorage_X 3\nStorage_Y 3",
         "Type Food",
         "Type Hat\nUseable Clothing",
         "Type Backpack\nWidth 6\nHeight 6",
@@ -253,14 +257,15 @@ fn random_reload(random: &mut fastrand::Rng) -> Reload {
     ];
     let mut rules = if random.bool() { Rules::classic() } else { Rules::standard() };
     (rules.hands, rules.linger) = (GridSize { width: random.u8(2..7), height: 3 }, Millis(random.u32(..2) * 900));
-    rules.drop_clothes_on_death = random.bool();
+    (rules.drop_clothes_on_death, rules.bags_keep_contents) = (random.bool(), random.u8(..4) > 0);
+    rules.one_cell_items = random.u8(..4) == 0;
     Reload::new(Catalog::from_sources(added.into_iter().chain(edited.sources().to_vec())).0).with_rules(rules)
 }
 
 /// Returns how many things were set aside.
 fn brawl_through_reloads(seed: u64) -> usize {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(seed));
-    let mut live = folder.open(playground());
+    let mut live = folder.open(if seed.is_multiple_of(2) { hoarders_playground() } else { playground() });
     let recorder = Recorder::create_for(&folder.file("match"), &mut live.game, live.store.names()).unwrap();
     let (mut service, mut bots) = serve(live, Some(recorder), 5);
     // `live` follows the events alone. `all` leaves out what reloads do, so it must count what waits too.

@@ -1,7 +1,7 @@
 //! Seating a file's players, with what they wear and carry.
 
 use bandolier::skins::{MythicId, SkinDefId};
-use bandolier::{Account, DamageTable, Engine, GroupId, PlayerId, Profile, RagdollEffect, TargetKind};
+use bandolier::{Account, DamageTable, Engine, GroupId, Page, PlayerId, Pouch, Profile, RagdollEffect, TargetKind};
 
 use super::error::Fault;
 use super::format::{File, Player, Stock, text};
@@ -18,6 +18,7 @@ pub(super) fn seat(file: &File, game: &mut Game, items: &mut Items) -> Result<()
         // The profile comes first, because a garment's effect is settled when it is put on.
         let profile = profile(entry, items)?;
         game.engine.edit_profile(player, |old| *old = profile);
+        give_pouches(&mut game.engine, player, entry, items)?;
         outfit(&mut game.engine, player, &entry.wears, &entry.carries, items)?;
     }
     if game.spawn_points.is_empty() {
@@ -50,6 +51,25 @@ pub(super) fn outfit(
         kit.carries.extend(given);
     }
     Ok(kit)
+}
+
+fn give_pouches(engine: &mut Engine, player: PlayerId, entry: &Player, items: &mut Items) -> Result<(), Fault> {
+    if let Some(extra) = entry.pouches.get(Page::POUCHES.len()) {
+        return Err(Fault::at(&extra.name, format_args!("this is past the limit of {} pouches", Page::POUCHES.len())));
+    }
+    for (page, entry) in Page::POUCHES.iter().zip(&entry.pouches) {
+        let mut pouch = Pouch::new(text(&entry.name), entry.width.0 as u8, entry.height.0 as u8);
+        (pouch.types, pouch.flags) = (entry.types.clone(), entry.flags.clone());
+        (pouch.collects, pouch.kept_on_death) = (entry.collects, entry.kept_on_death);
+        for name in &entry.items {
+            let item = items.id(name)?;
+            pouch = pouch.for_item(&items.catalog[item]);
+        }
+        let too_large =
+            |_| Fault::at(&entry.name, "a pouch lists at most 64 things, and each name has at most 64 bytes");
+        engine.set_pouch(player, *page, pouch).map_err(too_large)?;
+    }
+    Ok(())
 }
 
 fn profile(entry: &Player, items: &mut Items) -> Result<Profile, Fault> {

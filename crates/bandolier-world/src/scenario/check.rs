@@ -107,6 +107,9 @@ impl<'a> Scope<'a> {
             Action::Select { charge: name }
             | Action::Deselect { charge: name }
             | Action::Salvage { target: name }
+            | Action::Open { target: name }
+            | Action::Store { target: name, .. }
+            | Action::Take { target: name, .. }
             | Action::Mannequin { target: name, .. }
             | Action::Pose { target: name, .. } => self.thing(name),
             _ => Ok(()),

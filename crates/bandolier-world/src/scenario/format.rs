@@ -161,6 +161,26 @@ pub(super) struct Player {
     pub(super) ragdoll: Option<Id>,
     #[serde(default)]
     pub(super) throw: Throw,
+    #[serde(default)]
+    pub(super) pouches: Vec<Pouch>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub(super) struct Pouch {
+    pub(super) name: Label,
+    pub(super) width: Whole<1, 255>,
+    pub(super) height: Whole<1, 255>,
+    #[serde(default)]
+    pub(super) types: Vec<String>,
+    #[serde(default)]
+    pub(super) flags: Vec<String>,
+    #[serde(default)]
+    pub(super) items: Vec<ItemName>,
+    #[serde(default)]
+    pub(super) collects: bool,
+    #[serde(default)]
+    pub(super) kept_on_death: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -216,6 +236,8 @@ pub(super) struct Buildable {
     pub(super) pose: Option<Stance>,
     #[serde(default)]
     pub(super) mirrored: bool,
+    #[serde(default)]
+    pub(super) holds: Vec<Stock>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -260,6 +282,10 @@ pub(super) enum Action {
     Salvage { target: Label },
     Mannequin { target: Label, mode: Mode },
     Pose { target: Label, pose: Stance, mirrored: Option<bool> },
+    Open { target: Label },
+    Close {},
+    Store { target: Label, item: ItemName, nth: Option<Count> },
+    Take { target: Label, item: ItemName, nth: Option<Count> },
     Walk { to: Option<Point>, direction: Option<Heading>, sprint: Option<bool> },
     Stop {},
     Jump {},
@@ -276,13 +302,17 @@ impl Action {
     /// The item, body or slot that it names.
     pub(super) fn target(&self) -> Option<&str> {
         match self {
-            Self::Equip { item, .. } | Self::Move { item, .. } | Self::Drop { item, .. } | Self::PickUp { item } => {
-                Some(&item.get_ref().0)
-            }
+            Self::Equip { item, .. }
+            | Self::Move { item, .. }
+            | Self::Drop { item, .. }
+            | Self::PickUp { item }
+            | Self::Store { item, .. }
+            | Self::Take { item, .. } => Some(&item.get_ref().0),
             Self::Give { item } => Some(&item.item.get_ref().0),
             Self::Select { charge: name }
             | Self::Deselect { charge: name }
             | Self::Salvage { target: name }
+            | Self::Open { target: name }
             | Self::Mannequin { target: name, .. }
             | Self::Pose { target: name, .. } => Some(text(name)),
             Self::Primary { places } => places.as_ref().map(text),

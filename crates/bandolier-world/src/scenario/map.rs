@@ -129,9 +129,20 @@ fn buildable(entry: &format::Buildable, items: &mut Items, game: &mut Game) -> R
         placed.mannequin = Some(Box::new(mannequin));
     }
 
+    if !entry.holds.is_empty() && def.storage.is_none() {
+        return Err(is_not("of `Type Storage`, so it holds nothing"));
+    }
+
     let body = game.build(placed, entry.size.map(|size| size.0)).map_err(|_| not_buildable())?;
     if let Some((health, &block)) = entry.health.zip(game.world.block(body)) {
         game.world.put_block(body, Block { health: health.0, ..block });
+    }
+    for stock in &entry.holds {
+        items.unless_skipped(stock, |items| {
+            let (item, count) = items.stack(stock)?;
+            let cause = format_args!("{count} × `{}` won't fit in `{name}`", catalog[item.id].name);
+            game.engine.give_to_storage(body, item, count).map_err(|_| Fault::at(&stock.item, cause))
+        })?;
     }
     Ok(body)
 }

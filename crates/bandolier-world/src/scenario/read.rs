@@ -73,7 +73,7 @@ fn check_list(key: &str, node: &Node<'_>) -> Result<(), Fault> {
 }
 
 fn spell_out(section: &str, table: &mut DeTable<'_>, listed_items: &mut usize) -> Result<(), Fault> {
-    for key in ["wears", "carries", "cosmetics"] {
+    for key in ["wears", "carries", "cosmetics", "holds"] {
         if let Some(DeValue::Array(list)) = table.get_mut(key).map(Spanned::get_mut) {
             if let Some(extra) = list.get(MAX_ENTRIES - *listed_items) {
                 return Err(Fault::at(extra, format_args!("this is past the limit of {MAX_ENTRIES} items in lists")));

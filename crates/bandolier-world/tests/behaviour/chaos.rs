@@ -13,6 +13,10 @@ const GIFTS: &[&str] = &[
     "Smoke", "Cooker", "Charge", "Charge", "Cracker", "Demolition", "Detonator", "Detonator", "Mannequin", "Sandbag",
 ];
 
+/// What a [`hoard`] gives out besides.
+const HOARDERS_GIFTS: &[&str] =
+    &["Chest", "Satchel", "Daypack", "Hoodie", "Mine", "Timed_Charge", "Cluster_Grenade", "Molotov"];
+
 /// Vetoes one attempt or damage in seven. It has no memory, so asking it changes nothing.
 pub(crate) struct Whim(pub(crate) Tick);
 
@@ -33,12 +37,17 @@ impl Hooks for Whim {
 }
 
 pub(crate) fn yard(seed: u64) -> Game {
+    yard_with(seed, |_| {})
+}
+
+fn yard_with(seed: u64, edit: impl FnOnce(&mut Rules)) -> Game {
     let mut sim = Sim::with(|rules| {
         *rules = if seed.is_multiple_of(3) { Rules::classic() } else { Rules::standard() };
         rules.drop_clothes_on_death = seed.is_multiple_of(2);
         rules.max_projectiles = 3;
         (rules.linger, rules.ground_lifetime) =
             if seed % 2 == 1 { (Millis(500), Millis(8000)) } else { Default::default() };
+        edit(rules);
     });
     sim.game.spawn_points = vec![x(-2.0), x(2.0), Vec3::Z * 2.0, Vec3::Z * -2.0];
     sim.game.kit.carries = vec![(item("Detonator").into(), 1), (item("Charge").into(), 3)];
@@ -55,19 +64,35 @@ pub(crate) fn yard(seed: u64) -> Game {
     sim.game
 }
 
+/// The same yard with chests, pouches and bags that keep their contents.
+pub(crate) fn hoard(seed: u64) -> Game {
+    let mut game = yard_with(seed, |rules| (rules.bags_keep_contents, rules.one_cell_items) = (true, seed == 2));
+    for index in 0..4 {
+        let (player, at) = (PlayerId(index), vec3(index as f32 * 1.5 - 2.25, 0.6, 1.0 - (index % 2 * 2) as f32));
+        let chest = Placed::new(item(["Chest", "Strongbox"][index as usize / 3]), at, 0.0);
+        game.build(chest.owned_by(Some(player), GroupId::NONE), None).expect("it should be a buildable");
+        let belt = Pouch::new("Belt", 3, 1).for_type("Throwable").collecting();
+        game.engine.set_pouch(player, Page::Pouch1, belt).expect("it should be a valid pouch");
+        game.engine.set_pouch(player, Page::Pouch2, Pouch::new("Safe", 2, 2).surviving_death()).expect("and so this");
+        game.engine.dress(player, item("Daypack")).expect("the slot should be free");
+    }
+    game
+}
+
 /// The inputs before one tick, with at most one command.
 pub(crate) fn next_inputs(game: &Game, rng: &mut Rng) -> Vec<Input> {
     let index = rng.u32(..NAMES.len() as u32) as usize;
     let (name, id) = (NAMES[index], PlayerId(index as u32));
     let player = game.engine.player(id).expect("everyone should have a seat");
-    let mut inputs = Vec::new();
+    let (mut inputs, hoards) = (Vec::new(), game.engine.rules().bags_keep_contents);
     match rng.u32(..200) {
         0 => inputs.push(Input::Leave(id)),
         1 => inputs.push(Input::Join(player.account(), name.into())),
         2..20 if player.body().is_none() => inputs.push(Input::Join(player.account(), name.into())),
         2..20 => inputs.push(Input::Respawn(id)),
         20..45 => {
-            let gift = marked(GIFTS[rng.u32(..GIFTS.len() as u32) as usize], rng.u8(..3));
+            let gifts = if hoards && rng.u8(..3) == 0 { HOARDERS_GIFTS } else { GIFTS };
+            let gift = marked(gifts[rng.u32(..gifts.len() as u32) as usize], rng.u8(..3));
             inputs.push(Input::Give(id, gift, rng.u32(1..3)));
         }
         45..60 => {
@@ -79,7 +104,8 @@ pub(crate) fn next_inputs(game: &Game, rng: &mut Rng) -> Vec<Input> {
     }
     // Left alone most of the time, a use gets to its end.
     if player.hand().is_none_or(|hand| hand.phase() == Phase::Idle) || rng.u8(..6) == 0 {
-        inputs.push(Input::Command(id, command(game, player, rng)));
+        let choose = if hoards && rng.u8(..3) == 0 { hoarders_command } else { command };
+        inputs.push(Input::Command(id, choose(game, player, rng)));
     }
     inputs
 }
@@ -125,6 +151,29 @@ fn command(game: &Game, player: &Player, rng: &mut Rng) -> Command {
         26..32 if player.hand().is_some_and(Hand::is_busy) => Command::Release(Button::Primary),
         _ if player.hand().is_none() => Equip(stack),
         _ => Primary,
+    }
+}
+
+fn hoarders_command(game: &Game, player: &Player, rng: &mut Rng) -> Command {
+    let chests = game.engine.all_placed().filter(|(_, it)| it.storage.is_some()).map(|(body, _)| body);
+    let chest = pick(chests, BodyId(0), rng);
+    let stored = game.engine.placed(chest).into_iter().flat_map(Placed::stored);
+    let stored = pick(stored.map(|it| it.stack.id), StackId(0), rng).into();
+    let carried = pick(player.inventory().iter().map(|it| it.stack.id), StackId(0), rng).into();
+    let full_bag = player.inventory().iter().find(|it| it.stack.item.is_packed()).map(|it| it.stack.id.into());
+    let carried = full_bag.filter(|_| rng.bool()).unwrap_or(carried);
+    let page = [Page::Storage, Page::Storage, Page::Hands, Page::Backpack, Page::Pouch1, Page::Pouch2];
+    let to = Cell { page: page[rng.u32(..6) as usize], x: rng.u8(..3), y: rng.u8(..2), rotated: rng.bool() };
+    let anywhere_or_there = rng.bool().then_some(to);
+    match rng.u32(..16) {
+        0..2 => Command::Open(chest),
+        2 => Command::Close,
+        3..7 => Command::Store(chest, carried, anywhere_or_there),
+        7..10 => Command::Take(chest, stored, anywhere_or_there),
+        10 => Command::Arrange(chest, stored, to),
+        11 => TakeOff(Slot::Backpack),
+        12 => Salvage(chest),
+        _ => Command::Move(carried, to),
     }
 }
 

@@ -158,7 +158,7 @@ impl Sim {
             self.act(bomber, Primary);
         }
         self.log.clear();
-        until!(self, Event::Exploded(_) | Event::FlashWentOff { .. });
+        until!(self, Event::Exploded(_) | Event::FlashWentOff { .. } | Event::FireStarted { .. });
         self.apply(Input::Leave(bomber));
         bomber
     }
@@ -210,6 +210,11 @@ impl Sim {
     pub(crate) fn on_ground(&self, name: &str) -> u32 {
         let stacks = self.game.engine.ground().filter(|ground| ground.stack.item.id == item(name));
         stacks.map(|ground| u32::from(ground.stack.count)).sum()
+    }
+
+    pub(crate) fn stored(&self, chest: BodyId, name: &str) -> u32 {
+        let contents = self.game.engine.placed(chest).and_then(|placed| placed.storage.as_deref());
+        contents.expect("it should be a chest").count(item(name))
     }
 
     #[track_caller]

@@ -6,11 +6,16 @@ use bandolier_world::Game;
 use fastrand::Rng;
 use sha2::{Digest, Sha256};
 
-use crate::chaos::{next_inputs, step, yard};
+use crate::chaos::{hoard, next_inputs, step, yard};
 use crate::prelude::*;
 
 const SEEDS: u64 = 6;
 const TICKS: u32 = 2500;
+
+/// Each seed, with the game that it starts from.
+fn games() -> impl Iterator<Item = (u64, Game)> {
+    (0..SEEDS).map(|seed| (seed, yard(seed))).chain((0..SEEDS / 2).map(|seed| (seed, hoard(seed))))
+}
 
 /// Everything that the rules hold.
 #[derive(Debug, PartialEq)]
@@ -19,6 +24,7 @@ struct State {
     placed: BTreeMap<BodyId, Placed>,
     ground: BTreeMap<StackId, GroundStack>,
     projectiles: BTreeMap<ProjectileId, Projectile>,
+    fires: BTreeMap<FireId, Fire>,
 }
 
 impl State {
@@ -28,12 +34,14 @@ impl State {
             placed: engine.all_placed().map(|(body, placed)| (body, placed.clone())).collect(),
             ground: engine.ground().map(|ground| (ground.stack.id, ground.clone())).collect(),
             projectiles: engine.projectiles().map(|projectile| (projectile.id, projectile.clone())).collect(),
+            fires: engine.fires().map(|fire| (fire.id, fire.clone())).collect(),
         }
     }
 
     fn stacks(&self) -> impl Iterator<Item = &Stack> {
         let carried = self.players.iter().flat_map(|player| player.inventory().iter().map(|it| &it.stack));
-        carried.chain(self.ground.values().map(|ground| &ground.stack))
+        let stored = self.placed.values().flat_map(Placed::stored).map(|it| &it.stack);
+        carried.chain(stored).chain(self.ground.values().map(|ground| &ground.stack))
     }
 
     /// How many there are of each item, told apart by quality and state too, but for the damage that salvaging notes.
@@ -44,9 +52,11 @@ impl State {
         let single = worn.chain(shown).chain(self.placed.values().map(|placed| &placed.item)).map(|item| (item, 1));
         let mut census = HashMap::new();
         for (item, count) in single.chain(self.stacks().map(|stack| (&stack.item, stack.count))) {
-            let mut item = item.clone();
-            item.state.remove_record(ItemState::DAMAGE);
-            *census.entry(item).or_default() += i64::from(count);
+            let inside = item.contents.iter().map(|packed| (packed.item(), packed.count));
+            for (mut item, count) in inside.chain([(item.clone().with_contents([]), count)]) {
+                item.state.remove_record(ItemState::DAMAGE);
+                *census.entry(item).or_default() += i64::from(count);
+            }
         }
         census
     }
@@ -54,8 +64,8 @@ impl State {
 
 /// Plays every seed, and shows `check` the state before and after each tick, and what was given in between.
 fn on_every_tick(mut check: impl FnMut(&Game, &State, &State, Vec<(Item, u32)>)) {
-    for seed in 0..SEEDS {
-        let (mut game, mut rng) = (yard(seed), Rng::with_seed(seed));
+    for (seed, mut game) in games() {
+        let mut rng = Rng::with_seed(seed);
         game.tick();
         let mut before = State::of(&game);
         for _ in 0..TICKS {
@@ -97,13 +107,22 @@ fn items_are_conserved_byte_for_byte_and_the_events_account_for_each() {
             }
             happened += &format!("{event:?}");
         }
+        let has_bag = |mut stacks: Box<dyn Iterator<Item = &Stack> + '_>| stacks.any(|stack| stack.item.is_packed());
+        if has_bag(Box::new(after.ground.values().map(|it| &it.stack))) {
+            happened += "a full bag on the ground";
+        }
+        if has_bag(Box::new(after.placed.values().flat_map(Placed::stored).map(|it| &it.stack))) {
+            happened += "a full bag in a chest";
+        }
         assert!(balance.values().all(|&count| count == 0), "{balance:?}: {:#?}", game.events());
     });
 
     // The run proves little unless it takes items down every path.
     let paths = "Worn, TookOff, Moved, PickedUp, Salvaged, Thrown, ChargeFired, Left, Died, UseCancelled, action: Add, \
         action: Remove, action: Swap, action: Cosmetics, reason: Mannequin, reason: NoRoom, reason: Death, \
-        reason: Broken, reason: Unwearable, reason: Vetoed, reason: Expired, LingerEnded";
+        reason: Broken, reason: Unwearable, reason: Vetoed, reason: Expired, LingerEnded, Opened, Closed, \
+        Stored, Taken {, reason: Spilled, reason: NotEmpty, reason: NotAccepted, ChargeTriggered, FireStarted, \
+        a full bag on the ground, a full bag in a chest";
     assert_eq!(paths.split(", ").filter(|path| !happened.contains(path)).collect::<Vec<_>>(), [""; 0]);
 }
 
@@ -116,10 +135,11 @@ fn stacks_have_their_own_ids_and_cells_within_pages_that_match_the_outfit() {
         }
         for player in &state.players {
             let mut covered = HashSet::new();
-            for Carried { cell, covers, .. } in player.inventory().iter() {
+            for Carried { cell, covers, stack, .. } in player.inventory().iter() {
+                assert!(!stack.item.is_packed() || cell.page == Page::Hands, "a bag is in a bag: {player:#?}");
                 let size = match cell.page.slot() {
                     Some(slot) => CATALOG[player.outfit()[slot].as_ref().unwrap().item.id].garment().unwrap().storage,
-                    None => game.engine.rules().hands,
+                    None => player.inventory().pouch(cell.page).map_or(game.engine.rules().hands, |pouch| pouch.size),
                 };
                 for (x, y) in (0..covers.width).flat_map(|x| (0..covers.height).map(move |y| (cell.x + x, cell.y + y)))
                 {
@@ -147,10 +167,20 @@ fn everything_that_changes_is_listed() {
                 (it.body(), it.lingering_body(), it.is_alive(), it.dazzle(), it.profile().clone(), hand)
             };
             changed.extend((status(a) != status(b)).then_some(Change::Status(a.id())));
-            changed.extend((a.inventory() != b.inventory()).then_some(Change::Inventory(a.id())));
+            let same_sight = a.inventory() == b.inventory() && a.open_storage() == b.open_storage();
+            changed.extend((!same_sight).then_some(Change::Inventory(a.id())));
             changed.extend((a.outfit() != b.outfit()).then_some(Change::Outfit(a.id())));
         }
-        changed.extend(differences(&before.placed, &after.placed, Placed::eq).into_iter().map(Change::Placed));
+        let same_outside = |a: &Placed, b: &Placed| {
+            let mut b = b.clone();
+            b.storage.clone_from(&a.storage);
+            *a == b
+        };
+        changed.extend(differences(&before.placed, &after.placed, same_outside).into_iter().map(Change::Placed));
+        let refilled =
+            before.placed.iter().filter(|(body, a)| after.placed.get(body).is_some_and(|b| a.storage != b.storage));
+        changed.extend(refilled.map(|(&body, _)| Change::Storage(body)));
+        changed.extend(differences(&before.fires, &after.fires, Fire::eq).into_iter().map(Change::Fire));
         changed.extend(differences(&before.ground, &after.ground, GroundStack::eq).into_iter().map(Change::Ground));
         // Gravity, drag and friction never add half a metre a second in a tick.
         let coasts = |a: &Projectile, b: &Projectile| {
@@ -173,8 +203,8 @@ fn everything_that_changes_is_listed() {
 #[test]
 fn a_game_that_never_hears_the_refused_commands_stays_the_same() {
     let mut reasons = HashSet::new();
-    for seed in 0..SEEDS {
-        let (mut game, mut twin, mut rng) = (yard(seed), yard(seed), Rng::with_seed(seed));
+    for ((seed, mut game), (_, mut twin)) in games().zip(games()) {
+        let mut rng = Rng::with_seed(seed);
         for _ in 0..TICKS {
             let mut inputs = next_inputs(&game, &mut rng);
             step(&mut game, &inputs);
@@ -219,5 +249,5 @@ fn the_same_inputs_give_the_same_bytes() {
     assert_eq!(fingerprint(yard(7), |_| postcard::from_bytes(recording.next().unwrap()).unwrap()), played);
 
     // A change to this hash is a change to the rules, and old recordings stop replaying. Update it only on purpose.
-    assert_eq!(played, "d703e8240af4a5a7");
+    assert_eq!(played, "338cffc06bf42cb4");
 }

@@ -3,6 +3,7 @@
 #[macro_use]
 mod harness;
 
+mod bags;
 mod blasts;
 mod cascade;
 mod chaos;
@@ -17,10 +18,12 @@ mod flashes;
 mod flight;
 mod free_space;
 mod ground;
+mod hazards;
 mod holding;
 mod hooks;
 mod invariants;
 mod inventory;
+mod item_edits;
 mod items;
 mod late_host;
 mod levels;
@@ -30,6 +33,7 @@ mod noise;
 mod not_finite;
 mod payloads;
 mod placing;
+mod pouches;
 mod reference_numbers;
 mod replaying;
 mod rules_files;
@@ -38,6 +42,7 @@ mod scenarios;
 mod searching;
 mod sight;
 mod skins;
+mod storage;
 mod throwing;
 mod walking;
 mod zones;

@@ -52,6 +52,12 @@ pub enum Cause {
     Fall,
     /// Something of the game's own.
     Other,
+    /// A character stood in a fire.
+    Fire,
+    /// A charge's timer ended.
+    Timer,
+    /// A character came near a mine.
+    Proximity,
 }
 
 /// Why something within a blast's range took no damage.
@@ -83,7 +89,7 @@ pub struct Explosion {
     pub at: Vec3,
     /// How far it reaches.
     pub range: f32,
-    /// Who threw or fired it. The game can [set one off](crate::Engine::set_off) that is nobody's.
+    /// Who threw or fired it, or placed a charge that fires by itself. The game can [set one off](crate::Engine::set_off) that is nobody's.
     pub instigator: Option<PlayerId>,
     /// What set it off.
     pub cause: Cause,

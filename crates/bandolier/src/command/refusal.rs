@@ -97,6 +97,15 @@ pub enum Refusal {
     /// Game code gave an item that is not in the catalog, a number that is not finite, or the wrong kind of body.
     #[error("that is not a valid item, number or body")]
     Invalid,
+    /// The buildable doesn't have `Type Storage`.
+    #[error("that can't hold anything")]
+    NotStorage,
+    /// A chest can't be salvaged with anything in it.
+    #[error("that has to be emptied first")]
+    NotEmpty,
+    /// A pouch's filter leaves the item out, or it is a bag with contents and the page is that of a garment or a pouch.
+    #[error("that can't go in there")]
+    NotAccepted,
 }
 
 /// What lay behind one [`Refused`](crate::Event::Refused) event. See [`Engine::refusals`](crate::Engine::refusals).
@@ -127,9 +136,15 @@ impl Limit {
     /// The limit behind a refusal of `command`, for a player who holds this item.
     pub(crate) fn of(reason: Refusal, command: Command, held: Option<&ItemDef>, rules: &Rules) -> Option<Self> {
         Some(match (reason, command) {
-            (Refusal::OutOfReach, Command::PickUp(_) | Command::Salvage(_)) => {
-                Self::Distance("pick_up_reach", rules.pick_up_reach)
-            }
+            (
+                Refusal::OutOfReach,
+                Command::PickUp(_)
+                | Command::Salvage(_)
+                | Command::Open(_)
+                | Command::Store(..)
+                | Command::Take(..)
+                | Command::Arrange(..),
+            ) => Self::Distance("pick_up_reach", rules.pick_up_reach),
             (Refusal::OutOfReach, Command::Mannequin(..)) => Self::Distance("mannequin_reach", rules.mannequin_reach),
             (Refusal::OutOfReach, Command::Select(_)) | (Refusal::NoTarget, _) => {
                 Self::Distance("detonator_range", rules.detonator_range)

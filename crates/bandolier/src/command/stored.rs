@@ -40,7 +40,15 @@ enum Stored {
     ReleasePrimary,
     ReleaseSecondary,
     Rewind(u32),
+    Open(u64),
+    Close,
+    Store(u64, StoredWhich, Option<StoredCell>),
+    Take(u64, StoredWhich, Option<StoredCell>),
+    Arrange(u64, StoredWhich, StoredCell),
 }
+
+/// A page by name, a column, a row, and whether it is rotated.
+type StoredCell = (String, u8, u8, bool);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum StoredWhich {
@@ -65,6 +73,7 @@ impl StoredCommand {
             // A client may ask for an item that doesn't exist. No stack has id 0, so that is refused the same way.
             Which::Item(item) => catalog.get(item).map_or(StoredWhich::Stack(0), |def| StoredWhich::Item(def.guid.0)),
         };
+        let cell = |Cell { page, x, y, rotated }| (page.name().to_owned(), x, y, rotated);
         Self(match command {
             Command::Aim(direction) => Stored::Aim(direction.to_array()),
             Command::Equip(it) => Stored::Equip(which(it)),
@@ -75,12 +84,17 @@ impl StoredCommand {
             Command::Deselect(body) => Stored::Deselect(body.0),
             Command::TakeOff(slot) => Stored::TakeOff(slot.name().to_owned()),
             Command::Move(it, Cell { page, x, y, rotated }) => {
-                Stored::Move { which: which(it), page: page_name(page).to_owned(), x, y, rotated }
+                Stored::Move { which: which(it), page: page.name().to_owned(), x, y, rotated }
             }
             Command::Drop(it) => Stored::Drop(which(it)),
             Command::PickUp(stack) => Stored::PickUp(stack.0),
             Command::Salvage(body) => Stored::Salvage(body.0),
             Command::Mannequin(body, action) => Stored::Mannequin(body.0, action.into()),
+            Command::Open(body) => Stored::Open(body.0),
+            Command::Close => Stored::Close,
+            Command::Store(body, it, to) => Stored::Store(body.0, which(it), to.map(cell)),
+            Command::Take(body, it, to) => Stored::Take(body.0, which(it), to.map(cell)),
+            Command::Arrange(body, it, to) => Stored::Arrange(body.0, which(it), cell(to)),
             Command::Release(Button::Primary) => Stored::ReleasePrimary,
             Command::Release(Button::Secondary) => Stored::ReleaseSecondary,
             Command::Rewind(rewind) => Stored::Rewind(rewind.0),
@@ -93,6 +107,8 @@ impl StoredCommand {
             StoredWhich::Stack(stack) => Some(Which::Stack(StackId(stack))),
             StoredWhich::Item(guid) => catalog.place_of(Guid(guid)).map(Which::Item),
         };
+        let cell = |&(ref name, x, y, rotated): &StoredCell| Some(Cell { page: Page::named(name)?, x, y, rotated });
+        let anywhere_or = |to: &Option<StoredCell>| to.as_ref().map_or(Some(None), |to| cell(to).map(Some));
         Some(match self.0 {
             Stored::Aim(direction) => Command::Aim(direction.into()),
             Stored::Equip(it) => Command::Equip(which(it)?),
@@ -103,22 +119,22 @@ impl StoredCommand {
             Stored::Deselect(body) => Command::Deselect(BodyId(body)),
             Stored::TakeOff(ref name) => Command::TakeOff(Slot::ALL.into_iter().find(|slot| slot.name() == name)?),
             Stored::Move { which: it, page: ref name, x, y, rotated } => {
-                let page = *Page::ALL.iter().find(|&&page| page_name(page) == name)?;
-                Command::Move(which(it)?, Cell { page, x, y, rotated })
+                Command::Move(which(it)?, Cell { page: Page::named(name)?, x, y, rotated })
             }
             Stored::Drop(it) => Command::Drop(which(it)?),
             Stored::PickUp(stack) => Command::PickUp(StackId(stack)),
             Stored::Salvage(body) => Command::Salvage(BodyId(body)),
             Stored::Mannequin(body, action) => Command::Mannequin(BodyId(body), action.into()),
+            Stored::Open(body) => Command::Open(BodyId(body)),
+            Stored::Close => Command::Close,
+            Stored::Store(body, it, ref to) => Command::Store(BodyId(body), which(it)?, anywhere_or(to)?),
+            Stored::Take(body, it, ref to) => Command::Take(BodyId(body), which(it)?, anywhere_or(to)?),
+            Stored::Arrange(body, it, ref to) => Command::Arrange(BodyId(body), which(it)?, cell(to)?),
             Stored::ReleasePrimary => Command::Release(Button::Primary),
             Stored::ReleaseSecondary => Command::Release(Button::Secondary),
             Stored::Rewind(millis) => Command::Rewind(Millis(millis)),
         })
     }
-}
-
-fn page_name(page: Page) -> &'static str {
-    page.slot().map_or("hands", Slot::name)
 }
 
 impl From<MannequinAction> for StoredMannequinAction {

@@ -20,7 +20,15 @@ impl Command {
             | Self::Move(..)
             | Self::Drop(_)
             | Self::Release(_) => true,
-            Self::PickUp(_) | Self::Salvage(_) | Self::Mannequin(..) | Self::Rewind(_) => false,
+            Self::PickUp(_)
+            | Self::Salvage(_)
+            | Self::Mannequin(..)
+            | Self::Open(_)
+            | Self::Close
+            | Self::Store(..)
+            | Self::Take(..)
+            | Self::Arrange(..)
+            | Self::Rewind(_) => false,
         }
     }
 }
@@ -49,7 +57,15 @@ impl PlayerContext<'_> {
                 self.release(button);
                 Ok(())
             }
-            Command::PickUp(_) | Command::Salvage(_) | Command::Mannequin(..) | Command::Rewind(_) => {
+            Command::PickUp(_)
+            | Command::Salvage(_)
+            | Command::Mannequin(..)
+            | Command::Open(_)
+            | Command::Close
+            | Command::Store(..)
+            | Command::Take(..)
+            | Command::Arrange(..)
+            | Command::Rewind(_) => {
                 unreachable!("{command:?} is not predicted, and runs in a `ServerContext`")
             }
         }
@@ -63,6 +79,14 @@ impl ServerContext<'_> {
             Command::PickUp(stack) => self.pick_up(stack),
             Command::Salvage(body) => self.salvage(body),
             Command::Mannequin(body, action) => self.change_mannequin(body, action),
+            Command::Open(storage) => self.open(storage),
+            Command::Close => {
+                self.close();
+                Ok(())
+            }
+            Command::Store(storage, which, to) => self.store(storage, which, to),
+            Command::Take(storage, which, to) => self.take(storage, which, to),
+            Command::Arrange(storage, which, to) => self.arrange(storage, which, to),
             Command::Rewind(rewind) => {
                 self.player.rewind = rewind.min(self.side.setup.rules.max_rewind);
                 Ok(())

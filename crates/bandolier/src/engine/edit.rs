@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use crate::items::ItemId;
-use crate::{Damage, Item, ItemState, PlayerId, Profile, Refusal, Reload, StackId, Which, finite};
+use crate::{
+    BodyId, Damage, Item, ItemPlace, ItemState, Page, PlayerId, Pouch, Profile, Refusal, Reload, StackId, Which, finite,
+};
 
 /// A change that game code makes between ticks. Each variant is a call of the [`Engine`] method that it names.
 ///
@@ -35,6 +37,14 @@ pub enum Edit {
     Profile { player: PlayerId, profile: Box<Profile> },
     /// [`Engine::reload`].
     Reload(Box<Reload>),
+    /// [`Engine::edit_item`], with the whole new item.
+    Item { place: ItemPlace, item: Item },
+    /// [`Engine::give_to_storage`].
+    GiveToStorage { storage: BodyId, item: Item, count: u32 },
+    /// [`Engine::take_from_storage`].
+    TakeFromStorage { storage: BodyId, which: Which, count: u32 },
+    /// [`Engine::set_pouch`].
+    Pouch { player: PlayerId, page: Page, pouch: Option<Box<Pouch>> },
 }
 
 impl Engine {
@@ -46,7 +56,8 @@ impl Engine {
             Edit::Take { player, which, count } => _ = self.take(player, which, count)?,
             Edit::SetState { player, which, state } => self.set_state(player, which, state)?,
             Edit::AddToGround { item, count, at } => {
-                self.check_valid([item.id], at)?;
+                self.check_valid([], at)?;
+                self.setup.check_contents(&item)?;
                 self.add_to_ground(item, count, at);
             }
             Edit::TakeFromGround { stack, count } => _ = self.take_from_ground(stack, count)?,
@@ -64,6 +75,10 @@ impl Engine {
                 self.edit_profile(player, |old| *old = *profile);
             }
             Edit::Reload(reload) => self.reload(*reload).map_err(|_| Refusal::Invalid)?,
+            Edit::Item { place, item } => self.edit_item(place, |old| *old = item)?,
+            Edit::GiveToStorage { storage, item, count } => self.give_to_storage(storage, item, count)?,
+            Edit::TakeFromStorage { storage, which, count } => _ = self.take_from_storage(storage, which, count)?,
+            Edit::Pouch { player, page, pouch } => self.set_pouch(player, page, pouch.map(|pouch| *pouch))?,
         }
         Ok(())
     }

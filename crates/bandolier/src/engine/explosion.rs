@@ -8,8 +8,8 @@ use crate::blast::{Exposure, buildable_armor, flash_strength, launch_speed};
 use crate::items::{BlastDef, ItemId, Payload};
 use crate::scene::Detonation;
 use crate::{
-    BodyId, Cause, Change, Contact, Damage, DestroyReason, EYE_HEIGHT, Event, Explosion, GoneReason, Millis, PlayerId,
-    Projectile, ProjectileId, Protection, RagdollEffect, Refusal, Target, TargetKind,
+    BodyId, Cause, Change, Contact, Damage, DestroyReason, EYE_HEIGHT, Event, Explosion, GoneReason, Item, Millis,
+    Placed, PlayerId, Projectile, ProjectileId, Protection, RagdollEffect, Refusal, Target, TargetKind,
 };
 
 /// A character is launched as if pushed this far above its feet, so that a blast on the ground lifts it.
@@ -33,6 +33,8 @@ struct Source {
     instigator: Option<PlayerId>,
     cause: Cause,
     ragdoll: Option<RagdollEffect>,
+    /// The projectile, if it has more bursts to come.
+    outlasted_by: Option<ProjectileId>,
 }
 
 /// Lists that are reused from one explosion to the next.
@@ -50,11 +52,13 @@ impl ServerTick<'_> {
         for detonation in detonations.drain(..) {
             match detonation {
                 Detonation::Charge { charge, player } => self.fire_charge(charge, player, scratch),
-                Detonation::Projectile { id, cause } => self.end_projectile(id, cause, scratch),
+                Detonation::Projectile { id, cause } => self.burst(id, cause, scratch),
+                Detonation::Triggered { charge, cause, by } => self.trigger_charge(charge, cause, by, scratch),
                 Detonation::Hit(damage) => self.hurt(*damage),
                 Detonation::Item { item, at, instigator } => {
                     let ragdoll = self.ragdoll_of(instigator);
-                    self.go_off(Source { item, at, instigator, cause: Cause::Other, ragdoll }, None, scratch);
+                    let source = Source { item, at, instigator, cause: Cause::Other, ragdoll, outlasted_by: None };
+                    self.go_off(source, None, scratch);
                 }
             }
         }
@@ -62,28 +66,60 @@ impl ServerTick<'_> {
     }
 
     fn fire_charge(&mut self, charge: BodyId, player: PlayerId, scratch: &mut Scratch) {
-        let Some(placed) = self.scene.remove_placed(charge, self.host, self.now) else {
+        let Some(Placed { item, at, .. }) = self.remove_charge(charge) else {
             return self.scene.journal.emit(Event::ChargeSkipped { player, charge, reason: Refusal::Gone });
         };
+        self.scene.journal.emit(Event::ChargeFired { player, item: item.id, charge, at });
+        self.spend_charge(&item, at, Some(player), Cause::Detonator, scratch);
+    }
+
+    /// One that an earlier blast of this tick has destroyed doesn't go off.
+    fn trigger_charge(&mut self, charge: BodyId, cause: Cause, by: Option<BodyId>, scratch: &mut Scratch) {
+        let Some(Placed { item, at, owner, .. }) = self.remove_charge(charge) else { return };
+        self.scene.journal.emit(Event::ChargeTriggered { owner, item: item.id, charge, at, cause, by });
+        self.spend_charge(&item, at, owner, cause, scratch);
+    }
+
+    fn remove_charge(&mut self, charge: BodyId) -> Option<Placed> {
+        let placed = self.scene.remove_placed(charge, self.host, self.now)?;
         self.host.remove(charge);
-        let (item, at, reason) = (placed.item.id, placed.at, DestroyReason::Fired);
-        self.scene.journal.emit(Event::ChargeFired { player, item, charge, at });
-        self.scene.journal.emit(Event::ItemDestroyed { player: Some(player), item, count: 1, reason });
-        let instigator = Some(player);
+        Some(placed)
+    }
+
+    fn spend_charge(
+        &mut self,
+        item: &Item,
+        at: Vec3,
+        instigator: Option<PlayerId>,
+        cause: Cause,
+        scratch: &mut Scratch,
+    ) {
+        self.scene.journal.destroyed(instigator, item, 1, DestroyReason::Fired);
         let ragdoll = self.ragdoll_of(instigator);
-        self.go_off(Source { item, at, instigator, cause: Cause::Detonator, ragdoll }, None, scratch);
+        self.go_off(Source { item: item.id, at, instigator, cause, ragdoll, outlasted_by: None }, None, scratch);
     }
 
-    fn end_projectile(&mut self, id: ProjectileId, cause: Cause, scratch: &mut Scratch) {
-        let reason = if cause == Cause::Impact { GoneReason::Impact } else { GoneReason::Fuse };
-        let Some(Projectile { item, flight, blast, ragdoll, .. }) = self.scene.remove_projectile(id, reason) else {
-            return;
-        };
-        let source = Source { item, at: flight.position, instigator: Some(id.thrower), cause, ragdoll };
-        self.go_off(source, blast.as_deref(), scratch);
+    fn burst(&mut self, id: ProjectileId, cause: Cause, scratch: &mut Scratch) {
+        // An impact on the tick when the fuse ends is one burst, and not two.
+        let is_due = |it: &&Projectile| cause == Cause::Impact || it.ends_at.is_some_and(|end| end <= self.now);
+        let Some(projectile) = self.scene.projectiles.get(id).filter(is_due).cloned() else { return };
+        let Projectile { item, flight, blast, ragdoll, bursts, .. } = projectile;
+        let outlasts = self.setup.catalog[item].throwable().filter(|def| bursts < def.bursts - 1);
+        if let Some(def) = outlasts {
+            self.scene.projectiles.count_burst(id, self.now + def.burst_interval.timer());
+            if cause == Cause::Impact && !def.sticky {
+                self.scene.projectiles.edit(id, |flight| flight.contact = Contact::Free);
+            }
+            self.scene.journal.mark_changed(Change::Projectile(id));
+        } else {
+            self.scene
+                .remove_projectile(id, if cause == Cause::Impact { GoneReason::Impact } else { GoneReason::Fuse });
+        }
+        let (at, instigator, outlasted_by) = (flight.position, Some(id.thrower), outlasts.map(|_| id));
+        self.go_off(Source { item, at, instigator, cause, ragdoll, outlasted_by }, blast.as_deref(), scratch);
     }
 
-    fn ragdoll_of(&self, player: Option<PlayerId>) -> Option<RagdollEffect> {
+    pub(super) fn ragdoll_of(&self, player: Option<PlayerId>) -> Option<RagdollEffect> {
         self.roster.get(player?)?.profile().ragdoll
     }
 
@@ -97,6 +133,9 @@ impl ServerTick<'_> {
             self.scene.journal.emit(Event::FlashWentOff { item, at, instigator });
             self.flash(at, instigator, scratch);
         }
+        if let Some(fire) = item_def.fire().filter(|_| source.outlasted_by.is_none()) {
+            self.light_fire(item, fire, at, instigator);
+        }
     }
 
     fn explode(&mut self, blast: &Blast<'_>, scratch: &mut Scratch) {
@@ -107,7 +146,7 @@ impl ServerTick<'_> {
             self.strike(blast, target, distance);
         }
         self.scene.projectiles.near(at, range, &mut scratch.projectiles);
-        for &id in &scratch.projectiles {
+        for &id in scratch.projectiles.iter().filter(|&&id| Some(id) != blast.source.outlasted_by) {
             self.launch_projectile(blast, id);
         }
         self.scene.noise(self.host, at, self.setup.rules.blast_noise);
@@ -136,10 +175,11 @@ impl ServerTick<'_> {
         if self.host.is_safe(point) {
             return self.scene.journal.emit(spared(Protection::SafeZone));
         }
+        let (from, penetrates) = (blast.source.at, blast.def.penetrates_buildables);
         let cover = if kind.is_character() {
-            self.cover_of_character(blast, point, body)
+            self.cover_of_character(from, penetrates, point, body)
         } else {
-            self.cover(blast, point, Some(body))
+            self.cover(from, penetrates, point, Some(body))
         };
         if let Some(cover) = cover {
             return self.scene.journal.emit(spared(Protection::Cover(cover)));
@@ -181,16 +221,17 @@ impl ServerTick<'_> {
         armor.unwrap_or(1.0)
     }
 
-    /// What hides a character's feet, if its chest is hidden too.
-    fn cover_of_character(&self, blast: &Blast<'_>, feet: Vec3, body: BodyId) -> Option<BodyId> {
-        let cover_at = |height: f32| self.cover(blast, feet + Vec3::Y * height, Some(body));
+    /// What hides a character's feet from a point, if its chest is hidden too.
+    pub(super) fn cover_of_character(&self, from: Vec3, penetrates: bool, feet: Vec3, body: BodyId) -> Option<BodyId> {
+        let cover_at = |height: f32| self.cover(from, penetrates, feet + Vec3::Y * height, Some(body));
         let chest_height = self.setup.rules.chest_height;
         cover_at(SOLE_HEIGHT).filter(|_| chest_height <= SOLE_HEIGHT || cover_at(chest_height).is_some())
     }
 
-    fn cover(&self, blast: &Blast<'_>, point: Vec3, target: Option<BodyId>) -> Option<BodyId> {
-        self.scene.bodies.cover(self.host, blast.source.at, point, |body, kind| {
-            Some(body) == target || (blast.def.penetrates_buildables && kind.is_some_and(TargetKind::is_buildable))
+    /// With `penetrates`, barricades and structures are no cover.
+    fn cover(&self, from: Vec3, penetrates: bool, to: Vec3, target: Option<BodyId>) -> Option<BodyId> {
+        self.scene.bodies.cover(self.host, from, to, |body, kind| {
+            Some(body) == target || (penetrates && kind.is_some_and(TargetKind::is_buildable))
         })
     }
 
@@ -200,7 +241,8 @@ impl ServerTick<'_> {
         let sticky = self.setup.catalog[projectile.item].throwable().is_some_and(|def| def.sticky);
         let speed = launch_speed(&self.setup.rules, blast.def, at.distance(blast.source.at).into());
         let loose = contact == Contact::Free || !sticky;
-        if speed > 0.0 && loose && !self.host.is_safe(at) && self.cover(blast, at, None).is_none() {
+        let is_in_sight = || self.cover(blast.source.at, blast.def.penetrates_buildables, at, None).is_none();
+        if speed > 0.0 && loose && !self.host.is_safe(at) && is_in_sight() {
             let velocity = (at - blast.source.at).normalize_or(Vec3::Y) * speed;
             self.scene.journal.emit(Event::ProjectileLaunched { projectile: id, item, at, velocity });
             self.scene.projectiles.edit(id, |flight| {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Engine, ServerTick};
-use crate::items::ItemId;
+use crate::items::{ItemId, ThrowableDef};
 use crate::projectile::{FlightContext, Touch, first_flight, next_noise, next_timer};
 use crate::scene::{Bodies, Detonation};
 use crate::setup::Setup;
@@ -87,6 +87,8 @@ impl ServerTick<'_> {
 
 fn step(projectile: &mut Projectile, setup: &Setup, bodies: &Bodies, geometry: &dyn Geometry) -> Option<Touch> {
     let def = setup.catalog[projectile.item].throwable()?;
+    // Only its first burst waits for an impact.
+    let def = if projectile.bursts > 0 { &ThrowableDef { impact: false, ..def.clone() } } else { def };
     let thrower = projectile.thrower_body;
     let ignores = |body, kind| Some(body) == thrower || bodies.is_intangible(body, kind);
     projectile.flight.step(def, &FlightContext { geometry, gravity: setup.rules.gravity, ignores: &ignores })

@@ -3,9 +3,11 @@
 use glam::Vec3;
 
 use super::ServerTick;
-use crate::blast::Exposure;
+use crate::blast::{Exposure, clothing_armor};
+use crate::items::Slot;
 use crate::{
-    BodyId, Cause, Damage, Death, DestroyReason, Event, Outcome, Protection, RagdollEffect, TargetKind, Verdict, View,
+    BodyId, Cause, Damage, Death, DestroyReason, Event, Garment, Outcome, Protection, RagdollEffect, TargetKind,
+    Verdict, View,
 };
 
 /// How damage lands, for the death that it may cause.
@@ -56,6 +58,9 @@ impl ServerTick<'_> {
         if damage.amount > 0 && self.referee.edit_damage(&mut damage, &view) == Verdict::Veto {
             return Err(Protection::Vetoed);
         }
+        if let Some(exposure) = damage.exposure.filter(|_| kind == TargetKind::Player) {
+            self.wear_out_clothes(target, exposure);
+        }
         if damage.amount == 0 {
             return Err(Protection::Negligible);
         }
@@ -72,6 +77,23 @@ impl ServerTick<'_> {
         Ok(())
     }
 
+    /// Each garment loses quality for the part of a blast that it stopped.
+    fn wear_out_clothes(&mut self, body: BodyId, exposure: Exposure) {
+        let wear = f64::from(self.setup.rules.clothing_wear);
+        let Some(player) = self.roster.of_body(body).filter(|_| wear > 0.0).and_then(|id| self.roster.get_mut(id))
+        else {
+            return;
+        };
+        for slot in Slot::ALL {
+            let Some(Garment { item, .. }) = &player.outfit[slot] else { continue };
+            let share = 1.0 - clothing_armor(self.setup.catalog[item.id].garment());
+            let quality = item.quality.less(f64::from(exposure.base) * exposure.falloff * share * wear);
+            if quality != item.quality {
+                player.edit_garment(slot, item.clone().with_quality(quality), self.setup, &mut self.scene.journal);
+            }
+        }
+    }
+
     fn destroy_target(&mut self, damage: &Damage, Blow { at, velocity, ragdoll }: Blow) {
         let Damage { target, kind, instigator, item, cause, attacker, .. } = *damage;
         let player = self.roster.of_body(target);
@@ -83,8 +105,7 @@ impl ServerTick<'_> {
         if let Some(mut context) = player.and_then(|id| self.context_at(id, target, at)) {
             context.shared().die();
         } else if let Some(placed) = self.scene.remove_placed(target, self.host, self.now) {
-            let (item, reason) = (placed.item.id, DestroyReason::Broken);
-            self.scene.journal.emit(Event::ItemDestroyed { player: None, item, count: 1, reason });
+            self.scene.journal.destroyed(None, &placed.item, 1, DestroyReason::Broken);
         }
     }
 }

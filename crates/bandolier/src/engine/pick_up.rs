@@ -28,6 +28,9 @@ impl ServerContext<'_> {
             Pickup::Owner | Pickup::Anyone => {}
         }
         self.check_within_reach(placed.at, def.size.length() / 2.0, Some(body))?;
+        if placed.stored().next().is_some() {
+            return Err(Refusal::NotEmpty);
+        }
         let damage = match self.side.host.health(body) {
             Some(left) => def.health.saturating_sub(left),
             None => self.side.scene.bodies.damage(body),
@@ -51,7 +54,7 @@ impl ServerContext<'_> {
     }
 
     /// Checks that a point, on a thing that extends `extent` from it, is near enough and in sight.
-    fn check_within_reach(&self, point: Vec3, extent: f32, thing: Option<BodyId>) -> Result<(), Refusal> {
+    pub(super) fn check_within_reach(&self, point: Vec3, extent: f32, thing: Option<BodyId>) -> Result<(), Refusal> {
         if self.eye()?.distance(point) > self.side.setup.rules.pick_up_reach + extent {
             return Err(Refusal::OutOfReach);
         }

@@ -5,7 +5,8 @@ use std::fmt;
 use super::Engine;
 use crate::items::{ItemDef, Role};
 use crate::{
-    BodyId, Cell, Change, Event, GroundStack, Placed, PlayerId, Projectile, PutAwayReason, Stack, StackId, finite,
+    BodyId, Carried, Cell, Change, Event, Fire, GroundStack, Inventory, Placed, Player, PlayerId, Projectile,
+    PutAwayReason, Stack, StackId, finite,
 };
 
 /// Counting on from here never passes 2⁵³, above which JSON and world files lose digits.
@@ -47,6 +48,12 @@ pub enum RestoreError {
     ProjectileExists,
     #[error("its position or motion is not a number, or is over a million")]
     NotFinite,
+    #[error("the buildable is not storage")]
+    NotStorage,
+    #[error("it has contents that it can't have")]
+    BadContents,
+    #[error("that fire already exists, or its item doesn't")]
+    BadFire,
 }
 
 impl<T> HandedBack<T> {
@@ -76,9 +83,9 @@ impl<T: fmt::Debug> std::error::Error for HandedBack<T> {}
 impl Engine {
     /// Creates a buildable whose body the host has already made, as for a map or a save.
     ///
-    /// It is handed back if its item is not a buildable, if the body is taken, if it wears what it can't, or if
-    /// its place is not finite.
-    pub fn add_placed(&mut self, body: BodyId, placed: Placed) -> Result<(), HandedBack<Placed>> {
+    /// It is handed back if its item is not a buildable, if the body is taken, if it wears or holds what it can't,
+    /// or if its place is not finite. A charge's timer starts now, unless it has a [time](Placed::fires_at).
+    pub fn add_placed(&mut self, body: BodyId, mut placed: Placed) -> Result<(), HandedBack<Placed>> {
         let catalog = self.setup.catalog.clone();
         let Some(def) = catalog.get(placed.item.id).and_then(ItemDef::buildable) else {
             return Err(HandedBack::new(placed, RestoreError::NotBuildable));
@@ -101,11 +108,26 @@ impl Engine {
         }) {
             return Err(HandedBack::new(placed, RestoreError::WrongSlot));
         }
-        for item in garments().map(|(_, item)| item).chain([&placed.item]) {
-            self.created(None, item, 1);
+        let stored = || placed.stored().map(|it| (&it.stack.item, it.stack.count));
+        let items = || garments().map(|(_, item)| (item, 1)).chain(stored()).chain([(&placed.item, 1)]);
+        if items().any(|(item, _)| self.setup.check_contents(item).is_err()) {
+            return Err(HandedBack::new(placed, RestoreError::BadContents));
         }
+        let mut storage = def.storage.map(|size| Inventory::of_storage(size, &self.setup.rules));
+        let refilled = placed.stored().cloned().try_for_each(|Carried { stack, cell, .. }| {
+            let storage = storage.as_mut().ok_or(RestoreError::NotStorage)?;
+            let id = if self.claim_stack_id(stack.id) { stack.id } else { self.scene.stack_ids.issue() };
+            storage.insert(Stack { id, ..stack }, cell, &catalog).map_err(|_| RestoreError::NoRoom)
+        });
+        if let Err(cause) = refilled {
+            return Err(HandedBack::new(placed, cause));
+        }
+        for (item, count) in items() {
+            self.created(None, item, count.into());
+        }
+        placed.storage = storage.map(Box::new);
         self.scene.journal.emit(Event::Placed { player: None, item: placed.item.id, body, at: placed.at });
-        self.scene.add_placed(body, placed, def);
+        self.scene.add_placed(body, placed, def, &self.setup.rules, self.now);
         Ok(())
     }
 
@@ -138,6 +160,35 @@ impl Engine {
         Ok(())
     }
 
+    /// Puts a saved stack back in its cell of a chest, with its id. It is handed back as by
+    /// [`restore_carried`](Self::restore_carried).
+    pub fn restore_stored(&mut self, storage: BodyId, stack: Stack, cell: Cell) -> Result<(), HandedBack<Stack>> {
+        if !self.claim_stack_id(stack.id) {
+            return Err(HandedBack::new(stack, RestoreError::IdTaken));
+        }
+        let Some(contents) = self.scene.bodies.placed_mut(storage).and_then(|placed| placed.storage.as_mut()) else {
+            return Err(HandedBack::new(stack, RestoreError::NotStorage));
+        };
+        let (item, count) = (stack.item.clone(), stack.count);
+        let inserted = contents.insert(stack, cell, &self.setup.catalog);
+        inserted.map_err(|stack| HandedBack::new(stack, RestoreError::NoRoom))?;
+        self.scene.journal.mark_changed(Change::Storage(storage));
+        self.created(None, &item, count.into());
+        Ok(())
+    }
+
+    /// Puts a saved fire back. It is handed back if its id is taken, its item unknown, or its place or radius impossible.
+    pub fn restore_fire(&mut self, fire: Fire) -> Result<(), HandedBack<Fire>> {
+        if self.fire(fire.id).is_some() || fire.id.0 > MAX_STACK_ID.0 || self.catalog().get(fire.item).is_none() {
+            return Err(HandedBack::new(fire, RestoreError::BadFire));
+        }
+        if !fire.is_valid() {
+            return Err(HandedBack::new(fire, RestoreError::NotFinite));
+        }
+        self.scene.add_fire(fire, &self.setup.rules, self.now);
+        Ok(())
+    }
+
     /// Puts a saved stack back on the ground, and returns its id: the saved one, unless that is taken or over 2⁵².
     ///
     /// It is handed back if it is empty, or its place is not finite. Restore every stack before creating new ones.
@@ -145,6 +196,9 @@ impl Engine {
         let is_free = self.claim_stack_id(ground.stack.id);
         if ground.stack.count == 0 {
             return Err(HandedBack::new(ground, RestoreError::Empty));
+        }
+        if !ground.stack.item.can_be_stack_of(ground.stack.count) {
+            return Err(HandedBack::new(ground, RestoreError::BadContents));
         }
         if !finite::is_valid(ground.at) {
             return Err(HandedBack::new(ground, RestoreError::NotFinite));
@@ -186,6 +240,8 @@ impl Engine {
         // Searching every inventory for every stack of a save would be quadratic, so only an id seen before is looked for.
         let seen_before = !self.restored_stacks.insert(id) || self.scene.stack_ids.may_have_issued(id);
         self.scene.stack_ids.reserve(id);
-        !seen_before || (self.ground_stack(id).is_none() && self.players().all(|it| it.inventory().get(id).is_none()))
+        let chests = self.all_placed().filter_map(|(_, placed)| placed.storage.as_deref());
+        let mut inventories = self.players().map(Player::inventory).chain(chests);
+        !seen_before || (self.ground_stack(id).is_none() && inventories.all(|it| it.get(id).is_none()))
     }
 }

@@ -57,7 +57,7 @@ impl ServerSide<'_> {
         let def = &BuildableDef { health: def.health_with(&placed.item.state), ..def.clone() };
         let body = self.host.place(&placed, def);
         self.scene.journal.emit(Event::Placed { player: placed.owner, item: placed.item.id, body, at: placed.at });
-        self.scene.add_placed(body, placed, def);
+        self.scene.add_placed(body, placed, def, &self.setup.rules, self.now);
     }
 }
 

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::Engine;
 use crate::{
-    Change, DestroyReason, Event, GroundStack, Item, ItemState, PlayerId, PutAwayReason, Refusal, Stack, StackId,
-    Which, finite,
+    Change, DestroyReason, Event, GroundStack, Item, ItemPlace, ItemState, Page, PlayerId, Pouch, PutAwayReason,
+    Refusal, Stack, StackId, Which, finite,
 };
 
 impl Engine {
@@ -23,11 +23,14 @@ impl Engine {
         Ok(())
     }
 
-    /// Creates a garment on a player whose slot for it is empty, without the sound of dressing.
+    /// Creates a garment on a player whose slot for it is empty, without the sound of dressing. It can have no contents.
     pub fn dress(&mut self, id: PlayerId, item: impl Into<Item>) -> Result<(), Refusal> {
         let (item, player) = (item.into(), self.roster.get_mut(id).ok_or(Refusal::Absent)?);
         self.setup.check_can_exist(&item)?;
         let slot = self.setup.catalog[item.id].garment().ok_or(Refusal::NotClothing)?.slot;
+        if item.is_packed() {
+            return Err(Refusal::Invalid);
+        }
         if player.outfit[slot].is_some() {
             return Err(Refusal::SlotTaken);
         }
@@ -48,17 +51,40 @@ impl Engine {
             player.put_away(PutAwayReason::Moved, &mut self.scene.journal);
         }
         let (item, count) = player.inventory.take(stack, count).ok_or(Refusal::NotCarried)?;
-        let reason = DestroyReason::Taken;
-        self.scene.journal.emit(Event::ItemDestroyed { player: Some(id), item: item.id, count: count.into(), reason });
+        self.scene.journal.destroyed(Some(id), &item, count.into(), DestroyReason::Taken);
         self.scene.journal.mark_changed(Change::Inventory(id));
         Ok((item, count.into()))
     }
 
     /// Replaces the state of a carried stack, to dye it or add a skin proof.
     pub fn set_state(&mut self, id: PlayerId, which: impl Into<Which>, state: ItemState) -> Result<(), Refusal> {
-        let player = self.roster.get_mut(id).ok_or(Refusal::Absent)?;
-        let stack = player.carried(which.into())?.stack.id;
-        player.inventory.item_mut(stack).ok_or(Refusal::NotCarried)?.state = state;
+        self.edit_item(ItemPlace::Carried(id, which.into()), |item| item.state = state)
+    }
+
+    /// Gives a player a pouch on one of [`Page::POUCHES`], changes it, or with `None` takes it away.
+    ///
+    /// What can't stay in it is repacked, or else the change is refused with [`Refusal::NoRoom`]. A pouch lists at most
+    /// 64 things, and each of its names has at most 64 bytes.
+    pub fn set_pouch(&mut self, id: PlayerId, page: Page, pouch: impl Into<Option<Pouch>>) -> Result<(), Refusal> {
+        let (pouch, player) = (pouch.into(), self.roster.get_mut(id).ok_or(Refusal::Absent)?);
+        if !Page::POUCHES.contains(&page) || !pouch.as_ref().is_none_or(Pouch::is_within_limits) {
+            return Err(Refusal::Invalid);
+        }
+        let (mut inventory, mut stack_ids) = (player.inventory.clone(), self.scene.stack_ids.clone());
+        let displaced = inventory.set_pouch(page, pouch, &self.setup.catalog);
+        if displaced.iter().any(|it| inventory.add(&it.item, it.count.into(), &self.setup.catalog, &mut stack_ids) > 0)
+        {
+            return Err(Refusal::NoRoom);
+        }
+        (player.inventory, self.scene.stack_ids) = (inventory, stack_ids);
+        for stack in displaced {
+            if player.hand().is_some_and(|hand| hand.stack() == stack.id && !hand.is_committed()) {
+                player.put_away(PutAwayReason::Moved, &mut self.scene.journal);
+            }
+            self.scene.journal.emit(Event::Moved { player: id, item: stack.item.id });
+        }
+        // A pouch is saved with its player, and its contents with their belongings.
+        self.scene.journal.mark_changed(Change::Status(id));
         self.scene.journal.mark_changed(Change::Inventory(id));
         Ok(())
     }
@@ -70,10 +96,13 @@ impl Engine {
     }
 
     /// Creates a stack of at least one item on the ground. One that is put in the air stays there.
+    /// A bag with contents is always one.
     ///
     /// One that is put inside something moves to the nearest free spot on the next tick. A NaN in `at` counts as 0.
     pub fn add_to_ground(&mut self, item: impl Into<Item>, count: u16, at: Vec3) -> StackId {
-        let stack = Stack { id: self.scene.stack_ids.issue(), item: item.into(), count: count.max(1) };
+        let item = item.into();
+        let count = if item.can_be_stack_of(count) { count } else { 1 };
+        let stack = Stack { id: self.scene.stack_ids.issue(), item, count };
         self.create_on_ground(GroundStack::new(stack, finite::point(at)))
     }
 
@@ -85,7 +114,7 @@ impl Engine {
     }
 
     pub(super) fn created(&mut self, player: Option<PlayerId>, item: &Item, count: u32) {
-        self.scene.journal.emit(Event::ItemCreated { player, item: item.id, count });
+        self.scene.journal.created(player, item, count);
     }
 }
 

@@ -5,7 +5,7 @@
 use glam::Vec3;
 
 use super::Event;
-use crate::{BodyId, PlayerId, ProjectileId, StackId};
+use crate::{BodyId, FireId, PlayerId, ProjectileId, StackId};
 
 /// What an event happened to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,8 @@ pub enum Subject {
     Projectile(ProjectileId),
     /// A stack on the ground.
     Stack(StackId),
+    /// A fire.
+    Fire(FireId),
 }
 
 /// Who is told of an event in a networked game. It is exhaustive, so that no netcode overlooks a new kind.
@@ -107,7 +109,7 @@ impl Facts {
 impl Event {
     #[inline]
     fn facts(&self) -> Facts {
-        use Subject::{Body, Player, Projectile, Stack};
+        use Subject::{Body, Fire, Player, Projectile, Stack};
         match *self {
             Self::Joined { player }
             | Self::Refused { player, .. }
@@ -121,9 +123,10 @@ impl Event {
             Self::Equipped { player, .. } | Self::PutAway { player, .. } | Self::UseCancelled { player, .. } => {
                 Facts::seen_on(player).predicted()
             }
-            Self::Worn { player, .. } | Self::TookOff { player, .. } | Self::Respawned { player } => {
-                Facts::seen_on(player)
-            }
+            Self::Worn { player, .. }
+            | Self::TookOff { player, .. }
+            | Self::GarmentChanged { player, .. }
+            | Self::Respawned { player } => Facts::seen_on(player),
             Self::UseStarted { player, witnessed: true, .. } | Self::Released { player, .. } => {
                 Facts::seen_on(player).predicted()
             }
@@ -160,7 +163,18 @@ impl Event {
             | Self::Deselected { player, charge, .. }
             | Self::ChargeSkipped { player, charge, .. } => Facts::by(player).about(Body(charge)),
             Self::ChargeFired { player, charge, at, .. } => Facts::by(player).about(Body(charge)).seen_at(at),
+            Self::ChargeTriggered { owner, charge, at, .. } => Facts::by(owner).about(Body(charge)).seen_at(at),
 
+            // Others see the lid, and nothing of what is under it.
+            Self::Opened { player, storage } | Self::Closed { player, storage } => {
+                Facts::by(player).about(Body(storage)).told(Audience::Witnesses(Place::Body(storage)))
+            }
+            Self::Stored { player, storage, .. } | Self::Taken { player, storage, .. } => {
+                Facts::by(player).about(Body(storage))
+            }
+
+            Self::FireStarted { fire, at, instigator, .. } => Facts::by(instigator).about(Fire(fire)).seen_at(at),
+            Self::FireEnded { fire, at, .. } => Facts::by(None).about(Fire(fire)).seen_at(at),
             Self::Exploded(ref explosion) => Facts::by(explosion.instigator).seen_at(explosion.at),
             Self::Damaged(ref damage) => Facts::by(damage.instigator)
                 .about(Body(damage.target))
@@ -220,7 +234,7 @@ impl Event {
     #[must_use]
     pub fn public(&self) -> Self {
         let mut public = self.clone();
-        if let Self::Worn { garment, .. } = &mut public {
+        if let Self::Worn { garment, .. } | Self::GarmentChanged { garment, .. } = &mut public {
             *garment = garment.public();
         }
         public

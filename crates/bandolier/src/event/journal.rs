@@ -1,6 +1,8 @@
 //! What a tick leaves behind: its events, and a list of the state that it touched.
 
-use crate::{BodyId, Event, Objection, PlayerId, ProjectileId, Refusal, RefusalDetail, StackId};
+use crate::{
+    BodyId, DestroyReason, Event, FireId, Item, Objection, PlayerId, ProjectileId, Refusal, RefusalDetail, StackId,
+};
 
 /// A piece of state that was made, changed or removed.
 ///
@@ -10,7 +12,7 @@ use crate::{BodyId, Event, Objection, PlayerId, ProjectileId, Refusal, RefusalDe
 pub enum Change {
     /// A player's hand, profile, life, presence or flash. Aim is not tracked, and nor is a cascade's progress.
     Status(PlayerId),
-    /// A player's inventory.
+    /// A player's inventory, or the chest that they have open.
     Inventory(PlayerId),
     /// A player's outfit.
     Outfit(PlayerId),
@@ -20,6 +22,10 @@ pub enum Change {
     Ground(StackId),
     /// A projectile was thrown, bounced, stuck, came to rest, was set moving or went. Plain flight is not listed.
     Projectile(ProjectileId),
+    /// What a chest holds. Only those who have it open may know, and for them it is a change of inventory too.
+    Storage(BodyId),
+    /// A fire started or ended.
+    Fire(FireId),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +52,16 @@ impl Journal {
         let message = self.message.take().filter(|_| detail.reason == Refusal::Vetoed);
         self.emit(Event::Refused { player: detail.player, reason: detail.reason, message });
         self.refusals.push(detail);
+    }
+
+    /// Reports items that have come into existence, and what they hold.
+    pub(crate) fn created(&mut self, player: Option<PlayerId>, item: &Item, count: u32) {
+        self.events.extend(item.tally(count).map(|(item, count)| Event::ItemCreated { player, item, count }));
+    }
+
+    /// Reports items that have left existence, and what they held.
+    pub(crate) fn destroyed(&mut self, player: Option<PlayerId>, item: &Item, count: u32, reason: DestroyReason) {
+        self.events.extend(item.tally(count).map(|(item, count)| Event::ItemDestroyed { player, item, count, reason }));
     }
 
     pub(crate) fn mark_changed(&mut self, change: Change) {

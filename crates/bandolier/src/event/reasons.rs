@@ -53,6 +53,8 @@ pub enum DropReason {
     Death,
     /// The mannequin that wore it is gone.
     Mannequin,
+    /// The chest that held it is gone.
+    Spilled,
 }
 
 /// Why items left existence.

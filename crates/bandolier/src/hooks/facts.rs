@@ -33,6 +33,10 @@ names! {
     Salvage => "salvage",
     Detonate => "detonate",
     Mannequin => "mannequin",
+    Open => "open",
+    Store => "store",
+    Take => "take",
+    Pouch => "pouch",
 }
 
 impl Attempt<'_> {
@@ -40,9 +44,13 @@ impl Attempt<'_> {
     pub fn item(&self) -> Option<ItemId> {
         match *self {
             Self::Equip { item } | Self::Wear { item, .. } | Self::TakeOff { item, .. } => Some(item.id),
-            Self::Drop { stack } | Self::PickUp { stack } => Some(stack.item.id),
+            Self::Drop { stack }
+            | Self::PickUp { stack }
+            | Self::Store { stack, .. }
+            | Self::Take { stack, .. }
+            | Self::Pouch { stack, .. } => Some(stack.item.id),
             Self::Use { item, .. } | Self::Throw { item, .. } | Self::Place { item, .. } => Some(item),
-            Self::Salvage { .. } | Self::Detonate { .. } | Self::Mannequin { .. } => None,
+            Self::Salvage { .. } | Self::Detonate { .. } | Self::Mannequin { .. } | Self::Open { .. } => None,
         }
     }
 
@@ -50,6 +58,7 @@ impl Attempt<'_> {
     pub fn target(&self) -> Option<BodyId> {
         match *self {
             Self::Salvage { body } | Self::Mannequin { body, .. } => Some(body),
+            Self::Open { storage } | Self::Store { storage, .. } | Self::Take { storage, .. } => Some(storage),
             Self::Equip { .. }
             | Self::Wear { .. }
             | Self::TakeOff { .. }
@@ -58,7 +67,8 @@ impl Attempt<'_> {
             | Self::Use { .. }
             | Self::Throw { .. }
             | Self::Place { .. }
-            | Self::Detonate { .. } => None,
+            | Self::Detonate { .. }
+            | Self::Pouch { .. } => None,
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::player::Seats;
 use crate::scene::Scene;
 use crate::setup::Setup;
 use crate::{
-    BodyId, Geometry, GroundStack, Hit, Placed, Player, PlayerId, Pose, Refusal, Rules, StackId, Sweep, Target,
+    BodyId, Fire, Geometry, GroundStack, Hit, Placed, Player, PlayerId, Pose, Refusal, Rules, StackId, Sweep, Target,
     TargetKind, Tick,
 };
 
@@ -69,6 +69,11 @@ impl<'a> View<'a> {
     /// One buildable.
     pub fn placed(&self, body: BodyId) -> Option<&'a Placed> {
         self.scene.bodies.placed(body)
+    }
+
+    /// Every fire, oldest first.
+    pub fn fires(&self) -> impl Iterator<Item = &'a Fire> + use<'a> {
+        self.scene.fires.all()
     }
 
     /// One stack on the ground.

@@ -1,61 +1,16 @@
-//! The grid inventory: a page for the hands and one for each worn garment that has storage.
+//! The grid inventory: a page for the hands, one for each worn garment that has storage, and one for each pouch.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::inventory::StackIds;
-use crate::items::{Catalog, GridSize, ItemId, Slot};
-use crate::{Item, Refusal, Stack, StackId};
+use crate::items::{Catalog, GridSize, ItemId};
+use crate::{Cell, Item, Page, Pouch, Refusal, Rules, Stack, StackId, Which};
 
 /// However large a page is, it holds no more stacks than this.
-const MAX_STACKS_PER_PAGE: usize = 200;
-
-/// One grid of an inventory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Page {
-    /// The page that everyone has.
-    Hands,
-    /// The worn backpack.
-    Backpack,
-    /// The worn vest.
-    Vest,
-    /// The worn shirt.
-    Shirt,
-    /// The worn pants.
-    Pants,
-}
-
-impl Page {
-    /// Every page, in the order in which they are filled.
-    pub const ALL: &[Self] = &[Self::Hands, Self::Backpack, Self::Vest, Self::Shirt, Self::Pants];
-
-    /// The slot whose garment gives this page its size.
-    pub fn slot(self) -> Option<Slot> {
-        match self {
-            Self::Hands => None,
-            Self::Backpack => Some(Slot::Backpack),
-            Self::Vest => Some(Slot::Vest),
-            Self::Shirt => Some(Slot::Shirt),
-            Self::Pants => Some(Slot::Pants),
-        }
-    }
-}
-
-/// Where a stack lies in an inventory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Cell {
-    /// Its page.
-    pub page: Page,
-    /// The column of its top left corner.
-    pub x: u8,
-    /// The row of its top left corner.
-    pub y: u8,
-    /// Whether its width and height are swapped.
-    pub rotated: bool,
-}
+pub(crate) const MAX_STACKS_PER_PAGE: usize = 200;
 
 /// A stack in an inventory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,17 +42,65 @@ impl Carried {
     }
 }
 
-/// What a player carries. Only the [`Engine`](crate::Engine) changes it.
+/// What a player carries or a chest holds. Only the [`Engine`](crate::Engine) changes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inventory {
+    /// Of [`Page::ALL`].
     sizes: [GridSize; 5],
     carried: Vec<Carried>,
+    #[serde(default)]
+    storage: GridSize,
+    #[serde(default)]
+    pouches: BTreeMap<Page, Pouch>,
+    /// [`Rules::one_cell_items`], as of the last resizing.
+    #[serde(default)]
+    one_cell: bool,
 }
 
 impl Inventory {
-    /// The size of a page: 0 × 0 while its garment is not worn.
+    /// An empty chest.
+    pub(crate) fn of_storage(size: GridSize, rules: &Rules) -> Self {
+        Self { storage: size, one_cell: rules.one_cell_items, ..Self::default() }
+    }
+
+    /// The size of a page: 0 × 0 while its garment is not worn, or if this inventory has no such page.
     pub fn size(&self, page: Page) -> GridSize {
-        self.sizes[page as usize]
+        match self.sizes.get(page as usize) {
+            Some(&size) => size,
+            None if page == Page::Storage => self.storage,
+            None => self.pouch(page).map_or_else(GridSize::default, |pouch| pouch.size),
+        }
+    }
+
+    /// The pages that have any cells: those of hands and clothes, or of a chest, and then pouches.
+    pub fn pages(&self) -> impl Iterator<Item = Page> {
+        let pages = Page::ALL.iter().chain([&Page::Storage]).chain(self.pouches.keys()).copied();
+        pages.filter(|&page| self.size(page).width > 0 && self.size(page).height > 0)
+    }
+
+    /// The pouch that the game has made of a page.
+    pub fn pouch(&self, page: Page) -> Option<&Pouch> {
+        self.pouches.get(&page)
+    }
+
+    /// Every pouch, by page.
+    pub fn pouches(&self) -> impl Iterator<Item = (Page, &Pouch)> {
+        self.pouches.iter().map(|(&page, pouch)| (page, pouch))
+    }
+
+    /// Whether a page would take an item if it had room.
+    pub fn accepts(&self, page: Page, item: &Item, catalog: &Catalog) -> bool {
+        let passes_filter = self.pouch(page).is_none_or(|pouch| pouch.accepts(&catalog[item.id]));
+        passes_filter && (!item.is_packed() || matches!(page, Page::Hands | Page::Storage))
+    }
+
+    /// The cells that an item would cover here.
+    pub fn footprint(&self, item: ItemId, rotated: bool, catalog: &Catalog) -> GridSize {
+        match catalog[item].size {
+            _ if self.one_cell => GridSize { width: 1, height: 1 },
+            GridSize { width, height } if rotated => GridSize { width: height, height: width },
+            size => size,
+        }
     }
 
     /// Every stack, in the order in which they arrived.
@@ -124,40 +127,72 @@ impl Inventory {
         self.carried.iter_mut().find(|carried| carried.stack.id == id).map(|carried| &mut carried.stack.item)
     }
 
+    pub(crate) fn resolve(&self, which: Which) -> Option<&Carried> {
+        match which {
+            Which::Stack(stack) => self.get(stack),
+            Which::Item(item) => self.find(item),
+        }
+    }
+
+    /// The same stacks, as other players may see them.
+    pub(crate) fn public(&self) -> Self {
+        let mut public = self.clone();
+        for Carried { stack, .. } in &mut public.carried {
+            stack.item = stack.item.public();
+        }
+        public
+    }
+
     /// Whether at least one more of this item fits.
     pub(crate) fn has_room_for(&self, item: &Item, catalog: &Catalog) -> bool {
-        let def = &catalog[item.id];
-        self.iter().any(|carried| carried.stack.item == *item && carried.stack.count < def.stack_size)
-            || self.room_for(def.size).is_some()
+        self.iter().any(|carried| carried.stack.item == *item && carried.stack.count < stack_size(item, catalog))
+            || self.room_for(item, catalog).is_some()
     }
 
     /// Adds as many as fit, topping up equal stacks first, and returns how many did not.
     pub(crate) fn add(&mut self, item: &Item, mut count: u32, catalog: &Catalog, ids: &mut StackIds) -> u32 {
-        let def = &catalog[item.id];
+        let most = stack_size(item, catalog);
         let mut take = |room: u16| {
             let taken = count.min(room.into());
             count -= taken;
             taken as u16
         };
         for carried in self.carried.iter_mut().filter(|carried| carried.stack.item == *item) {
-            carried.stack.count += take(def.stack_size.saturating_sub(carried.stack.count));
+            carried.stack.count += take(most.saturating_sub(carried.stack.count));
         }
         while count > 0
-            && let Some(cell) = self.room_for(def.size)
+            && let Some(cell) = self.room_for(item, catalog)
         {
-            let stack = Stack { id: ids.issue(), item: item.clone(), count: count.min(def.stack_size.into()) as u16 };
+            let stack = Stack { id: ids.issue(), item: item.clone(), count: count.min(most.into()) as u16 };
             count -= u32::from(stack.count);
-            self.carried.push(Carried { stack, cell, covers: turned(def.size, cell.rotated) });
+            self.carried.push(Carried { stack, cell, covers: self.footprint(item.id, cell.rotated, catalog) });
         }
         count
     }
 
+    /// Adds as much of another inventory's stack as fits, at a cell or else anywhere, and returns how many that is.
+    pub(crate) fn receive(
+        &mut self,
+        stack: &Stack,
+        to: Option<Cell>,
+        catalog: &Catalog,
+        ids: &mut StackIds,
+    ) -> Result<u16, Refusal> {
+        let Some(cell) = to else {
+            let left = self.add(&stack.item, stack.count.into(), catalog, ids) as u16;
+            return if left < stack.count { Ok(stack.count - left) } else { Err(Refusal::NoRoom) };
+        };
+        let Some(covers) = self.vacancy(stack, cell, catalog)? else { return self.top_up(stack, cell, catalog) };
+        self.carried.push(Carried { stack: Stack { id: ids.issue(), ..stack.clone() }, cell, covers });
+        Ok(stack.count)
+    }
+
     /// Puts a whole stack at `cell`, or hands it back.
     pub(crate) fn insert(&mut self, stack: Stack, cell: Cell, catalog: &Catalog) -> Result<(), Stack> {
-        let covers = turned(catalog[stack.item.id].size, cell.rotated);
-        if stack.count == 0 || self.get(stack.id).is_some() || !self.is_free(cell, covers, None) {
+        let is_new = stack.item.can_be_stack_of(stack.count) && self.get(stack.id).is_none();
+        let Some(covers) = self.vacancy(&stack, cell, catalog).ok().flatten().filter(|_| is_new) else {
             return Err(stack);
-        }
+        };
         self.carried.push(Carried { stack, cell, covers });
         Ok(())
     }
@@ -174,68 +209,94 @@ impl Inventory {
         Some((stack.item, stack.count))
     }
 
-    pub(crate) fn take_all(&mut self) -> Vec<Stack> {
-        self.carried.drain(..).map(|carried| carried.stack).collect()
+    /// Takes out the stacks that pass a test.
+    pub(crate) fn take_if(&mut self, mut test: impl FnMut(&Carried) -> bool) -> Vec<Carried> {
+        self.carried.extract_if(.., |carried| test(carried)).collect()
     }
 
     /// Moves a stack to free cells, or as much of it as fits onto an equal stack.
     pub(crate) fn shift(&mut self, id: StackId, to: Cell, catalog: &Catalog) -> Result<(), Refusal> {
         let from = self.carried.iter().position(|carried| carried.stack.id == id).ok_or(Refusal::NotCarried)?;
-        let moving = &self.carried[from].stack;
-        let def = &catalog[moving.item.id];
-        let covers = turned(def.size, to.rotated);
-        if self.is_free(to, covers, Some(id)) {
-            self.carried[from].cell = to;
-            self.carried[from].covers = covers;
-            return Ok(());
+        let moving = self.carried[from].stack.clone();
+        if let Some(covers) = self.vacancy(&moving, to, catalog)? {
+            (self.carried[from].cell, self.carried[from].covers) = (to, covers);
+        } else {
+            let count = self.top_up(&moving, to, catalog)?;
+            self.take(id, count);
         }
-        let corner = GridSize { width: 1, height: 1 };
-        let onto = self.carried.iter().position(|other| {
-            other.overlaps(to.page, to.x.into(), to.y.into(), corner)
-                && other.stack.id != id
-                && other.stack.item == moving.item
-                && other.stack.count < def.stack_size
-        });
-        let onto = onto.ok_or(Refusal::NoRoom)?;
-        let count = moving.count.min(def.stack_size - self.carried[onto].stack.count);
-        self.carried[onto].stack.count += count;
-        self.take(id, count);
         Ok(())
     }
 
-    /// Resizes the pages and takes out the stacks that no longer lie within theirs, largest first.
-    pub(crate) fn resize(&mut self, size_of: impl Fn(Page) -> GridSize) -> Vec<Stack> {
+    /// Resizes the pages of hands and clothes, and takes out the stacks that no longer lie within theirs, largest first.
+    pub(crate) fn resize(&mut self, rules: &Rules, size_of: impl Fn(Page) -> GridSize) -> Vec<Stack> {
+        self.one_cell = rules.one_cell_items;
         for &page in Page::ALL {
             self.sizes[page as usize] = size_of(page);
         }
         let sizes = self.sizes;
-        let sticks_out = |carried: &mut Carried| {
-            let size = sizes[carried.cell.page as usize];
-            carried.right() > size.width.into() || carried.bottom() > size.height.into()
-        };
-        let mut displaced: Vec<_> = self.carried.extract_if(.., sticks_out).collect();
+        let mut displaced = self.take_if(|carried| {
+            let size = sizes.get(carried.cell.page as usize);
+            size.is_some_and(|size| carried.right() > size.width.into() || carried.bottom() > size.height.into())
+        });
         displaced.sort_by_key(|carried| Reverse(u16::from(carried.covers.width) * u16::from(carried.covers.height)));
         displaced.into_iter().map(|carried| carried.stack).collect()
+    }
+
+    /// Changes or removes a pouch, and takes out the stacks that can't stay where they lie.
+    pub(crate) fn set_pouch(&mut self, page: Page, pouch: Option<Pouch>, catalog: &Catalog) -> Vec<Stack> {
+        match pouch {
+            Some(pouch) => self.pouches.insert(page, pouch),
+            None => self.pouches.remove(&page),
+        };
+        let inside = self.take_if(|carried| carried.cell.page == page);
+        inside.into_iter().filter_map(|Carried { stack, cell, .. }| self.insert(stack, cell, catalog).err()).collect()
+    }
+
+    /// The cells that a stack would cover at `cell`, unless something else is there or they leave the page.
+    fn vacancy(&self, stack: &Stack, cell: Cell, catalog: &Catalog) -> Result<Option<GridSize>, Refusal> {
+        if !self.accepts(cell.page, &stack.item, catalog) {
+            return Err(Refusal::NotAccepted);
+        }
+        let covers = self.footprint(stack.item.id, cell.rotated, catalog);
+        Ok(self.is_free(cell, covers, stack.id).then_some(covers))
+    }
+
+    /// Adds what fits of a stack to an equal one at `cell`, and returns how many that is.
+    fn top_up(&mut self, stack: &Stack, cell: Cell, catalog: &Catalog) -> Result<u16, Refusal> {
+        let (corner, most) = (GridSize { width: 1, height: 1 }, stack_size(&stack.item, catalog));
+        let onto = self.carried.iter_mut().find(|other| {
+            other.overlaps(cell.page, cell.x.into(), cell.y.into(), corner)
+                && other.stack.id != stack.id
+                && other.stack.item == stack.item
+                && other.stack.count < most
+        });
+        let onto = &mut onto.ok_or(Refusal::NoRoom)?.stack;
+        let count = stack.count.min(most - onto.count);
+        onto.count += count;
+        Ok(count)
     }
 
     fn on(&self, page: Page) -> impl Iterator<Item = &Carried> {
         self.iter().filter(move |carried| carried.cell.page == page)
     }
 
-    fn is_free(&self, cell: Cell, covers: GridSize, except: Option<StackId>) -> bool {
+    fn is_free(&self, cell: Cell, covers: GridSize, except: StackId) -> bool {
         let (x, y, size) = (u16::from(cell.x), u16::from(cell.y), self.size(cell.page));
-        let others = || self.on(cell.page).filter(|carried| Some(carried.stack.id) != except);
+        let others = || self.on(cell.page).filter(|carried| carried.stack.id != except);
         x + u16::from(covers.width) <= size.width.into()
             && y + u16::from(covers.height) <= size.height.into()
             && others().count() < MAX_STACKS_PER_PAGE
             && !others().any(|carried| carried.overlaps(cell.page, x, y, covers))
     }
 
-    /// The first free place: page by page, upright before rotated, in reading order.
-    fn room_for(&self, size: GridSize) -> Option<Cell> {
-        let pages = Page::ALL.iter().filter(|&&page| self.on(page).count() < MAX_STACKS_PER_PAGE);
-        pages.flat_map(|&page| [(page, false), (page, true)]).find_map(|(page, rotated)| {
-            let (x, y) = self.first_gap(page, turned(size, rotated))?;
+    /// The first free place: page by page from the pouches that collect, upright before rotated, in reading order.
+    fn room_for(&self, item: &Item, catalog: &Catalog) -> Option<Cell> {
+        let collecting = self.pouches().filter(|(_, pouch)| pouch.collects).map(|(page, _)| page);
+        let pages = collecting.chain(Page::ALL.iter().copied()).chain([Page::Storage]);
+        let pages =
+            pages.filter(|&page| self.accepts(page, item, catalog) && self.on(page).count() < MAX_STACKS_PER_PAGE);
+        pages.flat_map(|page| [(page, false), (page, true)]).find_map(|(page, rotated)| {
+            let (x, y) = self.first_gap(page, self.footprint(item.id, rotated, catalog))?;
             Some(Cell { page, x, y, rotated })
         })
     }
@@ -259,6 +320,6 @@ impl Inventory {
     }
 }
 
-fn turned(size: GridSize, rotated: bool) -> GridSize {
-    if rotated { GridSize { width: size.height, height: size.width } } else { size }
+fn stack_size(item: &Item, catalog: &Catalog) -> u16 {
+    if item.is_packed() { 1 } else { catalog[item.id].stack_size }
 }

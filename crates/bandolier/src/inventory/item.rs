@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::items::ItemId;
-use crate::{ItemState, StackId, Tick};
+use crate::{ItemState, Packed, StackId, Tick};
 
 /// One item. Two that are equal can share a stack.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,12 +16,16 @@ pub struct Item {
     pub quality: Quality,
     /// Its dye, skin proof and plugin data.
     pub state: ItemState,
+    /// What it holds, if it is a garment that was taken off under
+    /// [`Rules::bags_keep_contents`](crate::Rules::bags_keep_contents).
+    #[serde(default)]
+    pub contents: Box<[Packed]>,
 }
 
 impl Item {
     /// An item of full quality with no state.
     pub fn new(id: ItemId) -> Self {
-        Self { id, quality: Quality::FULL, state: ItemState::default() }
+        Self { id, quality: Quality::FULL, state: ItemState::default(), contents: Box::default() }
     }
 
     /// The same item with this quality.
@@ -36,10 +40,10 @@ impl Item {
         Self { state, ..self }
     }
 
-    /// The item as other players may see it, without skin proof or plugin data.
+    /// The item as other players may see it, without skin proof, plugin data or contents.
     #[must_use]
     pub fn public(&self) -> Self {
-        Self { state: self.state.public(), ..*self }
+        Self { state: self.state.public(), contents: Box::default(), ..*self }
     }
 }
 
@@ -61,6 +65,12 @@ impl Quality {
     /// The number, from 0 to 100.
     pub fn percent(self) -> u8 {
         self.0
+    }
+
+    /// What is left after losing some points, rounded up so that every loss shows.
+    pub(crate) fn less(self, points: f64) -> Self {
+        // Keeps a loss that is a whole number on paper from being rounded up to the next.
+        Self(self.0.saturating_sub((points - 0.0001).ceil() as u8))
     }
 }
 

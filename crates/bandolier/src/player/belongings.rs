@@ -8,8 +8,8 @@ use crate::items::Slot;
 use crate::setup::Setup;
 use crate::skins::ProofError;
 use crate::{
-    Attempt, Cell, Change, DestroyReason, DropReason, Event, Garment, GroundStack, Item, ItemState, Player,
-    PutAwayReason, Refusal, StackId, Sweep, Which,
+    Attempt, Carried, Cell, Change, DestroyReason, DropReason, Event, Garment, GroundStack, Item, ItemState, Packed,
+    Page, Player, PutAwayReason, Refusal, Stack, StackId, Sweep, Which,
 };
 
 /// Metres ahead of the player that a dropped stack lands.
@@ -25,8 +25,39 @@ impl PlayerContext<'_> {
     }
 
     /// Fills or empties a slot and returns what was there. The caller then calls [`repack`](Self::repack).
-    pub(crate) fn set_slot(&mut self, slot: Slot, item: Option<Item>) -> Option<Item> {
-        self.player.set_slot(slot, item, true, self.setup, self.side.journal())
+    pub(crate) fn set_slot(&mut self, slot: Slot, mut item: Option<Item>) -> Option<Item> {
+        let incoming = item.as_mut().map(|item| std::mem::take(&mut item.contents)).unwrap_or_default();
+        let old = self.set_slot_packing(slot, item, true);
+        if !incoming.is_empty() {
+            self.unpack(&incoming, Page::of_slot(slot).unwrap_or(Page::Hands));
+        }
+        old
+    }
+
+    /// The same for a garment with no contents. The old one leaves with what is on its page, if the rules say so.
+    fn set_slot_packing(&mut self, slot: Slot, item: Option<Item>, effect: bool) -> Option<Item> {
+        let old = self.player.set_slot(slot, item, effect, self.setup, self.side.journal())?;
+        let Some(page) = Page::of_slot(slot).filter(|_| self.setup.rules.bags_keep_contents) else { return Some(old) };
+        // What can't be dropped stays behind, or a bag would be a way to drop it.
+        let catalog = &self.setup.catalog;
+        let goes_along = |it: &Carried| it.cell.page == page && catalog[it.stack.item.id].allows_manual_drop;
+        if self.player.held().is_some_and(goes_along) {
+            self.put_away(PutAwayReason::Moved);
+        }
+        let inside = self.player.inventory.take_if(goes_along).into_iter();
+        Some(old.with_contents(inside.map(|it| Packed::of(it.stack.item, it.stack.count, it.cell))))
+    }
+
+    fn unpack(&mut self, contents: &[Packed], page: Page) {
+        self.repack([]);
+        let mut misfits = Vec::new();
+        for packed in contents {
+            let stack = Stack { id: self.side.stack_ids().issue(), item: packed.item(), count: packed.count };
+            misfits.extend(self.player.inventory.insert(stack, packed.cell(page), &self.setup.catalog).err());
+        }
+        for Stack { item, count, .. } in misfits {
+            self.stow(item, count);
+        }
     }
 
     /// Fits the pages to the outfit, then finds room for what that displaced and for `incoming`. The rest drops.
@@ -67,7 +98,7 @@ impl PlayerContext<'_> {
     }
 
     /// Returns whether this is the held stack, or refuses if it is and its use is past the commit point.
-    fn check_movable(&self, stack: StackId) -> Result<bool, Refusal> {
+    pub(crate) fn check_movable(&self, stack: StackId) -> Result<bool, Refusal> {
         let held = self.player.hand().is_some_and(|hand| hand.stack() == stack);
         if held {
             self.player.check_uncommitted()?;
@@ -93,10 +124,12 @@ impl PlayerContext<'_> {
     }
 
     pub(crate) fn move_stack(&mut self, which: Which, to: Cell) -> Result<(), Refusal> {
-        let stack = &self.player.carried(which)?.stack;
-        let (stack, item) = (stack.id, stack.item.id);
-        let held = self.check_movable(stack)?;
-        self.player.inventory.shift(stack, to, &self.setup.catalog)?;
+        let Carried { ref stack, cell: from, .. } = self.player.carried(which)?.clone();
+        let (item, held) = (stack.item.id, self.check_movable(stack.id)?);
+        let mut inventory = self.player.inventory.clone();
+        inventory.shift(stack.id, to, &self.setup.catalog)?;
+        self.ask_about_pouches(stack, Some(from), Some(to))?;
+        self.player.inventory = inventory;
         if held {
             self.put_away(PutAwayReason::Moved);
         }
@@ -105,13 +138,26 @@ impl PlayerContext<'_> {
         Ok(())
     }
 
+    /// Asks the hooks about a stack that is about to leave a pouch, or be put in one. `None` is outside the inventory.
+    pub(crate) fn ask_about_pouches(
+        &mut self,
+        stack: &Stack,
+        from: Option<Cell>,
+        to: Option<Cell>,
+    ) -> Result<(), Refusal> {
+        let pouch = |cell: Option<Cell>| cell.map(|it| it.page).filter(|page| Page::POUCHES.contains(page));
+        let (from, to) = (pouch(from), pouch(to));
+        if from == to { Ok(()) } else { self.attempt(Attempt::Pouch { stack, from, to }) }
+    }
+
     pub(crate) fn drop_stack(&mut self, which: Which) -> Result<(), Refusal> {
-        let stack = &self.player.carried(which)?.stack.clone();
+        let Carried { ref stack, cell, .. } = self.player.carried(which)?.clone();
         if !self.setup.catalog[stack.item.id].allows_manual_drop {
             return Err(Refusal::NotDroppable);
         }
         let held = self.check_movable(stack.id)?;
         self.attempt(Attempt::Drop { stack })?;
+        self.ask_about_pouches(stack, Some(cell), None)?;
         if held {
             self.put_away(PutAwayReason::Dropped);
         }
@@ -132,22 +178,33 @@ impl PlayerContext<'_> {
         self.mark_changed(Change::Inventory);
 
         let catalog = &self.setup.catalog;
-        let mut lost: Vec<_> = self.player.inventory.take_all().into_iter().map(|it| (it.item, it.count)).collect();
+        let mut clothes = Vec::new();
         for slot in Slot::ALL {
             let no_drop = self.player.outfit[slot].as_ref().is_some_and(|worn| !catalog[worn.item.id].drops_on_death);
-            if (no_drop || self.setup.rules.drop_clothes_on_death)
-                && let Some(item) = self.player.set_slot(slot, None, false, self.setup, self.side.journal())
-            {
-                lost.push((item, 1));
+            if no_drop || self.setup.rules.drop_clothes_on_death {
+                clothes.extend(self.set_slot_packing(slot, None, false).map(|item| (item, 1)));
             }
         }
+        let kept: Vec<_> = self.player.inventory.pouches().filter(|it| it.1.kept_on_death).map(|it| it.0).collect();
+        let is_lost = |it: &Carried| !kept.contains(&it.cell.page) || !catalog[it.stack.item.id].drops_on_death;
+        let carried = self.player.inventory.take_if(is_lost).into_iter().map(|it| (it.stack.item, it.stack.count));
         self.repack([]);
-        for (item, count) in lost {
-            if catalog[item.id].drops_on_death {
-                self.drop_items(item, count, self.feet, DropReason::Death);
-            } else {
-                self.destroy(item.id, count.into(), DestroyReason::Death);
-            }
+        for (item, count) in carried.chain(clothes) {
+            self.lose_on_death(item, count);
+        }
+    }
+
+    /// A bag neither saves what death destroys, nor takes anything else with it.
+    fn lose_on_death(&mut self, mut item: Item, count: u16) {
+        let catalog = &self.setup.catalog;
+        let drops = catalog[item.id].drops_on_death;
+        for (inside, count) in item.unpack_if(|inside| !drops || !catalog[inside].drops_on_death) {
+            self.lose_on_death(inside, count);
+        }
+        if drops {
+            self.drop_items(item, count, self.feet, DropReason::Death);
+        } else {
+            self.destroy(&item, count.into(), DestroyReason::Death);
         }
     }
 }
@@ -173,6 +230,17 @@ impl Player {
         journal.mark_changed(Change::Outfit(player));
         journal.mark_changed(Change::Inventory(player));
         old
+    }
+
+    /// Changes the quality or state of the garment in a slot, which stays on.
+    pub(crate) fn edit_garment(&mut self, slot: Slot, item: Item, setup: &Setup, journal: &mut Journal) {
+        let Some(old) = self.outfit[slot].take() else { return };
+        // A proof takes long to check, and wear changes a garment on every hit.
+        let garment =
+            if item.state == old.item.state { Garment { item, ..old } } else { self.with_skin(item, setup, journal) };
+        self.outfit[slot] = Some(garment.clone());
+        journal.emit(Event::GarmentChanged { player: self.id, slot, garment });
+        journal.mark_changed(Change::Outfit(self.id));
     }
 
     fn with_skin(&self, item: Item, setup: &Setup, journal: &mut Journal) -> Garment {

@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::{Side, WorldEffect};
-use crate::items::ItemId;
 use crate::setup::Setup;
-use crate::{Attempt, BodyId, Change, DestroyReason, Event, Player, PlayerId, Refusal, RefusalDetail, Tick, View};
+use crate::{
+    Attempt, BodyId, Change, DestroyReason, Event, Item, Player, PlayerId, Refusal, RefusalDetail, Tick, View,
+};
 
 /// One player to change, and the [`Side`] through which all else is reached. Whatever takes one can be predicted.
 pub(crate) struct PlayerContext<'a> {
@@ -50,8 +51,8 @@ impl PlayerContext<'_> {
         self.side.journal().refuse(RefusalDetail { player: self.player.id, reason, command: None, limit: None });
     }
 
-    pub(crate) fn destroy(&mut self, item: ItemId, count: u32, reason: DestroyReason) {
-        self.emit(Event::ItemDestroyed { player: Some(self.player.id), item, count, reason });
+    pub(crate) fn destroy(&mut self, item: &Item, count: u32, reason: DestroyReason) {
+        self.side.journal().destroyed(Some(self.player.id), item, count, reason);
     }
 
     pub(crate) fn eye(&self) -> Result<Vec3, Refusal> {

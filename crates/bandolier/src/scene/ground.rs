@@ -50,6 +50,10 @@ impl Ground {
         self.stacks.values().map(|entry| &entry.stack)
     }
 
+    pub(crate) fn item_mut(&mut self, id: StackId) -> Option<&mut Item> {
+        Some(&mut self.stacks.get_mut(&id)?.stack.stack.item)
+    }
+
     /// Whether the place of any stack within `radius` passes a test.
     pub(crate) fn any_stack(&self, center: Vec3, radius: f32, test: impl Fn(Vec3) -> bool) -> bool {
         let mut found = false;
@@ -147,7 +151,7 @@ impl Scene {
 
     pub(crate) fn destroy_on_ground(&mut self, id: StackId, count: u16, reason: DestroyReason) -> Option<(Item, u16)> {
         let (item, count) = self.take_from_ground(id, count)?;
-        self.journal.emit(Event::ItemDestroyed { player: None, item: item.id, count: count.into(), reason });
+        self.journal.destroyed(None, &item, count.into(), reason);
         Some((item, count))
     }
 
@@ -209,7 +213,7 @@ impl Scene {
     }
 
     /// The first body within `depth` below a point, and the point on it.
-    fn floor_under(&self, point: Vec3, depth: f32, geometry: &dyn Geometry) -> Option<(Hit, Vec3)> {
+    pub(crate) fn floor_under(&self, point: Vec3, depth: f32, geometry: &dyn Geometry) -> Option<(Hit, Vec3)> {
         let from = point + Vec3::Y * CONTACT;
         let hit = self.bodies.obstacles(geometry).cast(Sweep::ray(from, Vec3::NEG_Y, CONTACT + depth))?;
         Some((hit, from - Vec3::Y * hit.distance))

@@ -1,6 +1,6 @@
 //! What rides on vehicles: charges follow them, and stacks fall off.
 
-use super::Scene;
+use super::{Hazard, Scene};
 use crate::{Change, Host, Pose};
 
 /// Metres or radians that a vehicle moves before its charges do. Less could be rounding.
@@ -19,6 +19,9 @@ impl Scene {
             let Some(placed) = self.bodies.placed(charge) else { continue };
             if placed.at.distance(at) > FOLLOW_SLACK || (placed.yaw - yaw).abs() > FOLLOW_SLACK {
                 self.bodies.move_charge(charge, at, yaw);
+                if let Some((_, radius)) = self.hazards.get(Hazard::Mine(charge)) {
+                    self.hazards.insert(Hazard::Mine(charge), at, radius);
+                }
                 self.journal.mark_changed(Change::Placed(charge));
                 host.set_pose(charge, Pose::upright(at, yaw));
             }

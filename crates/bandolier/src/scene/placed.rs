@@ -1,10 +1,10 @@
-//! Buildables that stand in the world, and what mannequins wear.
+//! Buildables that stand in the world, and what mannequins and chests hold.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::items::ItemId;
-use crate::{BodyId, GroupId, Item, Player, PlayerId, Pose, Slots, Tick, finite};
+use crate::{BodyId, Carried, GroupId, Inventory, Item, Player, PlayerId, Pose, Slots, Tick, finite};
 
 /// A buildable in the world. Its shape and health are the host's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,22 @@ pub struct Placed {
     /// The vehicle that a charge is on. `at` and `yaw` follow it.
     #[serde(default)]
     pub mount: Option<Mount>,
+    /// What a chest holds, on its one page. Present on all storage that a server's engine holds, and never sent with it.
+    #[serde(default)]
+    pub storage: Option<Box<Inventory>>,
+    /// When a charge with a timer fires. The engine sets it.
+    #[serde(default)]
+    pub fires_at: Option<Tick>,
+}
+
+/// The chest that a player has open. See [`Player::open_storage`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OpenStorage {
+    /// The chest.
+    pub body: BodyId,
+    /// What it held at the end of the last tick, with each item as [others may see it](Item::public).
+    pub contents: Inventory,
 }
 
 /// Where a charge is on a vehicle.
@@ -59,7 +75,8 @@ impl Mount {
 impl Placed {
     /// A buildable that belongs to nobody.
     pub fn new(item: impl Into<Item>, at: Vec3, yaw: f32) -> Self {
-        Self { item: item.into(), at, yaw, owner: None, group: GroupId::NONE, mannequin: None, mount: None }
+        let (owner, mannequin, mount, storage, fires_at) = Default::default();
+        Self { item: item.into(), at, yaw, owner, group: GroupId::NONE, mannequin, mount, storage, fires_at }
     }
 
     /// The same buildable, stamped with an owner and a group.
@@ -71,6 +88,11 @@ impl Placed {
     /// Whether the player is its owner, or now in the group that it was stamped with.
     pub fn belongs_to(&self, player: &Player) -> bool {
         self.owner == Some(player.id()) || (self.group != GroupId::NONE && self.group == player.profile().group)
+    }
+
+    /// The stacks that it holds, if it is a chest.
+    pub fn stored(&self) -> impl Iterator<Item = &Carried> {
+        self.storage.iter().flat_map(|storage| storage.iter())
     }
 
     pub(crate) fn is_valid(&self) -> bool {
@@ -86,7 +108,7 @@ impl Placed {
             cosmetics: mannequin.cosmetics.clone(),
             ..*mannequin
         });
-        Self { item: self.item.public(), mannequin: mannequin.map(Box::new), ..*self }
+        Self { item: self.item.public(), mannequin: mannequin.map(Box::new), storage: None, ..*self }
     }
 }
 

@@ -118,6 +118,14 @@ impl Projectiles {
         self.reindex(index, contact);
     }
 
+    /// Counts a burst that a projectile outlasts, and sets the time of its next.
+    pub(crate) fn count_burst(&mut self, id: ProjectileId, next_at: Tick) {
+        let Some(&index) = self.index.get(&id) else { return };
+        let projectile = &mut self.entries[index].projectile;
+        (projectile.bursts, projectile.ends_at) = (projectile.bursts.saturating_add(1), Some(next_at));
+        self.set_timer(id, Some(next_at));
+    }
+
     /// Lets `step` move each projectile that is awake.
     pub(crate) fn step_awake(&mut self, mut step: impl FnMut(&mut Projectile)) {
         // Backwards, because one that falls asleep changes places with the last that is awake.

@@ -62,7 +62,7 @@ impl Stage {
                 let old = cx.set_slot(garment.slot, Some(item));
                 cx.repack(old);
             }
-            None => cx.destroy(item.id, 1, DestroyReason::Unwearable),
+            None => cx.destroy(&item, 1, DestroyReason::Unwearable),
         }
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn press(cx: &mut PlayerContext<'_>, button: Button) -> Result<(), Re
         cx.take_one_held().ok_or(Refusal::NotCarried)?;
         let lit = Lit { id: next_id(cx), ends_at: cx.now + fuse.timer() };
         cx.start_use(super::Stage::Throwable(Stage::Cooking { swing, lit }));
-        cx.destroy(item, 1, DestroyReason::Thrown);
+        cx.destroy(&item.into(), 1, DestroyReason::Thrown);
         let projectile = new_projectile(cx, item, def, Flight::free(at, Vec3::ZERO), Some(lit));
         cx.apply(WorldEffect::Light(projectile));
     } else {
@@ -124,7 +124,7 @@ fn throw(cx: &mut PlayerContext<'_>, swing: Swing, lit: Option<Lit>) -> Result<(
     let projectile = new_projectile(cx, item, def, flight, lit);
     let_fly(cx, projectile);
     if lit.is_none() {
-        cx.destroy(item, 1, DestroyReason::Thrown);
+        cx.destroy(&item.into(), 1, DestroyReason::Thrown);
     }
     Ok(())
 }

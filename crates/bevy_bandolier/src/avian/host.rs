@@ -191,6 +191,10 @@ impl Geometry for TickHost<'_> {
         self.bodies.space.targets_within(center, radius, found);
     }
 
+    fn characters_within(&self, center: bandolier::Vec3, radius: f32, found: &mut Vec<bandolier::Target>) {
+        self.bodies.space.characters_within(center, radius, found);
+    }
+
     fn pose(&self, body: BodyId) -> Option<Pose> {
         self.bodies.space.pose(body).filter(|_| !self.bodies.destroyed.contains(&body))
     }

@@ -193,6 +193,13 @@ impl Geometry for Space {
         }
     }
 
+    fn characters_within(&self, center: bandolier::Vec3, radius: f32, found: &mut Vec<bandolier::Target>) {
+        for (id, solid) in self.within(center.to_bevy(), radius) {
+            let kind = solid.kind.filter(|kind| kind.is_character());
+            found.extend(kind.map(|kind| bandolier::Target::new(id, kind, solid.position().to_rules())));
+        }
+    }
+
     fn pose(&self, body: BodyId) -> Option<Pose> {
         let solid = self.get(body).filter(|solid| solid.exists())?;
         Some(Pose { position: solid.position().to_rules(), rotation: solid.origin.rotation.to_rules() })

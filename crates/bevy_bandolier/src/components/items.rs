@@ -2,7 +2,7 @@
 
 use bandolier::items::{ItemId, Slot};
 use bandolier::skins::{MythicId, SkinId};
-use bandolier::{ChargeState, Item, MannequinPose, Millis, Phase, PlayerId, ProjectileId, Stack, Tick};
+use bandolier::{ChargeState, FireId, Item, MannequinPose, Millis, Phase, PlayerId, ProjectileId, Stack, Tick};
 use bevy::prelude::*;
 
 /// Which item an entity is. It never changes: another item is another entity.
@@ -98,6 +98,17 @@ pub struct Smoke {
     pub radius: f32,
 }
 
+/// A fire that a throwable or a charge has left. Its `Transform` is on the floor, in its middle.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fire {
+    /// Its id.
+    pub id: FireId,
+    /// Metres.
+    pub radius: f32,
+}
+
 /// A wall, barricade, mannequin or charge that stands in the world.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
@@ -124,6 +135,12 @@ pub struct Mannequin {
     /// How it stands.
     pub pose: MannequinPose,
 }
+
+/// A buildable that holds items. A player who opens it sees them in [`LookingInto`](crate::LookingInto).
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Chest;
 
 /// A stack on the ground.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Reflect)]

@@ -85,6 +85,17 @@ impl Walk {
 #[reflect(opaque, Component, Clone, Debug, PartialEq)]
 pub struct Carrying(pub(crate) Inventory);
 
+/// The [`Chest`](crate::Chest) that a [`LocalPlayer`] has open. It is absent while there is none.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LookingInto {
+    /// The chest.
+    pub chest: Entity,
+    /// What it holds, on its one page.
+    pub contents: Inventory,
+}
+
 /// What flashbangs are doing to a [`LocalPlayer`].
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]

@@ -1,6 +1,6 @@
 //! Mirroring players, their hands and their clothes.
 
-use bandolier::{Action, BodyId, Holding, Inventory, Outfit, Phase, PlayerId, Tick};
+use bandolier::{Action, BodyId, Holding, Inventory, OpenStorage, Outfit, Phase, PlayerId, Tick};
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 
@@ -8,7 +8,7 @@ use super::Mirror;
 use crate::entities::Mirrored;
 use crate::{
     Aim, Body, Carrying, Dazzled, EntityMap, Garment, Health, HeldBy, HeldItem, HeldState, Holds, ItemType,
-    LocalPlayer, Motion, Player, Target, Thrown, TickClock, ToBevy, Viewpoint, Wears, WornBy,
+    LocalPlayer, LookingInto, Motion, Player, Target, Thrown, TickClock, ToBevy, Viewpoint, Wears, WornBy,
 };
 
 pub(crate) struct PlayerView<'a> {
@@ -19,7 +19,7 @@ pub(crate) struct PlayerView<'a> {
     pub(crate) outfit: &'a Outfit,
     pub(crate) holding: Option<Holding>,
     /// What a server tells only the player themselves.
-    pub(crate) private: Option<(&'a Inventory, Dazzled)>,
+    pub(crate) private: Option<(&'a Inventory, Option<&'a OpenStorage>, Dazzled)>,
 }
 
 impl<'a> PlayerView<'a> {
@@ -32,14 +32,14 @@ impl<'a> PlayerView<'a> {
             aim: player.aim(),
             outfit: player.outfit(),
             holding: player.hand().map(|hand| hand.holding()),
-            private: Some((player.inventory(), dazzled)),
+            private: Some((player.inventory(), player.open_storage(), dazzled)),
         })
     }
 }
 
 /// Takes what the plugin added off an entity of the game's own, whose player has left.
 pub(crate) fn release(mut player: EntityCommands, map: &EntityMap) {
-    player.try_remove::<(Player, Body, Carrying, Dazzled, Motion, Thrown)>();
+    player.try_remove::<(Player, Body, Carrying, LookingInto, Dazzled, Motion, Thrown)>();
     player.try_remove_if::<(Target, Health)>(|| !map.bodies_are_entities);
     player.queue_silenced(|mut player: EntityWorldMut| {
         if let Some(mut view) = player.get_mut::<Viewpoint>() {
@@ -87,8 +87,9 @@ impl Mirror<'_> {
         }
         if self.ecs.get::<LocalPlayer>(entity).is_none() {
             self.set(entity, Dir3::new(player.aim.to_bevy()).map(Aim).unwrap_or_default());
-        } else if let Some((inventory, dazzled)) = player.private {
+        } else if let Some((inventory, open, dazzled)) = player.private {
             self.set(entity, dazzled);
+            self.open_chest(entity, open);
             if self.ecs.get::<Carrying>(entity).is_none_or(|carrying| carrying.0 != *inventory) {
                 self.commands.entity(entity).try_insert(Carrying(inventory.clone()));
             }
@@ -98,6 +99,17 @@ impl Mirror<'_> {
         let worn = player.outfit.iter();
         let worn = worn.map(|(slot, it)| Garment { slot, item: it.item.clone(), skin: it.skin, mythic: it.mythic });
         self.garments(entity, worn.collect());
+    }
+
+    fn open_chest(&mut self, player: Entity, open: Option<&OpenStorage>) {
+        let shown = self.ecs.get::<LookingInto>(player).map(|it| (it.chest, &it.contents));
+        match open.and_then(|open| Some((self.map.body(open.body)?, &open.contents))) {
+            wanted if wanted == shown => {}
+            Some((chest, contents)) => {
+                self.commands.entity(player).try_insert(LookingInto { chest, contents: contents.clone() });
+            }
+            None => _ = self.commands.entity(player).try_remove::<LookingInto>(),
+        }
     }
 
     fn hand(&mut self, player: Entity, id: PlayerId, holding: Option<Holding>) {

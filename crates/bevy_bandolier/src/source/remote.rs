@@ -277,6 +277,7 @@ impl<R: ClientWorld> Source for Remote<R> {
         });
         mirror.players(own.into_iter().chain(others));
         mirror.projectiles(session.projectiles().map(|shown| (shown.projectile(), shown.position())));
+        mirror.fires(session.fires());
         mirror.ground(session.ground());
 
         let (engine, changed) = (session.engine(), session.changed_bodies());

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "tests that run on both hosts are plain functions")]
 
 mod avian;
+mod chests;
 mod client;
 mod hooks;
 mod lifecycle;

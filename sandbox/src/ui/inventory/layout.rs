@@ -38,20 +38,23 @@ fn extent(size: GridSize) -> Vec2 {
 
 impl Layout {
     /// With the largest cells at which every page fits.
-    pub(super) fn new(inventory: &Inventory) -> Self {
+    pub(super) fn new(inventory: &Inventory, chest: Option<&Inventory>) -> Self {
+        let grids = [Some(inventory), chest].into_iter().flatten();
+        let pages: Vec<_> = grids.flat_map(|grid| grid.pages().map(|page| (page, grid.size(page)))).collect();
         let fits = |layout: &Self| layout.pages.iter().all(|(_, rect)| PAGES.contains(rect.max));
-        let mut shrinking = (2..=LARGEST_CELL).rev().map(|cell| Self::flow(inventory, cell.into()));
-        shrinking.find(fits).unwrap_or_else(|| Self::flow(inventory, 1.0))
+        let mut shrinking = (2..=LARGEST_CELL).rev().map(|cell| Self::flow(&pages, cell.into()));
+        shrinking.find(fits).unwrap_or_else(|| Self::flow(&pages, 1.0))
     }
 
-    fn flow(inventory: &Inventory, cell: f32) -> Self {
+    fn flow(sizes: &[(Page, GridSize)], cell: f32) -> Self {
         let (mut pages, mut next, mut right) = (Vec::new(), PAGES.min, PAGES.min.x);
-        for &page in Page::ALL {
-            let size = extent(inventory.size(page)) * cell;
+        for &(page, size) in sizes {
+            let size = extent(size) * cell;
             if size.min_element() == 0.0 {
                 continue;
             }
-            if next.y + GAP + size.y > PAGES.max.y {
+            // A chest gets a column of its own.
+            if next.y + GAP + size.y > PAGES.max.y || page == Page::Storage {
                 next = Vec2::new(right + GAP, PAGES.min.y);
             }
             let rect = Rect::from_corners(next + Vec2::Y * GAP, next + Vec2::Y * GAP + size);
@@ -99,7 +102,7 @@ mod tests {
         }
         engine.give(player, catalog.find("Frag").unwrap(), 1).unwrap();
         let inventory = engine.player(player).unwrap().inventory();
-        let (layout, frag) = (Layout::new(inventory), inventory.iter().next().unwrap());
+        let (layout, frag) = (Layout::new(inventory, None), inventory.iter().next().unwrap());
 
         assert_eq!(layout.pages.len(), 5);
         for &(page, rect) in &layout.pages {

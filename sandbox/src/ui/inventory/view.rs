@@ -1,11 +1,11 @@
 //! Drawing the inventory screen.
 
-use bandolier::Item;
 use bandolier::skins::SkinId;
+use bandolier::{Item, Page};
 use bevy::prelude::*;
 use bevy_bandolier::prelude::*;
 
-use super::layout::{self, GAP, Layout, SLOTS, Spot, slot_rect};
+use super::layout::{self, GAP, SLOTS, Spot, slot_rect};
 use super::{Belongings, Dragging};
 use crate::art::palette::{MINT, PAPER, TEAL, YELLOW};
 use crate::art::{Art, Look, SKINS};
@@ -57,15 +57,18 @@ pub(super) fn draw(
     (screen, simulation): (Res<Screen>, Res<Simulation>),
     belongings: Belongings,
     (mut root, contents): (Single<&mut Visibility, With<Root>>, Single<Entity, With<Contents>>),
-    mut drawn_outfit: Local<[Option<Look>; 7]>,
+    (mut drawn_outfit, mut drew_chest, kinds): (Local<[Option<Look>; 7]>, Local<bool>, Query<&ItemType>),
 ) {
     root.set_if_neq(shown(*screen == Screen::Inventory));
     let outfit = SLOTS.map(|slot| belongings.worn(slot).map(Look::worn));
     let changed = std::mem::replace(&mut *drawn_outfit, outfit) != outfit || belongings.me.1.is_changed();
-    if *screen != Screen::Inventory || !(changed || screen.is_changed()) {
+    let has_chest = belongings.chest.is_some();
+    let chest_changed = std::mem::replace(&mut *drew_chest, has_chest) != has_chest
+        || belongings.chest.as_ref().is_some_and(|open| open.is_changed());
+    if *screen != Screen::Inventory || !(changed || chest_changed || screen.is_changed()) {
         return;
     }
-    let (catalog, layout) = (simulation.catalog(), Layout::new(belongings.carrying()));
+    let (catalog, layout) = (simulation.catalog(), belongings.layout());
     let tile = |rect: Rect, color: Srgba| (boxed(rect), BackgroundColor(color.into()));
     let words = |words: String, size, color, at: Vec2| {
         (text(words, size, color), Node { left: px(at.x), top: px(at.y), ..pinned() })
@@ -85,9 +88,15 @@ pub(super) fn draw(
             sheet.spawn(words(slot.to_string(), 14.0, FAINT, rect.min + Vec2::new(5.0, 1.0)));
         }
         for &(page, rect) in &layout.pages {
-            let garment = page.slot().and_then(|slot| belongings.worn(slot));
-            let title = garment.map_or("Hands", |garment| &catalog[garment.item.id].display_name);
-            sheet.spawn(words(title.into(), 17.0, MINT, rect.min - Vec2::Y * (GAP - 5.0)));
+            let (item, color) = match page {
+                Page::Storage => {
+                    (belongings.chest().and_then(|open| kinds.get(open.chest).ok()).map(|it| it.0), YELLOW)
+                }
+                _ => (page.slot().and_then(|slot| belongings.worn(slot)).map(|garment| garment.item.id), MINT),
+            };
+            let pouch = belongings.carrying().pouch(page).map(|pouch| &pouch.name);
+            let title = item.map(|item| &catalog[item].display_name).or(pouch).map_or("Hands", String::as_str);
+            sheet.spawn(words(title.into(), 17.0, color, rect.min - Vec2::Y * (GAP - 5.0)));
             sheet.spawn(tile(rect, PAPER.with_alpha(0.04)));
             let lines = (rect.size() / layout.cell).round().as_uvec2();
             let across = (1..lines.y).map(|row| (Vec2::Y * row as f32, rect.size().with_y(1.5)));
@@ -98,7 +107,7 @@ pub(super) fn draw(
                 sheet.spawn(tile(Rect::from_corners(corner, corner + size), PANEL));
             }
         }
-        for carried in belongings.carrying().iter() {
+        for carried in belongings.stacks() {
             let rect = layout.covered(carried.cell, carried.covers).inflate(-2.0);
             sheet.spawn(tile(rect, TEAL.mix(&PANEL, 0.45).with_alpha(1.0)));
             sheet.spawn(icon(Look::of(&carried.stack.item), rect));
@@ -112,7 +121,8 @@ pub(super) fn draw(
 fn caption(item: &Item, skin: Option<SkinId>, catalog: &Catalog) -> String {
     let def = &catalog[item.id];
     let skin = skin.map_or_else(String::new, |skin| format!(" ({})", SKINS[skin.0 as usize % SKINS.len()]));
-    format!("{}{skin}: {:.130}", def.display_name, def.description)
+    let stacks = if item.is_packed() { format!(", with {} stacks inside", item.contents.len()) } else { String::new() };
+    format!("{}{skin}{stacks}: {:.130}", def.display_name, def.description)
 }
 
 pub(super) fn draw_pointer(
@@ -126,8 +136,7 @@ pub(super) fn draw_pointer(
     if *screen != Screen::Inventory {
         return;
     }
-    let (catalog, layout, point) =
-        (simulation.catalog(), Layout::new(belongings.carrying()), belongings.in_layout(cursor.0));
+    let (catalog, layout, point) = (simulation.catalog(), belongings.layout(), belongings.in_layout(cursor.0));
     let hovered = belongings.stack_at(cursor.0);
     let worn = if let Spot::Slot(slot) = layout.spot(point) { belongings.worn(slot) } else { None };
     words.set_if_neq(Text(match (hovered.map(|carried| &carried.stack.item), worn) {
@@ -136,6 +145,7 @@ pub(super) fn draw_pointer(
             None => caption(item, None, catalog),
         },
         (_, Some(garment)) => caption(&garment.item, garment.skin, catalog),
+        _ if belongings.chest.is_some() => "Right click a stack to move it into the chest, or out of it.".into(),
         _ => String::new(),
     }));
 
@@ -143,7 +153,7 @@ pub(super) fn draw_pointer(
         Dragging::Nothing => (None, hovered.map(|carried| (carried.cell, carried.covers))),
         Dragging::Worn(slot) => (belongings.worn(slot).map(Look::worn), None),
         Dragging::Stack { id, rotated } => {
-            let carried = belongings.carrying().get(id);
+            let carried = belongings.stack(id);
             (carried.map(|it| Look::of(&it.stack.item)), carried.and_then(|it| layout.landing(point, it, rotated)))
         }
     };

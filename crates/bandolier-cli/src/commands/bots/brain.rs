@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 use std::f32::consts::TAU;
 
 use bandolier::items::{ItemDef, ItemKind, Slot};
-use bandolier::{Account, BodyId, Command, EYE_HEIGHT, Geometry, MannequinAction, MannequinPose, Phase, Sweep, Vec3};
+use bandolier::{
+    Account, BodyId, Button, Command, EYE_HEIGHT, Geometry, MannequinAction, MannequinPose, Phase, Sweep, Vec3,
+};
 use bandolier_net::Session;
 use bandolier_world::Steer;
 use fastrand::Rng;
@@ -43,6 +45,8 @@ enum Step {
     Approach(Vec3),
     Halt(bool),
     SelectCharges,
+    /// Until it has seen inside the chest that it is opening, and has taken a stack.
+    Rummage,
 }
 
 impl Brain {
@@ -103,6 +107,13 @@ impl Brain {
                 self.goal = point;
                 return gives_up || session.position().distance(point) < 2.0;
             }
+            Step::Rummage => {
+                let Some(open) = session.player().open_storage() else { return gives_up };
+                let stacks: Vec<_> = open.contents.iter().map(|it| it.stack.id).collect();
+                if let Some(stack) = self.random.choice(stacks) {
+                    session.submit(Command::Take(open.body, stack.into(), None));
+                }
+            }
             Step::SelectCharges => {
                 let is_charge = |def: &ItemDef| def.buildable().is_some_and(|it| it.charge().is_some());
                 let own = session.engine().all_placed().filter(|(_, it)| it.owner == Some(session.id()));
@@ -120,15 +131,20 @@ impl Brain {
         let using = |equip: Command, aim: Vec3, press: Command| {
             vec![Do(equip), Do(Command::Aim(aim)), AwaitIdle, Do(press), AwaitDone]
         };
-        Some(match self.random.u32(..16) {
+        Some(match self.random.u32(..18) {
             0..3 => using(self.equip(session, |def| def.garment().is_some())?, heading, Command::Primary),
             3 => {
                 let worn: Vec<Slot> = session.player().outfit().iter().map(|(slot, _)| slot).collect();
                 vec![Do(Command::TakeOff(self.random.choice(worn)?))]
             }
             4..7 => {
-                let press = if self.random.u32(..4) == 0 { Command::Secondary } else { Command::Primary };
-                using(self.equip(session, |def| def.throwable().is_some())?, heading.with_y(0.5), press)
+                let throwable = self.equip(session, |def| def.throwable().is_some())?;
+                let (press, button) = match self.random.u32(..4) {
+                    0 => (Command::Secondary, Button::Secondary),
+                    _ => (Command::Primary, Button::Primary),
+                };
+                let aim = Do(Command::Aim(heading.with_y(0.5)));
+                vec![Do(throwable), aim, AwaitIdle, Do(press), Do(Command::Release(button)), AwaitDone]
             }
             7 => {
                 let charge = self.equip(session, |def| def.buildable().is_some_and(|it| it.charge().is_some()))?;
@@ -149,8 +165,25 @@ impl Brain {
                 let fetch = vec![Step::Approach(nearest.at), Do(Command::PickUp(nearest.stack.id))];
                 (distance(nearest.at) < PATCH_RADIUS).then_some(fetch)?
             }
-            _ => self.use_mannequin(session)?,
+            14..16 => self.use_mannequin(session)?,
+            _ => self.use_chest(session)?,
         })
+    }
+
+    fn use_chest(&mut self, session: &Session) -> Option<Vec<Step>> {
+        let is_chest = |item| session.catalog()[item].buildable().is_some_and(|def| def.storage.is_some());
+        let placed = session.engine().all_placed();
+        let chests = placed.filter(|(_, it)| is_chest(it.item.id)).map(|(body, it)| (body, it.at));
+        let distance = |at: Vec3| at.distance(session.position());
+        let nearest = chests.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
+        let (chest, at) = nearest.filter(|&(_, at)| distance(at) < PATCH_RADIUS)?;
+        let carried: Vec<_> = session.player().inventory().iter().map(|it| it.stack.id).collect();
+        let visit = match self.random.choice(carried).filter(|_| self.random.bool()) {
+            Some(stack) => Step::Do(Command::Store(chest, stack.into(), None)),
+            None => Step::Rummage,
+        };
+        let (open, close) = (Step::Do(Command::Open(chest)), Step::Do(Command::Close));
+        Some(vec![Step::Approach(at), Step::Halt(true), open, visit, close, Step::Halt(false)])
     }
 
     fn use_mannequin(&mut self, session: &Session) -> Option<Vec<Step>> {

@@ -13,7 +13,8 @@ use crate::numbers::rounded;
 use crate::output::{count, printable};
 
 /// The keys of [`Report::actions`].
-const ACTIONS: [&str; 7] = ["worn", "thrown", "detonated", "dropped", "picked_up", "mannequins", "respawned"];
+const ACTIONS: [&str; 9] =
+    ["worn", "thrown", "detonated", "dropped", "picked_up", "mannequins", "respawned", "stored", "taken"];
 
 /// One bot's part.
 #[derive(Default)]
@@ -40,6 +41,8 @@ impl Tally {
                 Event::PickedUp { .. } => 4,
                 Event::MannequinChanged { .. } => 5,
                 Event::Respawned { .. } => 6,
+                Event::Stored { .. } => 7,
+                Event::Taken { .. } => 8,
                 _ => continue,
             }] += 1;
         }

@@ -30,7 +30,7 @@ pub(super) struct Thing<'a> {
     pub(super) first_health: u32,
     pub(super) at: Vec3,
     pub(super) first_seen: Vec3,
-    body: BodyId,
+    pub(super) body: BodyId,
 }
 
 impl Ending {
@@ -77,6 +77,9 @@ impl Ending {
             "projectiles": engine.projectiles().len(),
             "smoke": Vec::from_iter(clouds(game).into_iter().map(|(at, radius)| {
                 json!({ "at": json::short(json!(at)), "radius": json::short(json!(radius)) })
+            })),
+            "fires": Vec::from_iter(engine.fires().map(|fire| {
+                json!({ "at": json::short(json!(fire.at)), "radius": json::short(json!(fire.radius)) })
             })),
         })
     }
@@ -125,6 +128,9 @@ fn thing(thing: &Thing<'_>, game: &Game, labels: &Labels) -> Value {
         fields.insert("wears".to_owned(), slots(&mannequin.garments, |item| json::item(item, labels).into()));
         fields.insert("cosmetics".to_owned(), slots(&mannequin.cosmetics, |&item| labels.item(item).into()));
         fields.extend(json::pose(mannequin.pose));
+    }
+    if let Some(contents) = game.engine.placed(thing.body).and_then(|placed| placed.storage.as_deref()) {
+        fields.insert("holds".to_owned(), contents.iter().map(|it| Value::from(stack(&it.stack, labels))).collect());
     }
     fields.into()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use bandolier::{Player, Stack};
+use bandolier::{Placed, Player, Stack};
 
 use super::Frame;
 use super::ending::{Ending, clouds};
@@ -25,8 +25,10 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let engine = &last.game.engine;
     let (mut gone, mut damaged, mut unharmed) = (Vec::new(), Vec::new(), Vec::new());
-    let mut moved = Vec::new();
+    let (mut moved, mut chests) = (Vec::new(), Vec::new());
     for thing in ending.things(last) {
+        let stored = engine.placed(thing.body).into_iter().flat_map(Placed::stored);
+        chests.push((format!("in {}", thing.name), stacks(stored.map(|it| &it.stack), labels)));
         if thing.health > 0 && thing.at.distance(thing.first_seen) > MOVED {
             moved.push(format!("{} to {}", thing.name, point(thing.at)));
         }
@@ -50,9 +52,12 @@ pub(super) fn write(
             "smoke",
             list(clouds(last.game).iter().map(|&(at, radius)| format!("{radius} m around {}", point(at))).collect()),
         ),
+        ("fire", list(engine.fires().map(|it| format!("{} m around {}", it.radius, point(it.at))).collect())),
     ];
     let players = engine.players().flat_map(|player| player_rows(player, last, labels));
-    let others = others.into_iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| [what.to_owned(), list]);
+    chests.retain(|(_, list)| !list.is_empty());
+    let others = others.into_iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| (what.to_owned(), list));
+    let others = others.chain(chests.into_iter().take(MOST_LISTED)).map(<[_; 2]>::from);
     let rows: Vec<_> = players.chain(others).map(|[what, text]| [String::new(), what, text]).collect();
 
     writeln!(out, "\nAfter {} s:", last.tick.seconds())?;
@@ -77,7 +82,9 @@ fn player_rows(player: &Player, last: &Frame<'_>, labels: &Labels) -> Vec<[Strin
 }
 
 fn stacks<'a>(stacks: impl Iterator<Item = &'a Stack>, labels: &Labels) -> String {
-    totals(stacks.map(|stack| (labels.item(stack.item.id), stack.count.into())))
+    totals(
+        stacks.flat_map(|stack| stack.item.tally(stack.count.into())).map(|(item, count)| (labels.item(item), count)),
+    )
 }
 
 fn totals<'a>(counts: impl Iterator<Item = (&'a str, u32)>) -> String {

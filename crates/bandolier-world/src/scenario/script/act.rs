@@ -2,7 +2,7 @@
 
 use bandolier::items::ItemId;
 use bandolier::{
-    BodyId, Button, Cell, Command, EYE_HEIGHT, GroupId, Hand, Item, MannequinAction, Player, StackId, Which,
+    BodyId, Button, Cell, Command, EYE_HEIGHT, GroupId, Hand, Inventory, Item, MannequinAction, Player, StackId, Which,
 };
 use glam::{Vec3, Vec3Swizzles};
 
@@ -42,6 +42,9 @@ pub(super) enum StackVerb {
     Equip,
     Drop,
     Move(Cell),
+    /// Into the chest of this name.
+    Store(String),
+    Take(String),
 }
 
 #[derive(Debug)]
@@ -49,6 +52,7 @@ pub(super) enum BodyVerb {
     Select,
     Deselect,
     Salvage,
+    Open,
     Mannequin(MannequinAction),
 }
 
@@ -65,6 +69,10 @@ impl Act {
                 let cell = Cell { page: *page, x: x.0 as u8, y: y.0 as u8, rotated: *rotated == Some(true) };
                 on_stack(item, nth, StackVerb::Move(cell))?
             }
+            Action::Store { target, item, nth } => on_stack(item, nth, StackVerb::Store(text(target).to_owned()))?,
+            Action::Take { target, item, nth } => on_stack(item, nth, StackVerb::Take(text(target).to_owned()))?,
+            Action::Open { target } => on_body(target, BodyVerb::Open),
+            Action::Close {} => Self::Command(Command::Close),
             Action::PutAway {} => Self::Command(Command::PutAway),
             Action::Primary { places } => Self::Primary { places: places.as_ref().map(|name| text(name).to_owned()) },
             Action::Secondary {} => Self::Command(Command::Secondary),
@@ -116,6 +124,7 @@ impl Act {
     ) -> Option<Input> {
         let id = player.id();
         let command = |command| Some(Input::Command(id, command));
+        let body = |name: &str| scene.names.body(name).unwrap_or(NO_BODY);
         if matches!(self, Self::Join { .. } | Self::Leave) || (matches!(self, Self::Respawn) && !player.is_alive()) {
             *legs = Legs::default();
         }
@@ -128,19 +137,26 @@ impl Act {
             }
             Self::Aim(at) => command(Command::Aim(at - (feet + Vec3::Y * EYE_HEIGHT))),
             Self::OnStack { item, nth, verb } => {
-                let which = nth.map_or(Which::Item(item), |nth| nth_stack(player, item, nth).into());
+                let within = |inventory| nth.map_or(Which::Item(item), |nth| nth_stack(inventory, item, nth).into());
+                let which = within(Some(player.inventory()));
                 command(match verb {
                     StackVerb::Equip => Command::Equip(which),
                     StackVerb::Drop => Command::Drop(which),
                     StackVerb::Move(cell) => Command::Move(which, cell),
+                    StackVerb::Store(name) => Command::Store(body(&name), which, None),
+                    StackVerb::Take(name) => {
+                        let contents = game.engine.placed(body(&name)).and_then(|chest| chest.storage.as_deref());
+                        Command::Take(body(&name), within(contents), None)
+                    }
                 })
             }
             Self::OnBody { name, verb } => {
-                let body = scene.names.body(&name).unwrap_or(NO_BODY);
+                let body = body(&name);
                 command(match verb {
                     BodyVerb::Select => Command::Select(body),
                     BodyVerb::Deselect => Command::Deselect(body),
                     BodyVerb::Salvage => Command::Salvage(body),
+                    BodyVerb::Open => Command::Open(body),
                     BodyVerb::Mannequin(action) => Command::Mannequin(body, action),
                 })
             }
@@ -180,7 +196,7 @@ impl From<Mode> for MannequinAction {
     }
 }
 
-fn nth_stack(player: &Player, item: ItemId, nth: Count) -> StackId {
-    let mut stacks = player.inventory().iter().filter(|carried| carried.stack.item.id == item);
+fn nth_stack(inventory: Option<&Inventory>, item: ItemId, nth: Count) -> StackId {
+    let mut stacks = inventory.into_iter().flat_map(Inventory::iter).filter(|carried| carried.stack.item.id == item);
     stacks.nth(nth.0 as usize - 1).map_or(NO_STACK, |carried| carried.stack.id)
 }

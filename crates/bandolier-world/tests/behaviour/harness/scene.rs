@@ -65,6 +65,15 @@ impl Sim {
         self.game.build(placed, None).expect("it should be a buildable")
     }
 
+    /// A chest of nobody's that stands on the ground, 2 m along +X.
+    pub(crate) fn chest(&mut self, holds: &[(&str, u32)]) -> BodyId {
+        let chest = self.build("Chest", vec3(2.0, 0.4, 0.0), None);
+        for &(name, count) in holds {
+            self.game.engine.give_to_storage(chest, item(name), count).expect("it should fit");
+        }
+        chest
+    }
+
     /// Puts a projectile in the air that nobody threw and that has no fuse.
     pub(crate) fn launch(&mut self, name: &str, position: Vec3, velocity: Vec3) -> ProjectileId {
         let id = ProjectileId { thrower: PlayerId(999), serial: self.game.engine.projectiles().len() as u32 };

@@ -122,24 +122,28 @@ impl<'a> UseContext<'a> {
     pub fn consume(&mut self) {
         self.effects.push(UseEffect::Consume);
         if let Some(item) = self.cx.take_one_held() {
-            self.cx.destroy(item.id, 1, DestroyReason::Consumed);
+            self.cx.destroy(&item, 1, DestroyReason::Consumed);
         }
     }
 
     /// Destroys up to `count` of an item that the player carries, from as many stacks as it takes. Returns how many.
     pub fn take(&mut self, item: ItemId, count: u32) -> u32 {
-        let mut left = count;
+        let (mut left, mut inside) = (count, Vec::new());
         while left > 0
             && let Some(stack) = self.cx.player.inventory.find(item).map(|carried| carried.stack.id)
-            && let Some((_, taken)) = self.cx.player.inventory.take(stack, left.try_into().unwrap_or(u16::MAX))
+            && let Some((found, taken)) = self.cx.player.inventory.take(stack, left.try_into().unwrap_or(u16::MAX))
         {
             left -= u32::from(taken);
+            inside.extend(found.contents);
         }
         let count = count - left;
         if count > 0 {
             self.effects.push(UseEffect::Take { item, count });
             self.cx.mark_changed(Change::Inventory);
-            self.cx.destroy(item, count, DestroyReason::Consumed);
+            self.cx.destroy(&item.into(), count, DestroyReason::Consumed);
+            for packed in inside {
+                self.cx.destroy(&packed.item(), packed.count.into(), DestroyReason::Consumed);
+            }
         }
         count
     }
@@ -152,7 +156,7 @@ impl<'a> UseContext<'a> {
         self.cx.setup.check_can_exist(&item)?;
         if count > 0 {
             self.effects.push(UseEffect::Give { item: item.clone(), count });
-            self.cx.emit(Event::ItemCreated { player: Some(self.cx.player.id), item: item.id, count });
+            self.cx.side.journal().created(Some(self.cx.player.id), &item, count);
             self.cx.stow(item, stowed);
         }
         Ok(())

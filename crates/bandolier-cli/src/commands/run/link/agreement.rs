@@ -17,6 +17,7 @@ pub(super) fn dispute(client: &Session, game: &Game) -> Option<&'static str> {
     let is_near = |at: Vec3| at.distance(character.motion.position) < NEAR;
     let checks = [
         ("their inventory", client.player().inventory() == own.inventory()),
+        ("the chest that they have open", client.player().open_storage() == own.open_storage()),
         ("their clothes", client.player().outfit() == own.outfit()),
         (
             "their hands",
@@ -28,6 +29,7 @@ pub(super) fn dispute(client: &Session, game: &Game) -> Option<&'static str> {
         ("buildables and other boxes", blocks_agree(client, game, is_near)),
         ("the ground", ground_agrees(client, game, is_near)),
         ("projectiles", projectiles_agree(client, game, is_near)),
+        ("fires", fires_agree(client, game, is_near)),
     ];
     checks.into_iter().find(|(_, agreed)| !agreed).map(|(about, _)| about)
 }
@@ -74,6 +76,11 @@ fn ground_agrees(client: &Session, game: &Game, is_near: impl Fn(Vec3) -> bool) 
 fn projectiles_agree(client: &Session, game: &Game, is_near: impl Fn(Vec3) -> bool) -> bool {
     game.engine.projectiles().filter(|it| is_near(it.flight.position)).count() <= client.projectiles().len()
         && client.projectiles().all(|seen| game.engine.projectile(seen.projectile().id).is_some())
+}
+
+fn fires_agree(client: &Session, game: &Game, is_near: impl Fn(Vec3) -> bool) -> bool {
+    game.engine.fires().filter(|it| is_near(it.at)).count() == client.fires().filter(|it| is_near(it.at)).count()
+        && client.fires().all(|seen| game.engine.fire(seen.id) == Some(seen))
 }
 
 #[cfg(test)]
