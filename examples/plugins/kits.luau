@@ -11,6 +11,8 @@ local settings = bandolier.settings({
 -- A mistake in the settings stops the plugin from loading, and not someone's kit halfway through.
 for _, entry in settings.items do
 	assert(bandolier.item(entry.item), `there is no item {entry.item}`)
+	local isWhole = type(entry.count) == "number" and entry.count % 1 == 0
+	assert(isWhole and entry.count >= 1 and entry.count <= 10000, `{entry.item} needs a count from 1 to 10000`)
 end
 
 bandolier.command("kit", { help = "take your kit", everyone = true }, function(call: Call): string?

@@ -27,8 +27,9 @@ use crate::value;
 const CALL_STEPS: usize = 5;
 
 type Outcome = Result<Reply, String>;
+type ApiFunction = fn(&mut Context<'_>, &Arguments) -> Outcome;
 
-const FUNCTIONS: &[(&str, fn(&mut Context<'_>, &Arguments) -> Outcome)] = &[
+const FUNCTIONS: &[(&str, ApiFunction)] = &[
     ("on", register::on),
     ("before", register::before),
     ("command", register::command),

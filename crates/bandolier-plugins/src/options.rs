@@ -2,7 +2,7 @@
 
 use std::num::{NonZeroU16, NonZeroU32};
 
-use bandolier_dat::Lines;
+use bandolier_dat::{Lines, pasted_character_hint, printable};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -63,7 +63,8 @@ impl Options {
         let (file, text) = (source.settings_file(), source.settings.as_ref()?);
         let locate = |error: toml::de::Error| {
             let line = Lines::new(text).line_of(error.span().unwrap_or_default().start);
-            format!("{file}:{line}: {}", error.message())
+            let hint = pasted_character_hint(text.lines().nth(line - 1).unwrap_or_default());
+            format!("{file}:{line}: {}{hint}", printable(error.message()))
         };
         let limits = toml::from_str::<File>(text).map_err(locate)?.plugin;
         let table = toml::from_str::<toml::Table>(text).map_err(locate)?;

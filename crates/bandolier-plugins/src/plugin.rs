@@ -185,14 +185,39 @@ impl Plugin {
         world: World<'_>,
         check: impl FnOnce(Returned) -> Result<T, String>,
     ) -> Result<T, Failure> {
-        let exhausted = self.exhausted(shared.tick);
-        let Some(sandbox) = &self.sandbox else {
-            return Err(Failure { message: format!("{} is switched off", self.source.file()), is_overrun: false });
-        };
-        if let Some(what) = exhausted {
+        if let (Some(what), Some(sandbox)) = (self.exhausted(shared.tick), &self.sandbox) {
             let cause = format!("this handler was skipped, because the plugin has used up its {what} for the tick");
             return Err(Failure { is_overrun: true, ..sandbox.blame(handler, &cause) });
         }
+        self.call(handler, argument, shared, world, check)
+    }
+
+    /// Runs the handler of a use that has cost a player an item, whatever the plugin has used on this tick.
+    pub(crate) fn finish_use(
+        &mut self,
+        handler: &Function,
+        fields: &Map<String, Json>,
+        shared: &mut Shared,
+        world: World<'_>,
+    ) {
+        // This opens the tick's budget, so that the handler is charged to it.
+        self.exhausted(shared.tick);
+        if let Err(failure) = self.call(handler, Some(fields), shared, world, |_| Ok(())) {
+            self.fail(failure, shared);
+        }
+    }
+
+    fn call<T>(
+        &mut self,
+        handler: &Function,
+        argument: Option<&Map<String, Json>>,
+        shared: &mut Shared,
+        world: World<'_>,
+        check: impl FnOnce(Returned) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        let Some(sandbox) = &self.sandbox else {
+            return Err(Failure { message: format!("{} is switched off", self.source.file()), is_overrun: false });
+        };
         let argument = argument.map(|fields| value::to_table(&sandbox.lua, fields)).transpose();
         let argument = argument.map_err(|error| sandbox.blame(handler, &error.to_string()))?;
         let limit = allowance(&self.state.options.limits);

@@ -152,14 +152,18 @@ impl Runtime {
         heard
     }
 
-    /// These come first, since each has cost a player an item and must not be skipped for want of steps.
     fn finish_uses(&mut self, host: &mut dyn Host, heard: &[(Topic, Object)]) {
         for (_, event) in heard.iter().filter(|(_, event)| event["event"] == "signal" && event["name"] == USED) {
             let item = event["item"].as_str().unwrap_or_default();
             for plugin in &mut self.plugins {
                 if let Some(handler) = plugin.state.handlers.uses.get(item).map(|it| it.handler.clone()) {
                     let fields = ["tick", "player", "item"].map(|key| (key.to_owned(), event[key].clone()));
-                    plugin.run(&handler, Some(&Object::from_iter(fields)), &mut self.shared, World::BetweenTicks(host));
+                    plugin.finish_use(
+                        &handler,
+                        &Object::from_iter(fields),
+                        &mut self.shared,
+                        World::BetweenTicks(host),
+                    );
                 }
             }
         }

@@ -52,7 +52,7 @@ impl Sandbox {
         let prelude = lua.load(PRELUDE.as_deref().map_err(Error::clone)?).set_mode(ChunkMode::Binary);
         prelude.set_name(format!("={PRELUDE_NAME}")).call::<()>((&bridge, functions))?;
         if let Some(seed) = seed {
-            lua.globals().get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(seed >> 1)?;
+            lua.globals().get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(seed.cast_signed())?;
         }
         lua.sandbox(true)?;
 

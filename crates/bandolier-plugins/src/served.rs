@@ -46,7 +46,7 @@ impl Plugins {
     pub fn from_folder<G: Scriptable>(service: &mut Service<G>, folder: impl AsRef<Path>) -> Result<Self, PluginError> {
         let folder = folder.as_ref();
         let stamps = source::stamps(folder);
-        let plugins = Self::new(service, Source::read_folder(folder)?)?;
+        let plugins = Self::new(service, read_and_warn(folder)?)?;
         plugins.lock().folder = Some(folder.to_owned());
         let (served, watched) = (Arc::downgrade(&plugins.0), folder.to_owned());
         let watcher = thread::Builder::new().name("plugins".to_owned()).spawn(move || {
@@ -110,7 +110,7 @@ impl Plugins {
             ["reload"] => {
                 let Served { runtime, folder, sources, .. } = &mut *self.lock();
                 if let Some(folder) = folder {
-                    *sources = Source::read_folder(folder).map_err(|error| error.to_string())?;
+                    *sources = read_and_warn(folder).map_err(|error| error.to_string())?;
                 }
                 runtime.reload(service, sources.clone(), true);
             }
@@ -141,9 +141,16 @@ impl Plugins {
     }
 }
 
+fn read_and_warn(folder: &Path) -> Result<Vec<Source>, PluginError> {
+    for warning in Source::stray_files(folder) {
+        tracing::warn!("{warning}");
+    }
+    Source::read_folder(folder)
+}
+
 /// A folder that is missing for a moment, as during a deployment, removes no plugin.
 fn read_again(folder: &Path, served: &Weak<Mutex<Served>>) {
-    match (Source::read_folder(folder), served.upgrade()) {
+    match (read_and_warn(folder), served.upgrade()) {
         (Ok(sources), Some(served)) => Plugins(served).reload(sources),
         (Err(error), Some(_)) => tracing::warn!("{error}"),
         (_, None) => {}

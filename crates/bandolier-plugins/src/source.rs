@@ -1,5 +1,6 @@
 //! Plugins' files.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -67,6 +68,23 @@ impl Source {
             sources.push(Self { name, code: read(path), settings: settings.map_or(Ok(String::new()), |it| read(it)) });
         }
         Ok(sources)
+    }
+
+    /// A warning for each file in a folder that looks meant for a plugin, and that [`read_folder`](Self::read_folder)
+    /// leaves out: `kits.lua`, `kits.luau.txt`, or settings with no plugin.
+    pub fn stray_files(folder: &Path) -> Vec<String> {
+        let mut files: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+        files.sort();
+        let plugins: BTreeSet<_> = files.iter().filter_map(|path| stem(path, "luau")).collect();
+        let warning = |path: &PathBuf| {
+            let file = printable(&path.file_name()?.to_string_lossy()).into_owned();
+            if stem(path, "lua").is_some() || stem(path, "txt").is_some_and(|name| name.ends_with(".luau")) {
+                return Some(format!("{file} is not run: a plugin's name ends in `.luau`"));
+            }
+            let name = stem(path, "toml").filter(|name| !plugins.contains(name))?;
+            Some(format!("{file} is not used: there is no {}.luau", printable(&name)))
+        };
+        files.iter().filter_map(warning).collect()
     }
 
     pub(crate) fn file(&self) -> String {

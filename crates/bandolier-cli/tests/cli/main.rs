@@ -12,6 +12,7 @@ mod link;
 mod lsp;
 mod names;
 mod owners;
+mod plugins;
 mod reload;
 mod replay;
 mod report;

@@ -65,12 +65,21 @@ impl Runtime {
             self.idle_stores.insert(gone.source.name, gone.state.store);
         }
         self.list_claims(host);
+        let (commands, items) = (self.shared.command_owners.clone(), self.shared.item_owners.clone());
         for source in sources {
             let is_running = |plugin: &Plugin| plugin.source == source && plugin.is_on();
             if !is_forced && self.plugins.iter().any(is_running) {
                 self.broken.remove(&source.name);
             } else {
                 self.load(host, source, is_forced);
+            }
+        }
+        // A plugin may have failed over a command or an item that a later one has since given up.
+        if commands.keys().any(|command| !self.shared.command_owners.contains_key(command))
+            || items.keys().any(|item| !self.shared.item_owners.contains_key(item))
+        {
+            for (source, _) in self.broken.clone().into_values() {
+                self.load(host, source, false);
             }
         }
     }

@@ -84,7 +84,7 @@ impl Runtime {
                     }
                 }
             }
-            if has_failed && plugin.state.options.limits.on_error == OnError::Refuse {
+            if has_failed && plugin.state.options.limits.on_error == OnError::Refuse && can_be_vetoed(fields) {
                 return Err(Veto(Some(OUT_OF_ORDER.to_owned())));
             }
         }
@@ -137,7 +137,6 @@ impl Hooks for Runtime {
             "power": 1.0,
         }));
         let mut after = before.clone();
-        // It has left the hand, so it is too late for a veto.
         _ = self.ask_mid_tick(topic, &mut after, PROJECTILE_FIELDS, view);
 
         let edited = |key: &str| Some(&after[key]).filter(|&value| *value != before[key]);
@@ -156,6 +155,11 @@ impl Hooks for Runtime {
     }
 }
 
+/// A projectile has left the hand, so it is too late.
+fn can_be_vetoed(fields: &Object) -> bool {
+    fields["attempt"] != "projectile"
+}
+
 /// A handler's veto or its edits, unless it has given something that makes no sense.
 fn read_answer(
     returned: Returned,
@@ -166,7 +170,7 @@ fn read_answer(
         (Value::Nil | Value::Boolean(true), _) => {
             returned.argument.map_or(Ok(Object::new()), |table| read_edits(&table, fields, editable)).map(Ok)
         }
-        (Value::Boolean(false), _) if fields["attempt"] == "projectile" => {
+        (Value::Boolean(false), _) if !can_be_vetoed(fields) => {
             Err("a projectile has left the hand, and can't be vetoed: veto the `throw`".to_owned())
         }
         (Value::Boolean(false), Value::Nil) => Ok(Err(Veto(None))),

@@ -45,6 +45,9 @@ pub(super) struct Plugins {
 impl Plugins {
     pub(super) fn read(args: &PluginArgs, seed: u64) -> Result<Self> {
         let sources = args.plugins.as_deref().map(Source::read_folder).transpose()?;
+        for warning in args.plugins.iter().flat_map(|folder| Source::stray_files(folder)) {
+            output::note(format_args!("warning: {warning}"));
+        }
         if let (Some(folder), Some([])) = (&args.plugins, sources.as_deref()) {
             output::note(format_args!("warning: {} has no `.luau` files", printable(&folder.to_string_lossy())));
         }
