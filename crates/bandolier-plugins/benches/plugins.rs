@@ -58,14 +58,14 @@ fn main() {
     println!(r#"{{"plugins_vs_none": {:.3}, "plugins_vs_none_median": {:.3}}}"#, full[0] / bare[0], full[1] / bare[1]);
 }
 
-/// It is always raid time, since a veto of every plunge would spare the server work.
+/// It is always raid time and plots are tiny, since vetoes of charges would spare the server work.
 fn examples() -> Vec<Source> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/plugins");
     let read = |(name, settings)| {
         let code = std::fs::read_to_string(folder.join(format!("{name}.luau"))).expect("an example plugin");
         Source::new(name, &code).with_settings(settings)
     };
-    [("bandage", ""), ("claims", ""), ("kill_feed", ""), ("kits", ""), ("raid_hours", "from = 0\nto = 24")]
+    [("bandage", ""), ("claims", "size = 0.01"), ("kill_feed", ""), ("kits", ""), ("raid_hours", "from = 0\nto = 24")]
         .map(read)
         .into()
 }
