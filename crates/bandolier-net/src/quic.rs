@@ -1,6 +1,7 @@
 //! The real transport: QUIC, with a key pair for each player and servers pinned on first use.
 //!
-//! Sockets run on a thread of their own. The caller needs no async runtime, and nothing here blocks a tick.
+//! Sockets run on a thread of their own. The caller needs no async runtime, and nothing here blocks a tick. That thread
+//! serves all of a listener's or a dialer's connections in batches, and their acknowledgements ride on the game's packets.
 //!
 //! ```
 //! use bandolier::items::Catalog;
@@ -33,11 +34,14 @@
 
 mod accept;
 mod asset_folder;
+mod connect;
 mod dialer;
+mod endpoint;
 mod framing;
 mod goodbye;
 mod identity;
 mod io_thread;
+mod link;
 mod listener;
 mod pins;
 mod rate_limit;
@@ -46,6 +50,8 @@ mod socket;
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
 use std::{fs, io};
 
 pub use asset_folder::AssetFolder;
@@ -54,6 +60,7 @@ pub use identity::Identity;
 pub use listener::Listener;
 pub use pins::Pins;
 
+use crate::Disconnect;
 pub use crate::Traffic;
 
 /// The UDP port that is meant when an address has none.
@@ -94,6 +101,16 @@ impl Error {
     fn system(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::System { cause: io::Error::other(cause) }
     }
+}
+
+/// What these locks guard is valid after any step, so a thread that has panicked leaves it usable.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs a client's slow work, such as looking a name up or loading a level, on a thread that nobody has to wait for.
+fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<JoinHandle<T>, Disconnect> {
+    thread::Builder::new().spawn(work).map_err(|error| Disconnect::transport(format!("can't start a thread: {error}")))
 }
 
 /// An address as it is looked up and pinned: in lower case, and with its port. A fleet is pinned as `NAME@`.

@@ -1,23 +1,20 @@
-//! The server's socket thread: admitting connections, and one task for each.
+//! The server's side of each connection, on the socket's thread: admitting it, its proof, and passing on what it sends.
 
-use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use bandolier::Account;
-use bytes::Bytes;
+use bandolier::{Account, TICK};
 use gcra::{GcraState, RateLimit};
-use quinn::{ConnectionError, RecvStream, SendStream, VarInt};
-use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::timeout;
-use tokio_stream::StreamExt;
+use quinn_proto::{ConnectionError, Incoming};
 
-use super::framing::{self, read_prefix, write_message};
+use super::endpoint::{Gate, Handler, Verdict};
+use super::framing::{Interrupted, Limit};
+use super::goodbye::GoodbyeSender;
 use super::identity::PROOF_LEN;
+use super::link::{Link, LinkStatus};
 use super::rate_limit::ConnectionLimiter;
-use super::{Identity, goodbye};
+use super::{Identity, lock};
 use crate::wire::login::read_greeting;
 use crate::{ConnectionId, Goodbye, MAX_CLIENT_MESSAGE, MAX_DATAGRAM};
 
@@ -26,149 +23,183 @@ const MAX_HANDSHAKES: usize = 2048;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
 /// Datagrams of one client in a second, twenty times what it needs, beyond which they are not passed on.
 const DATAGRAMS_PER_SECOND: u32 = 1000;
+/// Datagrams that can wait for a tick thread that has stalled. Later ones are dropped, and clients send them again.
+const MAX_WAITING_DATAGRAMS: usize = 1 << 15;
 /// Messages of one client that may wait for the tick thread. Its stream is not read while that many do.
 const MAX_WAITING_MESSAGES: usize = 128;
 
+/// What waits for the next tick.
+#[derive(Debug, Default)]
+pub(super) struct Inbox {
+    pub(super) arrivals: Vec<Arrival>,
+    /// Each one's sender and length.
+    pub(super) datagrams: Vec<(ConnectionId, usize)>,
+    /// The datagrams, end to end.
+    pub(super) bytes: Vec<u8>,
+}
+
+#[derive(Debug)]
 pub(super) enum Arrival {
-    Connected(ConnectionId, Account, Vec<u8>, Arc<Remote>),
-    Message(ConnectionId, Bytes, OwnedSemaphorePermit),
+    Connected(ConnectionId, Account, Vec<u8>, Arc<LinkStatus>),
+    Message(ConnectionId, Vec<u8>, #[expect(dead_code, reason = "it counts until it is dropped")] Permit),
     Ended(ConnectionId, Goodbye),
 }
 
-#[derive(Clone)]
-pub(super) struct Inbox {
-    pub(super) arrivals: UnboundedSender<Arrival>,
-    pub(super) datagrams: mpsc::Sender<(ConnectionId, Bytes)>,
-}
-
-/// A client, as the tick thread holds it.
+/// One of a limited number of places, which is free again once this is dropped.
 #[derive(Debug)]
-pub(super) struct Remote {
-    pub(super) connection: quinn::Connection,
-    pub(super) messages: UnboundedSender<Arc<[u8]>>,
-    /// The [`weight`] of the messages that have not been written.
-    pub(super) backlog: AtomicUsize,
-    /// The first reason that is sent here ends the connection.
-    pub(super) goodbye: UnboundedSender<Goodbye>,
+pub(super) struct Permit(Arc<AtomicUsize>);
+
+impl Permit {
+    /// Only one thread may take from a count.
+    fn take(taken: &Arc<AtomicUsize>, places: usize) -> Option<Self> {
+        (taken.load(Ordering::Relaxed) < places).then(|| {
+            taken.fetch_add(1, Ordering::Relaxed);
+            Self(taken.clone())
+        })
+    }
 }
 
-/// What a message counts for in a backlog: no single one is enough to end a connection.
-pub(super) fn weight(message: &[u8]) -> usize {
-    message.len().min(1 << 20)
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
-pub(super) async fn run(endpoint: quinn::Endpoint, mut limiter: ConnectionLimiter, inbox: Inbox) {
-    let handshakes = Arc::new(Semaphore::new(MAX_HANDSHAKES));
-    for id in (0..).map(ConnectionId) {
-        let Some(incoming) = endpoint.accept().await else { return };
+pub(super) fn gate(mut limiter: ConnectionLimiter, inbox: Arc<Mutex<Inbox>>) -> Gate<ClientHandler> {
+    let (handshakes, mut next_id) = (Arc::default(), 0);
+    Box::new(move |incoming: &Incoming, now| {
         let address = incoming.remote_address().ip();
         if !limiter.exempts(address) {
             // A forged address can't answer a retry, so it takes up no place and uses up nobody's count.
             if !incoming.remote_address_validated() {
-                _ = incoming.retry();
-                continue;
+                return Verdict::Retry;
             }
-            if !limiter.admits(address, Instant::now()) {
-                incoming.refuse();
-                continue;
+            if !limiter.admits(address, now) {
+                return Verdict::Refuse;
             }
         }
-        let Ok(permit) = handshakes.clone().try_acquire_owned() else {
-            incoming.refuse();
-            continue;
-        };
+        let Some(_permit) = Permit::take(&handshakes, MAX_HANDSHAKES) else { return Verdict::Refuse };
+        let id = ConnectionId(next_id);
+        next_id += 1;
+        let stage = Stage::Authenticating { account: None, deadline: now + HANDSHAKE_TIMEOUT, _permit };
+        let (waiting_messages, datagram_rate) = Default::default();
+        let datagram_limit = RateLimit::per_sec(DATAGRAMS_PER_SECOND);
         let inbox = inbox.clone();
-        tokio::spawn(async move {
-            let Ok(Some(client)) = timeout(HANDSHAKE_TIMEOUT, authenticate(incoming)).await else { return };
-            drop(permit);
-            client.serve(id, inbox).await;
-        });
-    }
+        Verdict::Accept(id, ClientHandler { id, stage, inbox, waiting_messages, datagram_limit, datagram_rate })
+    })
 }
 
-/// A connection whose client has proved its account and sent a login.
-struct Authenticated {
-    connection: quinn::Connection,
-    account: Account,
-    login: Vec<u8>,
-    send: SendStream,
-    receive: RecvStream,
+/// What the server does with one client.
+pub(super) struct ClientHandler {
+    id: ConnectionId,
+    stage: Stage,
+    inbox: Arc<Mutex<Inbox>>,
+    waiting_messages: Arc<AtomicUsize>,
+    datagram_limit: RateLimit,
+    datagram_rate: GcraState,
 }
 
-async fn authenticate(incoming: quinn::Incoming) -> Option<Authenticated> {
-    let connection = incoming.await.ok()?;
-    let (send, mut receive) = connection.accept_bi().await.ok()?;
-    let read = async {
-        let account = Identity::verify(&connection, &read_prefix(&mut receive, PROOF_LEN + 1).await.ok()?)?;
-        // One byte too many is enough for the server to say what is wrong with it.
-        Some((account, read_prefix(&mut receive, MAX_CLIENT_MESSAGE + 1).await.ok()?))
-    };
-    let Some((account, login)) = read.await else {
-        goodbye::close(&connection, &Goodbye::Malformed);
-        return None;
-    };
-    Some(Authenticated { connection, account, login, send, receive })
+enum Stage {
+    /// It has yet to send its proof, or else its login.
+    Authenticating {
+        account: Option<Account>,
+        deadline: Instant,
+        _permit: Permit,
+    },
+    Playing,
+    /// Another release understands only the close itself, and nothing else that it sends may forestall that.
+    OtherRelease,
+    Leaving(Box<GoodbyeSender>),
+    Closed,
 }
 
-impl Authenticated {
-    async fn serve(self, id: ConnectionId, inbox: Inbox) {
-        let Self { connection, account, login, mut send, receive } = self;
-        let ((messages, queue), (goodbye, mut goodbyes)) = (unbounded_channel(), unbounded_channel());
-        let remote = Arc::new(Remote { connection, messages, backlog: AtomicUsize::new(0), goodbye });
-        let (connection, is_same_protocol) = (&remote.connection, read_greeting(&login).is_ok());
-        if inbox.arrivals.send(Arrival::Connected(id, account, login, remote.clone())).is_err() {
-            return goodbye::close(connection, &Goodbye::ShuttingDown);
+impl Handler for ClientHandler {
+    fn poll(&mut self, link: &mut Link, now: Instant) {
+        if let Err(reason) = self.authenticate(link, now).and_then(|()| self.forward(link, now)) {
+            self.close(link, &reason, now);
         }
-        if !is_same_protocol {
-            // Another release understands only the close itself, and nothing else that it sends may forestall that.
-            if let Some(reason) = goodbyes.recv().await {
-                goodbye::close(connection, &reason);
+        if let Some(error) = link.lost.take() {
+            let reason = if matches!(error, ConnectionError::TimedOut) { Goodbye::TimedOut } else { Goodbye::Left };
+            self.report_end(reason);
+            (self.stage, link.alarm) = (Stage::Closed, None);
+        }
+        if let Stage::Leaving(goodbye) = &mut self.stage
+            && goodbye.poll(link, now)
+        {
+            self.stage = Stage::Closed;
+        }
+    }
+
+    fn close(&mut self, link: &mut Link, reason: &Goodbye, now: Instant) {
+        self.report_end(reason.clone());
+        match self.stage {
+            Stage::Playing => self.stage = Stage::Leaving(GoodbyeSender::start(link, reason, now).into()),
+            Stage::Authenticating { .. } | Stage::OtherRelease => {
+                link.close(reason, now);
+                self.stage = Stage::Closed;
             }
-            return;
+            Stage::Leaving(_) | Stage::Closed => {}
         }
-        let fault = tokio::select! {
-            biased;
-            Some(reason) = goodbyes.recv() => reason,
-            () = write_messages(&mut send, queue, &remote) => Goodbye::Malformed,
-            () = forward_datagrams(connection, id, &inbox) => Goodbye::Malformed,
-            _ = forward_messages(receive, id, &inbox) => Goodbye::Malformed,
-        };
-        let reason = match connection.close_reason() {
-            None => fault,
-            Some(ConnectionError::TimedOut) => Goodbye::TimedOut,
-            Some(_) => Goodbye::Left,
-        };
-        _ = inbox.arrivals.send(Arrival::Ended(id, reason.clone()));
-        _ = send.reset(VarInt::default());
-        goodbye::send(connection, &reason).await;
     }
 }
 
-async fn write_messages(stream: &mut SendStream, mut queue: UnboundedReceiver<Arc<[u8]>>, remote: &Remote) {
-    while let Some(message) = queue.recv().await
-        && write_message(stream, &message).await.is_ok()
-    {
-        remote.backlog.fetch_sub(weight(&message), Ordering::Relaxed);
+impl ClientHandler {
+    fn authenticate(&mut self, link: &mut Link, now: Instant) -> Result<(), Goodbye> {
+        while let Stage::Authenticating { account, deadline, .. } = &mut self.stage {
+            link.alarm = Some(*deadline);
+            // One byte too many is enough for the server to say what is wrong with it.
+            let limit = Limit::CutAt(if account.is_some() { MAX_CLIENT_MESSAGE } else { PROOF_LEN } + 1);
+            match (link.read_message(limit), *account) {
+                (Ok(proof), None) => *account = Some(Identity::verify(&link.quic, &proof).ok_or(Goodbye::Malformed)?),
+                (Ok(login), Some(account)) => {
+                    self.stage = if read_greeting(&login).is_ok() { Stage::Playing } else { Stage::OtherRelease };
+                    link.alarm = None;
+                    lock(&self.inbox).arrivals.push(Arrival::Connected(self.id, account, login, link.status.clone()));
+                }
+                (Err(Interrupted::Pending), _) if now < *deadline => break,
+                (Err(Interrupted::Pending), _) => return Err(Goodbye::TimedOut),
+                (Err(_), _) => return Err(Goodbye::Malformed),
+            }
+        }
+        Ok(())
     }
-}
 
-async fn forward_messages(stream: RecvStream, id: ConnectionId, inbox: &Inbox) -> io::Result<()> {
-    let (mut messages, room) =
-        (framing::messages(stream, MAX_CLIENT_MESSAGE), Arc::new(Semaphore::new(MAX_WAITING_MESSAGES)));
-    while let Some(message) = messages.try_next().await? {
-        let permit = room.clone().acquire_owned().await.map_err(io::Error::other)?;
-        _ = inbox.arrivals.send(Arrival::Message(id, message.freeze(), permit));
+    fn forward(&mut self, link: &mut Link, now: Instant) -> Result<(), Goodbye> {
+        if !matches!(self.stage, Stage::Playing) {
+            return Ok(());
+        }
+        while let Some(datagram) = link.quic.datagrams().recv() {
+            if datagram.len() > MAX_DATAGRAM {
+                return Err(Goodbye::Malformed);
+            }
+            if self.datagram_rate.check_and_modify_at(&self.datagram_limit, now, 1).is_ok()
+                && let mut inbox = lock(&self.inbox)
+                && inbox.datagrams.len() < MAX_WAITING_DATAGRAMS
+            {
+                inbox.datagrams.push((self.id, datagram.len()));
+                inbox.bytes.extend_from_slice(&datagram);
+            }
+        }
+        link.alarm = None;
+        while link.may_read() {
+            let Some(permit) = Permit::take(&self.waiting_messages, MAX_WAITING_MESSAGES) else {
+                link.alarm = Some(now + TICK);
+                break;
+            };
+            match link.read_message(Limit::RefuseOver(MAX_CLIENT_MESSAGE)) {
+                Ok(message) => lock(&self.inbox).arrivals.push(Arrival::Message(self.id, message, permit)),
+                Err(Interrupted::Pending) => {}
+                // A client that is leaving may end its stream along with its connection.
+                Err(_) if link.lost.is_some() => {}
+                Err(_) => return Err(Goodbye::Malformed),
+            }
+        }
+        if link.is_stopped && link.lost.is_none() { Err(Goodbye::Malformed) } else { Ok(()) }
     }
-    Ok(())
-}
 
-async fn forward_datagrams(connection: &quinn::Connection, id: ConnectionId, inbox: &Inbox) {
-    let (limit, mut rate) = (RateLimit::per_sec(DATAGRAMS_PER_SECOND), GcraState::default());
-    while let Ok(datagram) = connection.read_datagram().await
-        && datagram.len() <= MAX_DATAGRAM
-    {
-        if rate.check_and_modify(&limit, 1).is_ok() {
-            _ = inbox.datagrams.try_send((id, datagram));
+    fn report_end(&self, reason: Goodbye) {
+        if let Stage::Playing = self.stage {
+            lock(&self.inbox).arrivals.push(Arrival::Ended(self.id, reason));
         }
     }
 }

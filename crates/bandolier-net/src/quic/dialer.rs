@@ -7,23 +7,14 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use bandolier::support::printable;
-use bytes::Bytes;
-use quinn::VarInt;
-use tokio::sync::{mpsc, oneshot};
-use tokio_stream::StreamExt;
 
-use super::framing::{self, write_message};
+use super::connect::{Incoming, MAX_WAITING, ServerHandler, ServerLink};
 use super::io_thread::IoThread;
 use super::route::Route;
-use super::{Error, Identity, Pins, Traffic, goodbye, socket};
+use super::{Error, Identity, Pins, Traffic};
 use crate::client::JobResult;
-use crate::wire::Reader;
-use crate::wire::joining::Joining;
-use crate::wire::setup::Setup;
-use crate::{Client, ClientTransport, Disconnect, Goodbye, MAX_SERVER_MESSAGE, Replica};
+use crate::{Client, ClientTransport, Disconnect, Goodbye, Replica};
 
-/// Packets that wait for [`Connection::receive`]. Beyond that the server has to hold them, and in the end gives up.
-const MAX_WAITING: usize = 1024;
 /// How long the sockets stay open after the last handle is dropped, to repeat a close packet that was lost.
 const LINGER: Duration = Duration::from_secs(1);
 /// The most that dropping waits for the socket's thread to wake up and send the close packet, which takes microseconds.
@@ -39,7 +30,7 @@ pub struct Dialer(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    thread: IoThread,
+    thread: IoThread<ServerHandler>,
     route: Arc<Route>,
 }
 
@@ -49,25 +40,17 @@ struct Shared {
 /// [starts over](Client::start_over) there.
 #[derive(Debug)]
 pub struct Connection {
-    outgoing: mpsc::UnboundedSender<Vec<u8>>,
-    incoming: mpsc::Receiver<Incoming>,
-    /// The result of work on the asset, while that is under way.
-    job: Option<oneshot::Receiver<JobResult>>,
-    quic: Arc<OnceLock<quinn::Connection>>,
+    /// It is set by the thread that connects.
+    link: Arc<OnceLock<Result<ServerLink, Disconnect>>>,
+    route: Arc<Route>,
+    /// Work on the asset, while that is under way.
+    job: Option<JoinHandle<JobResult>>,
     identity: Box<Identity>,
     /// Transfers that have been followed since the client last had a session.
     hops: u32,
     /// What passed over the connections to earlier servers.
     earlier_bytes: (u64, u64),
     shared: Arc<Shared>,
-}
-
-#[derive(Debug)]
-enum Incoming {
-    Setup(Box<Result<Setup, Disconnect>>),
-    Message(Bytes),
-    Datagram(Bytes),
-    Ended(Disconnect),
 }
 
 impl Dialer {
@@ -102,7 +85,7 @@ impl Dialer {
     }
 
     fn over(route: Route) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Shared { thread: IoThread::spawn()?, route: route.into() })))
+        Ok(Self(Arc::new(Shared { thread: IoThread::spawn(|_| Ok(()))?, route: route.into() })))
     }
 
     /// Starts connecting as `identity`. Success and failure both show in the client that is given to the connection.
@@ -111,58 +94,29 @@ impl Dialer {
     }
 
     fn dial_over(&self, route: Arc<Route>, identity: &Identity) -> Connection {
-        let (outgoing, to_send) = mpsc::unbounded_channel();
-        let (deliver, incoming) = mpsc::channel(MAX_WAITING);
-        let quic = Arc::<OnceLock<_>>::default();
-        let (kept, identity, slot) = (Box::new(identity.clone()), identity.clone(), quic.clone());
-        self.0.thread.runtime.spawn(async move {
-            let run = async {
-                let connection = match route.connect().await {
-                    Ok(connection) => slot.get_or_init(|| connection),
-                    Err(reason) => return reason,
-                };
-                let reason = tokio::select! {
-                    biased;
-                    reason = goodbye::receive(connection) => reason,
-                    Some(reason) = exchange(connection, &identity, to_send, &deliver) => Some(reason),
-                };
-                let fallback = || connection.close_reason().map(|error| route.explain(error));
-                reason.or_else(fallback).unwrap_or(Disconnect::Malformed)
-            };
-            let reason = tokio::select! {
-                reason = run => Some(reason),
-                () = deliver.closed() => None,
-            };
-            if let Some(connection) = slot.get() {
-                goodbye::close(connection, &Goodbye::Left);
+        let link = Arc::new(OnceLock::new());
+        let connect = {
+            let (route, identity, commands) = (route.clone(), identity.clone(), self.0.thread.commands.clone());
+            let link = Arc::downgrade(&link);
+            move || {
+                let outcome = route.connect(&commands, &identity, || link.strong_count() > 0);
+                if let Some(link) = link.upgrade() {
+                    _ = OnceLock::set(&link, outcome);
+                }
             }
-            if let Some(reason) = reason {
-                _ = deliver.send(Incoming::Ended(reason)).await;
-            }
-        });
-        let shared = self.0.clone();
-        Connection { outgoing, incoming, job: None, quic, identity: kept, hops: 0, earlier_bytes: (0, 0), shared }
+        };
+        if let Err(reason) = super::spawn(connect) {
+            _ = link.set(Err(reason));
+        }
+        let (identity, shared) = (Box::new(identity.clone()), self.0.clone());
+        Connection { link, route, job: None, identity, hops: 0, earlier_bytes: (0, 0), shared }
     }
 }
 
 impl Shared {
     /// Closes every connection, and returns the thread, which ends within [`LINGER`].
     fn shut_down(&mut self) -> Option<JoinHandle<()>> {
-        let (route, (sent, close_is_sent)) = (self.route.clone(), std::sync::mpsc::channel());
-        let thread = self.thread.stop_after(async move {
-            let endpoints: Vec<_> = route.endpoints().values().cloned().collect();
-            for endpoint in &endpoints {
-                endpoint.close(VarInt::default(), Goodbye::Left.to_string().as_bytes());
-            }
-            // Each connection's own task sends its packet.
-            tokio::task::yield_now().await;
-            _ = sent.send(());
-            for endpoint in &endpoints {
-                _ = tokio::time::timeout(LINGER, endpoint.wait_idle()).await;
-            }
-        })?;
-        _ = close_is_sent.recv_timeout(HAND_OVER);
-        Some(thread)
+        self.thread.stop(Goodbye::Left, HAND_OVER, LINGER)
     }
 }
 
@@ -172,95 +126,18 @@ impl Drop for Shared {
     }
 }
 
-/// Carries messages and datagrams. Returns a reason if the server breaks the protocol, and `None` if a stream just
-/// ends, in which case the server's goodbye or the connection's own error says why.
-async fn exchange(
-    connection: &quinn::Connection,
-    identity: &Identity,
-    mut to_send: mpsc::UnboundedReceiver<Vec<u8>>,
-    deliver: &mpsc::Sender<Incoming>,
-) -> Option<Disconnect> {
-    let (mut send, receive) = connection.open_bi().await.ok()?;
-    write_message(&mut send, &identity.prove(connection)?).await.ok()?;
-    let write = async {
-        while let Some(message) = to_send.recv().await
-            && write_message(&mut send, &message).await.is_ok()
-        {}
-        // Returning would end the stream ahead of the close, which the server takes for a breach of the protocol.
-        connection.closed().await;
-    };
-    let datagrams = async {
-        while let Ok(datagram) = connection.read_datagram().await {
-            _ = deliver.try_send(Incoming::Datagram(datagram));
-        }
-    };
-    tokio::select! {
-        biased;
-        reason = read_messages(receive, deliver) => reason,
-        () = write => None,
-        () = datagrams => None,
-    }
-}
-
-async fn read_messages(stream: quinn::RecvStream, deliver: &mpsc::Sender<Incoming>) -> Option<Disconnect> {
-    let (mut messages, mut has_setup) = (framing::messages(stream, MAX_SERVER_MESSAGE), false);
-    loop {
-        let message = match messages.next().await {
-            Some(Ok(message)) => message.freeze(),
-            Some(Err(error)) if error.kind() != io::ErrorKind::InvalidData => return None,
-            Some(Err(_)) | None => return Some(Disconnect::Malformed),
-        };
-        let incoming = if has_setup || Reader(&message).read() != Ok(Joining::Setup) {
-            Incoming::Message(message)
-        } else {
-            has_setup = true;
-            // A large catalog takes seconds to load, which neither the game's thread nor the socket's can spare.
-            let load = move || {
-                let mut reader = Reader(&message);
-                _ = reader.read::<Joining>();
-                Setup::load(reader)
-            };
-            Incoming::Setup(tokio::task::spawn_blocking(load).await.ok()?.into())
-        };
-        deliver.send(incoming).await.ok()?;
-    }
-}
-
 impl Connection {
     /// Hands the client everything that has arrived, or the reason why nothing more will.
     pub fn receive<R: Replica>(&mut self, client: &mut Client<R>) {
-        if let Some(job) = &mut self.job {
-            let result = match job.try_recv() {
-                Ok(result) => Some(result),
-                Err(oneshot::error::TryRecvError::Empty) => None,
-                Err(_) => {
-                    Some(JobResult::Failed(Disconnect::incompatible("the game panicked while loading its asset")))
-                }
-            };
-            if let Some(result) = result {
-                self.job = None;
-                client.finish_job(result);
-            }
+        if let Some(job) = self.job.take_if(|job| job.is_finished()) {
+            let panicked = |_| JobResult::Failed(Disconnect::incompatible("the game panicked while loading its asset"));
+            client.finish_job(job.join().unwrap_or_else(panicked));
         }
-        let mut ending = None;
-        for incoming in std::iter::from_fn(|| self.incoming.try_recv().ok()).take(MAX_WAITING) {
-            match incoming {
-                Incoming::Setup(setup) => client.receive_setup(*setup),
-                Incoming::Message(bytes) => {
-                    if let Some(job) = client.receive_message_deferring(&bytes) {
-                        let (done, result) = oneshot::channel();
-                        self.shared.thread.runtime.spawn_blocking(move || done.send(job.run()));
-                        self.job = Some(result);
-                    }
-                }
-                Incoming::Datagram(bytes) => client.receive_datagram(&bytes),
-                Incoming::Ended(reason) => ending = Some(reason),
-            }
-        }
+        let ending = self.deliver(client).err();
         if client.session().is_some() {
             self.hops = 0;
         }
-        match (ending, self.quic.get().map(quinn::Connection::remote_address)) {
+        match (ending, self.server_addr()) {
             (Some(Disconnect::Transferred { address }), Some(from))
                 if self.hops < MAX_HOPS && client.ended().is_none() =>
             {
@@ -271,23 +148,23 @@ impl Connection {
             (None, _) => {}
         }
         self.send_messages(client);
-        if client.ended().is_some() {
-            self.incoming.close();
+        if let Some(link) = self.link().filter(|_| client.ended().is_some()) {
+            link.close();
         }
     }
 
     /// Runs one [`Client::tick`], and sends its datagram and messages.
     pub fn tick<R: Replica>(&mut self, client: &mut Client<R>) {
-        if let Some((datagram, quic)) = client.tick().zip(self.quic.get()) {
+        if let Some((datagram, link)) = client.tick().zip(self.link()) {
             // A connection that has failed says so through `receive`.
-            _ = quic.send_datagram(Bytes::copy_from_slice(datagram));
+            link.send_datagram(datagram);
         }
         self.send_messages(client);
     }
 
     /// What has passed over it so far.
     pub fn traffic(&self) -> Traffic {
-        let mut traffic = self.quic.get().map(socket::traffic).unwrap_or_default();
+        let mut traffic = self.link().map(|link| link.status.traffic()).unwrap_or_default();
         traffic.bytes_sent += self.earlier_bytes.0;
         traffic.bytes_received += self.earlier_bytes.1;
         traffic
@@ -295,7 +172,7 @@ impl Connection {
 
     /// The address of the server, once it has answered. It changes with each transfer.
     pub fn server_addr(&self) -> Option<SocketAddr> {
-        self.quic.get().map(quinn::Connection::remote_address)
+        Some(self.link()?.status.remote_addr())
     }
 
     /// Leaves the game, for a program that is about to end.
@@ -303,11 +180,35 @@ impl Connection {
     /// Unlike dropping, it waits up to a second for the server to hear of it, if its [`Dialer`] and that dialer's other
     /// connections are gone.
     pub fn close(self) {
-        let Self { incoming, shared, .. } = self;
-        drop(incoming);
+        let Self { link, shared, .. } = self;
+        drop(link);
         if let Some(thread) = Arc::into_inner(shared).and_then(|mut shared| shared.shut_down()) {
             _ = thread.join();
         }
+    }
+
+    fn link(&self) -> Option<&ServerLink> {
+        self.link.get()?.as_ref().ok()
+    }
+
+    /// Fails with the reason why the connection has ended.
+    fn deliver<R: Replica>(&mut self, client: &mut Client<R>) -> Result<(), Disconnect> {
+        let Some(link) = self.link.get() else { return Ok(()) };
+        let link = link.as_ref().map_err(Disconnect::clone)?;
+        for incoming in std::iter::from_fn(|| link.receive()).take(MAX_WAITING) {
+            match incoming {
+                Incoming::Setup(loaded) => client.receive_setup(loaded.join().unwrap_or(Err(Disconnect::Malformed))),
+                Incoming::Message(bytes) => {
+                    if let Some(job) = client.receive_message_deferring(&bytes) {
+                        self.job = Some(super::spawn(|| job.run())?);
+                    }
+                }
+                Incoming::Datagram(bytes) => client.receive_datagram(&bytes),
+                Incoming::Ended(reason) => return Err(reason),
+                Incoming::Lost(error) => return Err(self.route.explain(error)),
+            }
+        }
+        Ok(())
     }
 
     fn follow(&mut self, address: &str, from: SocketAddr) {
@@ -317,8 +218,10 @@ impl Connection {
     }
 
     fn send_messages<R: Replica>(&mut self, client: &mut Client<R>) {
-        while let Some(message) = client.take_message() {
-            _ = self.outgoing.send(message);
+        while let Some(link) = self.link()
+            && let Some(message) = client.take_message()
+        {
+            link.send_message(message);
         }
     }
 }

@@ -6,6 +6,7 @@ use std::{fmt, fs};
 
 use bandolier::Account;
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use quinn_proto::Connection;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 use sha2::{Digest, Sha256};
 
@@ -96,11 +97,11 @@ impl Identity {
     }
 
     /// Signs a secret of this one TLS session, so that a server can't pass the proof on to another.
-    pub(super) fn prove(&self, connection: &quinn::Connection) -> Option<Vec<u8>> {
+    pub(super) fn prove(&self, connection: &Connection) -> Option<Vec<u8>> {
         Some([&self.account().0[..], &self.0.sign(&challenge(connection)?).to_bytes()].concat())
     }
 
-    pub(super) fn verify(connection: &quinn::Connection, proof: &[u8]) -> Option<Account> {
+    pub(super) fn verify(connection: &Connection, proof: &[u8]) -> Option<Account> {
         let (key, signature) = proof.split_first_chunk()?;
         let signature = Signature::from_slice(signature).ok()?;
         VerifyingKey::from_bytes(key).ok()?.verify_strict(&challenge(connection)?, &signature).ok()?;
@@ -108,9 +109,9 @@ impl Identity {
     }
 }
 
-fn challenge(connection: &quinn::Connection) -> Option<Vec<u8>> {
+fn challenge(connection: &Connection) -> Option<Vec<u8>> {
     let mut secret = [0; 32];
-    connection.export_keying_material(&mut secret, PROOF_LABEL, &[]).ok()?;
+    connection.crypto_session().export_keying_material(&mut secret, PROOF_LABEL, &[]).ok()?;
     Some([PROOF_LABEL, &secret].concat())
 }
 

@@ -1,24 +1,22 @@
 //! The server's socket, as the tick thread sees it.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bandolier::support::IdMap;
 use bytes::Bytes;
-use quinn::crypto::rustls::QuicServerConfig;
-use tokio::sync::mpsc;
+use quinn_proto::crypto::rustls::QuicServerConfig;
 
-use super::accept::{self, Arrival, Inbox, Remote};
-use super::io_thread::IoThread;
+use super::accept::{self, Arrival, ClientHandler, Inbox};
+use super::io_thread::{Command, IoThread};
+use super::link::LinkStatus;
 use super::rate_limit::ConnectionLimiter;
-use super::socket::{self, ALPN};
-use super::{Error, Identity, Traffic};
+use super::socket::{self, ALPN, Socket};
+use super::{Error, Identity, Traffic, framing, lock};
 use crate::{Authority, ConnectionId, Goodbye, Outbox, Server, Transport};
 
-/// Datagrams that can wait for a tick thread that has stalled. Later ones are dropped, and clients send them again.
-const MAX_WAITING_DATAGRAMS: usize = 1 << 15;
 /// Bytes that may queue for a client behind the message that is being written, before it is dropped as too slow.
 const MAX_BACKLOG: usize = 8 << 20;
 /// How long dropping waits for clients to be told.
@@ -28,23 +26,21 @@ const SHUTDOWN_WAIT: Duration = Duration::from_secs(2);
 ///
 /// Dropping it tells every client that the server is shutting down, and frees the port. That waits for the network,
 /// for two seconds at most, so a game that plays on should drop it on another thread.
-#[derive(Debug)]
 pub struct Listener {
     address: SocketAddr,
-    arrivals: mpsc::UnboundedReceiver<Arrival>,
-    datagrams: mpsc::Receiver<(ConnectionId, Bytes)>,
-    remotes: IdMap<ConnectionId, Arc<Remote>>,
-    batch: Vec<(Arc<Remote>, Outgoing)>,
+    inbox: Arc<Mutex<Inbox>>,
+    /// It is swapped with the inbox, so that the socket's thread never waits for a tick.
+    taken: Inbox,
+    remotes: IdMap<ConnectionId, Remote>,
+    batch: Vec<Command<ClientHandler>>,
     too_slow: Vec<ConnectionId>,
-    endpoint: quinn::Endpoint,
-    thread: IoThread,
+    thread: IoThread<ClientHandler>,
 }
 
-#[derive(Debug)]
-enum Outgoing {
-    Message(Arc<[u8]>),
-    Datagram(Bytes),
-    Close(Goodbye),
+struct Remote {
+    status: Arc<LinkStatus>,
+    /// The weight of all the messages that it has been given. Like the count of those written, it may wrap round.
+    queued: usize,
 }
 
 impl Listener {
@@ -66,23 +62,15 @@ impl Listener {
             .and_then(|tls| tls.with_no_client_auth().with_single_cert(vec![certificate], key.into()))
             .map_err(Error::system)?;
         tls.alpn_protocols = vec![ALPN.to_vec()];
-        let mut config =
-            quinn::ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(Error::system)?));
+        let tls = QuicServerConfig::try_from(tls).map_err(Error::system)?;
+        let mut config = quinn_proto::ServerConfig::with_crypto(Arc::new(tls));
         config.transport_config(socket::server_settings());
 
-        let thread = IoThread::spawn()?;
-        let endpoint = {
-            let _inside = thread.runtime.enter();
-            socket::open(address, Some(config))
-                .map_err(|cause| Error::Address { address: address.to_string(), cause })?
-        };
-        let (arrived, arrivals) = mpsc::unbounded_channel();
-        let (received, datagrams) = mpsc::channel(MAX_WAITING_DATAGRAMS);
-        let inbox = Inbox { arrivals: arrived, datagrams: received };
-        thread.runtime.spawn(accept::run(endpoint.clone(), limiter, inbox));
-        let address = endpoint.local_addr().map_err(Error::system)?;
-        let (remotes, batch, too_slow) = Default::default();
-        Ok(Self { address, arrivals, datagrams, remotes, batch, too_slow, endpoint, thread })
+        let socket = Socket::bind(address).map_err(|cause| Error::Address { address: address.to_string(), cause })?;
+        let (address, inbox) = (socket.address, Arc::<Mutex<Inbox>>::default());
+        let thread = IoThread::spawn(|endpoint| endpoint.listen(socket, config, accept::gate(limiter, inbox.clone())))?;
+        let (taken, remotes, batch, too_slow) = Default::default();
+        Ok(Self { address, inbox, taken, remotes, batch, too_slow, thread })
     }
 
     /// The address that it listens on, with the port that the system chose if it was asked for port 0.
@@ -92,36 +80,37 @@ impl Listener {
 
     /// Hands the server everything that has arrived.
     pub fn receive<A: Authority>(&mut self, server: &mut Server<A>) {
-        // Only those that are here now, so that a flood can't keep the tick in this loop.
-        for _ in 0..self.arrivals.len() {
-            let Ok(arrival) = self.arrivals.try_recv() else { break };
+        std::mem::swap(&mut self.taken, &mut lock(&self.inbox));
+        for arrival in self.taken.arrivals.drain(..) {
             match arrival {
-                Arrival::Connected(id, account, login, remote) => {
-                    self.remotes.insert(id, remote);
+                Arrival::Connected(id, account, login, status) => {
+                    self.remotes.insert(id, Remote { status, queued: 0 });
                     server.connect(id, account);
                     server.receive_message(id, &login);
                 }
-                Arrival::Message(id, bytes, _permit) => server.receive_message(id, &bytes),
+                Arrival::Message(id, bytes, _) => server.receive_message(id, &bytes),
                 Arrival::Ended(id, reason) => server.disconnect(id, reason),
             }
         }
         for id in self.too_slow.drain(..) {
             server.disconnect(id, Goodbye::TooSlow);
         }
-        for (id, datagram) in std::iter::from_fn(|| self.datagrams.try_recv().ok()).take(MAX_WAITING_DATAGRAMS) {
-            server.receive_datagram(id, &datagram);
+        let mut bytes = self.taken.bytes.as_slice();
+        for (id, len) in self.taken.datagrams.drain(..) {
+            server.receive_datagram(id, bytes.split_off(..len).unwrap_or_default());
         }
+        self.taken.bytes.clear();
     }
 
     /// Where a client connects from.
     pub fn remote_addr(&self, id: ConnectionId) -> Option<SocketAddr> {
-        let address = self.remotes.get(&id)?.connection.remote_address();
+        let address = self.remotes.get(&id)?.status.remote_addr();
         Some(SocketAddr::new(address.ip().to_canonical(), address.port()))
     }
 
     /// What has passed over a client's connection.
     pub fn traffic(&self, id: ConnectionId) -> Option<Traffic> {
-        Some(socket::traffic(&self.remotes.get(&id)?.connection))
+        Some(self.remotes.get(&id)?.status.traffic())
     }
 }
 
@@ -141,22 +130,8 @@ impl<A: Authority> Transport<A> for Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.endpoint.set_server_config(None);
-        self.arrivals.close();
-        while let Ok(arrival) = self.arrivals.try_recv() {
-            if let Arrival::Connected(id, .., remote) = arrival {
-                self.remotes.insert(id, remote);
-            }
-        }
-        self.batch.extend(self.remotes.drain().map(|(_, remote)| (remote, Outgoing::Close(Goodbye::ShuttingDown))));
         self.flush();
-        let endpoint = self.endpoint.clone();
-        let thread = self.thread.stop_after(async move {
-            _ = tokio::time::timeout(SHUTDOWN_WAIT, endpoint.wait_idle()).await;
-            endpoint.close(0u8.into(), Goodbye::ShuttingDown.to_string().as_bytes());
-            tokio::task::yield_now().await;
-        });
-        if let Some(thread) = thread {
+        if let Some(thread) = self.thread.stop(Goodbye::ShuttingDown, Duration::ZERO, SHUTDOWN_WAIT) {
             _ = thread.join();
         }
     }
@@ -164,39 +139,39 @@ impl Drop for Listener {
 
 impl Outbox for Listener {
     fn message(&mut self, to: ConnectionId, bytes: Arc<[u8]>) {
-        let Some(remote) = self.remotes.get(&to) else { return };
+        let Some(remote) = self.remotes.get_mut(&to) else { return };
+        let backlog = remote.queued.wrapping_sub(remote.status.written.load(Ordering::Relaxed));
+        remote.queued = remote.queued.wrapping_add(framing::weight(&bytes));
         // One message may be larger than the backlog: the items at join, or a crowded view.
-        if remote.backlog.fetch_add(accept::weight(&bytes), Ordering::Relaxed) > MAX_BACKLOG {
+        if backlog > MAX_BACKLOG {
             return self.too_slow.push(to);
         }
-        self.batch.push((remote.clone(), Outgoing::Message(bytes)));
+        self.batch.push(Command::Message(to, Bytes::from_owner(bytes)));
     }
 
     fn datagram(&mut self, to: ConnectionId, bytes: &[u8]) {
-        if let Some(remote) = self.remotes.get(&to) {
-            self.batch.push((remote.clone(), Outgoing::Datagram(Bytes::copy_from_slice(bytes))));
+        if self.remotes.contains_key(&to) {
+            self.batch.push(Command::Datagram(to, Bytes::copy_from_slice(bytes)));
         }
     }
 
     fn close(&mut self, to: ConnectionId, reason: &Goodbye) {
-        if let Some(remote) = self.remotes.remove(&to) {
-            self.batch.push((remote, Outgoing::Close(reason.clone())));
+        if self.remotes.remove(&to).is_some() {
+            self.batch.push(Command::Close(to, reason.clone()));
         }
     }
 
-    /// One hand-over a tick wakes the socket's thread once, and keeps QUIC's locks off the tick thread.
+    /// One hand-over a tick wakes the socket's thread once, and lets a client's update and snapshot share a packet.
     fn flush(&mut self) {
-        let batch = std::mem::take(&mut self.batch);
-        self.batch.reserve(batch.len());
-        self.thread.runtime.spawn(async move {
-            for (remote, outgoing) in batch {
-                // A connection that has failed reports that by itself.
-                match outgoing {
-                    Outgoing::Message(bytes) => _ = remote.messages.send(bytes),
-                    Outgoing::Datagram(bytes) => _ = remote.connection.send_datagram(bytes),
-                    Outgoing::Close(reason) => _ = remote.goodbye.send(reason),
-                }
-            }
-        });
+        if !self.batch.is_empty() {
+            let next = Vec::with_capacity(self.batch.len());
+            self.thread.commands.send_now(Command::Batch(std::mem::replace(&mut self.batch, next)));
+        }
+    }
+}
+
+impl std::fmt::Debug for Listener {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Listener").field("address", &self.address).finish_non_exhaustive()
     }
 }

@@ -1,26 +1,23 @@
 //! Finding a server: looking its name up, racing its addresses, and checking its key against the pin.
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use bandolier::support::printable;
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, ConnectionError, Endpoint, TransportErrorCode};
-use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use bandolier::support::{IdMap, printable};
+use quinn_proto::crypto::rustls::QuicClientConfig;
+use quinn_proto::{ClientConfig, ConnectionError, TransportErrorCode};
 
-use super::Pins;
-use super::pins::Fingerprint;
+use super::connect::{Handshake, ServerHandler, ServerLink};
+use super::io_thread::Commands;
+use super::pins::{Fingerprint, PinVerifier};
 use super::rate_limit::CONNECTIONS_PER_MINUTE;
-use super::socket::{self, ALPN, SERVER_NAME};
+use super::socket::{self, ALPN};
+use super::{Identity, Pins};
 use crate::Disconnect;
 
-/// How long each address has to answer at all.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The head start that each address has on the next, as RFC 8305 recommends.
 const HEAD_START: Duration = Duration::from_millis(250);
 
@@ -33,8 +30,6 @@ pub(super) struct Route {
     /// `None` if the name is to be looked up.
     addresses: Option<Vec<SocketAddr>>,
     pins: Pins,
-    /// By local address. Each is opened when it is first needed, and shared by all connections.
-    endpoints: Arc<Mutex<HashMap<IpAddr, Endpoint>>>,
 }
 
 /// Why one address failed. Of several, the first in this order says most.
@@ -47,7 +42,7 @@ enum Failure {
 
 impl Route {
     pub(super) fn new(name: String, addresses: Option<Vec<SocketAddr>>, pins: Pins) -> Self {
-        Self { pinned_as: name.clone(), name, addresses, pins, endpoints: Arc::default() }
+        Self { pinned_as: name.clone(), name, addresses, pins }
     }
 
     /// The same route, to a server of the fleet that has this name or fingerprint.
@@ -63,30 +58,35 @@ impl Route {
         let name = on_same_host
             .map_or_else(|| super::full_address(address), |port| SocketAddr::new(from.ip(), port).to_string());
         let (pinned_as, pins) = (self.pinned_as.clone(), self.pins.clone());
-        Self { name, pinned_as, addresses: None, pins, endpoints: self.endpoints.clone() }
+        Self { name, pinned_as, addresses: None, pins }
     }
 
-    pub(super) fn endpoints(&self) -> MutexGuard<'_, HashMap<IpAddr, Endpoint>> {
-        self.endpoints.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Connects to whichever address answers first with the right key.
-    pub(super) async fn connect(self: &Arc<Self>) -> Result<Connection, Disconnect> {
-        let addresses = self.look_up().await.map_err(|error| Disconnect::transport(self.cannot_connect(error)))?;
-        let mut attempts = JoinSet::new();
-        for (address, place) in addresses.into_iter().zip(0..) {
-            let route = self.clone();
-            attempts.spawn(async move {
-                sleep(HEAD_START * place).await;
-                route.attempt(address).await
-            });
-        }
-        let mut failures = Vec::new();
-        while let Some(Ok(outcome)) = attempts.join_next().await {
-            match outcome {
-                Ok((connection, key)) => {
+    /// Connects to whichever address answers first with the right key, and sends it the proof of `identity`.
+    ///
+    /// It blocks, and gives up early once the connection is no longer wanted.
+    pub(super) fn connect(
+        &self,
+        commands: &Arc<Commands<ServerHandler>>,
+        identity: &Identity,
+        is_wanted: impl Fn() -> bool,
+    ) -> Result<ServerLink, Disconnect> {
+        let cannot_connect = |cause: &dyn Display| Disconnect::transport(self.cannot_connect(cause));
+        let mut addresses = self.look_up().map_err(|error| cannot_connect(&error))?.into_iter();
+        let ((report, outcomes), mut attempts, mut failures) = (mpsc::channel(), IdMap::default(), Vec::new());
+        while is_wanted() && (addresses.len() > 0 || !attempts.is_empty()) {
+            if let Some(address) = addresses.next() {
+                let verifier = Arc::new(self.pins.verifier(&self.pinned_as));
+                let config = client_config(verifier.clone()).map_err(|error| cannot_connect(&error))?;
+                let link = ServerLink::connect(commands.clone(), (address, config), identity, report.clone());
+                attempts.insert(link.id, (link, verifier));
+            }
+            let Ok((id, handshake)) = outcomes.recv_timeout(HEAD_START) else { continue };
+            let Some((link, verifier)) = attempts.remove(&id) else { continue };
+            match self.check(handshake, &verifier) {
+                Ok((proof, key)) => {
                     self.pins.accept(&self.pinned_as, key).map_err(Disconnect::transport)?;
-                    return Ok(connection);
+                    link.send_message(proof);
+                    return Ok(link);
                 }
                 Err(failure) => failures.push(failure),
             }
@@ -100,38 +100,23 @@ impl Route {
         }))
     }
 
-    async fn look_up(&self) -> io::Result<Vec<SocketAddr>> {
+    fn look_up(&self) -> io::Result<Vec<SocketAddr>> {
         if let Some(addresses) = &self.addresses {
             return Ok(addresses.clone());
         }
-        let mut addresses: Vec<_> = tokio::net::lookup_host(&self.name).await?.collect();
+        let mut addresses: Vec<_> = self.name.to_socket_addrs()?.collect();
         // Servers listen on IPv4 unless told otherwise, and `localhost` often lists IPv6 first.
         addresses.sort_by_key(SocketAddr::is_ipv6);
         Ok(addresses)
     }
 
-    async fn attempt(&self, address: SocketAddr) -> Result<(Connection, Fingerprint), Failure> {
-        let not_sent = |cause: &dyn Display| Failure::NotSent(self.cannot_connect(cause));
-        let verifier = Arc::new(self.pins.verifier(&self.pinned_as));
-        let mut tls = rustls::ClientConfig::builder_with_provider(socket::crypto().into())
-            .with_protocol_versions(&[&rustls::version::TLS13])
-            .map_err(|error| not_sent(&error))?
-            .dangerous()
-            .with_custom_certificate_verifier(verifier.clone())
-            .with_no_client_auth();
-        tls.alpn_protocols = vec![ALPN.to_vec()];
-        let tls = QuicClientConfig::try_from(tls).map_err(|error| not_sent(&error))?;
-        let mut config = quinn::ClientConfig::new(Arc::new(tls));
-        config.transport_config(socket::client_settings());
-
-        let endpoint = self.endpoint_for(address).map_err(|error| not_sent(&error))?;
-        let connecting = endpoint.connect_with(config, address, SERVER_NAME).map_err(|error| not_sent(&error))?;
-        let outcome = timeout(CONNECT_TIMEOUT, connecting).await;
-        let words = match (outcome, verifier.pinned, verifier.seen.get().copied()) {
+    /// Returns the client's proof and the server's key, if the handshake succeeded and the key is the right one.
+    fn check(&self, handshake: Handshake, verifier: &PinVerifier) -> Result<(Vec<u8>, Fingerprint), Failure> {
+        let words = match (handshake, verifier.pinned, verifier.seen.get().copied()) {
             (_, Some(pinned), Some(seen)) if pinned != seen => self.explain_key(pinned, seen),
-            (Ok(Ok(connection)), _, Some(seen)) => return Ok((connection, seen)),
-            (Ok(Ok(_)), _, None) => self.cannot_connect("it showed no certificate"),
-            (Ok(Err(ConnectionError::ConnectionClosed(close))), ..)
+            (Handshake::Done(proof), _, Some(seen)) => return Ok((proof, seen)),
+            (Handshake::Done(_), _, None) => self.cannot_connect("it showed no certificate"),
+            (Handshake::Failed(ConnectionError::ConnectionClosed(close)), ..)
                 if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
             {
                 self.cannot_connect(format_args!(
@@ -139,26 +124,11 @@ impl Route {
                      minute"
                 ))
             }
-            (Ok(Err(error)), ..) => self.explain(error).to_string(),
-            (Err(_), ..) => return Err(Failure::Silent),
+            (Handshake::Failed(error), ..) => self.explain(error).to_string(),
+            (Handshake::Unanswered, ..) => return Err(Failure::Silent),
+            (Handshake::NotSent(error), ..) => return Err(Failure::NotSent(self.cannot_connect(error))),
         };
         Err(Failure::Answered(words))
-    }
-
-    fn endpoint_for(&self, server: SocketAddr) -> io::Result<Endpoint> {
-        let local = match server.ip() {
-            // A socket on loopback alone doesn't make a firewall ask for permission.
-            ip if ip.is_loopback() => ip,
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let mut endpoints = self.endpoints();
-        if let Some(endpoint) = endpoints.get(&local) {
-            return Ok(endpoint.clone());
-        }
-        let endpoint = socket::open(SocketAddr::new(local, 0), None)?;
-        endpoints.insert(local, endpoint.clone());
-        Ok(endpoint)
     }
 
     fn explain_key(&self, pinned: Fingerprint, seen: Fingerprint) -> String {
@@ -187,4 +157,16 @@ impl Route {
             )),
         }
     }
+}
+
+fn client_config(verifier: Arc<PinVerifier>) -> Result<ClientConfig, Box<dyn std::error::Error>> {
+    let mut tls = rustls::ClientConfig::builder_with_provider(socket::crypto().into())
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .dangerous()
+        .with_custom_certificate_verifier(verifier)
+        .with_no_client_auth();
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls)?));
+    config.transport_config(socket::client_settings());
+    Ok(config)
 }
