@@ -16,6 +16,7 @@ mod bins;
 mod bodies;
 mod channel;
 mod config;
+mod flights;
 mod inputs;
 mod mailbox;
 mod packets;

@@ -1,5 +1,6 @@
 //! The bytes on the wire. `docs/protocol.md` describes them; any change to them needs a new [`PROTOCOL_VERSION`].
 
+pub(crate) mod brief;
 pub(crate) mod inputs;
 pub(crate) mod joining;
 pub(crate) mod login;

@@ -117,9 +117,9 @@ impl<R: Replica> Mirror<R> {
         }
     }
 
-    pub(super) fn set_health(&mut self, id: BodyId, health: u32) {
+    pub(super) fn change_health(&mut self, id: BodyId, change: impl FnOnce(u32) -> u32) {
         if let Some(Body { state, .. }) = self.bodies.get_mut(&id) {
-            state.health = health;
+            state.health = change(state.health);
             self.show(id);
         }
     }

@@ -1,12 +1,13 @@
 //! Projectiles on a client. It flies each with the server's own code, from the last bounce that it has heard of.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use bandolier::predict::Predictor;
-use bandolier::{Contact, Event, Flight, Geometry, Projectile, ProjectileId, Tick, Ticks};
+use bandolier::{Contact, Event, Explosion, Flight, Geometry, Projectile, ProjectileId, Tick, Ticks};
 use glam::Vec3;
 
 use super::interpolation::fade;
+use crate::wire::brief;
 use crate::wire::region::Region;
 
 /// The most ticks that late news is flown forward by.
@@ -20,6 +21,10 @@ pub struct ShownProjectile {
     next: Tick,
     error: Vec3,
     source: Source,
+    /// The tick whose end the server last described.
+    told_at: Tick,
+    /// Its flight before each recent tick that changed it, so that a late launch can be applied where it happened.
+    history: VecDeque<(Tick, Flight)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +36,10 @@ enum Source {
 }
 
 impl ShownProjectile {
+    fn new(projectile: Projectile, next: Tick, source: Source) -> Self {
+        Self { projectile, next, error: Vec3::ZERO, source, told_at: Tick(0), history: VecDeque::new() }
+    }
+
     /// Its id, item, fuse and true flight.
     pub fn projectile(&self) -> &Projectile {
         &self.projectile
@@ -57,7 +66,18 @@ impl ShownProjectile {
         if is_spent || lacks_anchor {
             return None;
         }
-        predictor.fly(&mut self.projectile, geometry).filter(|event| matches!(event, Event::Bounced { .. }))
+        let before = self.projectile.flight;
+        let event = predictor.fly(&mut self.projectile, geometry);
+        if self.projectile.flight != before {
+            self.history.pop_front_if(|(oldest, _)| tick - *oldest >= MAX_CATCH_UP);
+            self.history.push_back((tick, before));
+        }
+        event.filter(|event| matches!(event, Event::Bounced { .. }))
+    }
+
+    /// Flies it up to a tick that is not yet on show, and returns the bounces that this skips.
+    fn skip_to(&mut self, next: Tick, predictor: &Predictor, geometry: &dyn Geometry) -> Vec<Event> {
+        (0..(next - self.next).min(MAX_CATCH_UP).0).filter_map(|_| self.fly(predictor, geometry)).collect()
     }
 
     /// Takes a new path that is known up to `next`, and flies it to the age that is on show.
@@ -72,8 +92,9 @@ impl ShownProjectile {
     ) -> Vec<Event> {
         let shown = self.position();
         let target = projectile.thrown_at + (self.next - self.projectile.thrown_at);
-        let skipped = (0..(next - target).min(MAX_CATCH_UP).0).filter_map(|_| self.fly(predictor, geometry)).collect();
+        let skipped = self.skip_to(self.next + (next - target), predictor, geometry);
         (self.projectile, self.next) = (projectile, next);
+        self.history.clear();
         for _ in 0..(target - next).min(MAX_CATCH_UP).0 {
             self.fly(predictor, geometry);
         }
@@ -110,8 +131,7 @@ impl Projectiles {
                 shown.source = Source::Predicted;
             }
             None => {
-                let source = Source::Predicted;
-                self.shown.insert(id, ShownProjectile { projectile, next: thrown_at, error: Vec3::ZERO, source });
+                self.shown.insert(id, ShownProjectile::new(projectile, thrown_at, Source::Predicted));
                 self.unacknowledged.push(id);
             }
         }
@@ -155,15 +175,37 @@ impl Projectiles {
     ) -> Vec<Event> {
         let source = Source::Server(region);
         let is_new = !self.shown.contains_key(&projectile.id);
-        let fresh = || ShownProjectile { projectile: projectile.clone(), next: now.next(), error: Vec3::ZERO, source };
+        let fresh = || ShownProjectile::new(projectile.clone(), now.next(), source);
         let shown = self.shown.entry(projectile.id).or_insert_with(fresh);
         let mut bounces = shown.correct(projectile, tick.next(), predictor, geometry);
-        shown.source = source;
+        (shown.source, shown.told_at) = (source, tick);
         if is_new {
             shown.error = Vec3::ZERO;
             bounces.clear();
         }
         bounces
+    }
+
+    /// Does to a projectile what a blast did on the server, at the end of `tick`. Returns the bounces that it skips.
+    pub(super) fn launch(
+        &mut self,
+        id: ProjectileId,
+        (explosion, tick): (&Explosion, Tick),
+        predictor: &Predictor,
+        geometry: &dyn Geometry,
+    ) -> Vec<Event> {
+        let Some(shown) = self.shown.get_mut(&id).filter(|shown| shown.is_confirmed() && shown.told_at < tick) else {
+            return Vec::new();
+        };
+        let position = shown.position();
+        let skipped = shown.skip_to(tick.next(), predictor, geometry);
+        let mut launched = shown.projectile.clone();
+        let then = shown.history.iter().find(|(before, _)| *before > tick).map_or(launched.flight, |entry| entry.1);
+        let push = brief::launch(predictor.engine(), explosion, then.position).unwrap_or_default();
+        launched.flight = Flight::free(then.position, then.velocity + push);
+        shown.correct(launched, tick.next(), predictor, geometry);
+        shown.error = position - shown.projectile.flight.position;
+        skipped
     }
 
     /// A confirmed projectile with its flight replaced, and its region.

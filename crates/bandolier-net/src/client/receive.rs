@@ -5,12 +5,14 @@ use bandolier::{Audience, Event, GroundStack, Projectile, Tick, Ticks};
 use super::Session;
 use super::session::LinkState;
 use crate::wire::inputs::Sequence;
-use crate::wire::messages::{Entity, Record, Role, SnapshotHeader, UpdateHeader};
+use crate::wire::messages::{Entity, EventOrder, Record, Role, SnapshotHeader, UpdateHeader};
 use crate::wire::pose::PoseSample;
 use crate::wire::region::Region;
 use crate::wire::setup::Setup;
 use crate::wire::{Malformed, Reader};
 use crate::{Disconnect, Replica};
+
+type TimedEvent = (Tick, EventOrder, Event);
 
 impl<R: Replica> Session<R> {
     /// Takes the message if it is a reload, and returns whether it was.
@@ -33,10 +35,12 @@ impl<R: Replica> Session<R> {
         }
         let (mut region, mut tick, mut pile) = (Region::Everywhere, header.tick, None);
         let (mut costly_records, mut events, mut owner) = (0, Vec::new(), None);
+        let (mut launches, mut has_read) = (Vec::new(), false);
         while !reader.is_empty() {
+            let follows_record = std::mem::replace(&mut has_read, true);
             let Some(record) = reader.read_if_sane(self.catalog().len())? else {
                 self.stats.skipped += 1;
-                pile = None;
+                (pile, has_read) = (None, false);
                 continue;
             };
             // Each of these takes a few bytes to send and a pass over everything to apply.
@@ -56,7 +60,7 @@ impl<R: Replica> Session<R> {
                     self.predictor.set_placed(id, placed);
                     self.mirror.put_body(id, state, appearance, (region, tick));
                 }
-                Record::Health(id, health) => self.mirror.set_health(id, health),
+                Record::Health(id, health) => self.mirror.change_health(id, |_| health),
                 Record::Settled(sample) => self.mirror.push_pose(&sample, tick, true),
                 Record::Ground(stack, at) => {
                     let ground = GroundStack::new(stack, at);
@@ -77,9 +81,26 @@ impl<R: Replica> Session<R> {
                 }
                 Record::Crossed(entity, to) if self.view.sees(to) => self.set_region(entity, to),
                 Record::Removed(entity) | Record::Crossed(entity, _) => self.remove(entity),
-                Record::Event(order, event) => {
-                    if self.apply_event(&event, tick) {
-                        events.push((tick, order, event));
+                Record::Event(order, event) => self.receive_event((tick, order, event), &mut events),
+                Record::Thrown(order, release) => {
+                    let projectile = release.projectile(tick);
+                    let thrown = Event::thrown(&projectile);
+                    self.confirm_projectile(projectile, (region, Tick(tick.0.saturating_sub(1))));
+                    self.receive_event((tick, order, thrown), &mut events);
+                }
+                Record::Events(order, pair) => {
+                    let [first, second] = pair.events().ok_or(Malformed)?;
+                    self.receive_event((tick, order.previous_public(), first), &mut events);
+                    self.receive_event((tick, order, second), &mut events);
+                }
+                Record::Launched(ids) => {
+                    if let Some((tick, order, Event::Exploded(explosion))) = events.last().filter(|_| follows_record) {
+                        launches.push(((*tick, *order), explosion.clone(), ids));
+                    }
+                }
+                Record::Wounds(wounds) => {
+                    for (id, wound) in wounds.iter() {
+                        self.mirror.change_health(id, |known| wound.health(known));
                     }
                 }
                 Record::Owner(update) => owner = Some(update),
@@ -91,6 +112,14 @@ impl<R: Replica> Session<R> {
                 }
                 Record::RequestsTaken(count) => self.mailbox.acknowledge(count),
                 Record::Reload => return Err(Malformed),
+            }
+        }
+        // Two blasts in different regions may have launched the same projectile.
+        launches.sort_by_key(|(moment, ..)| *moment);
+        for ((tick, _), explosion, ids) in launches {
+            for id in ids.iter() {
+                let bounces = self.projectiles.launch(id, (&explosion, tick), &self.predictor, &self.mirror.world);
+                self.pending_events.extend(bounces);
             }
         }
         events.sort_by_key(|&(tick, order, _)| (tick, order));
@@ -150,6 +179,12 @@ impl<R: Replica> Session<R> {
             }
         }
         Ok(())
+    }
+
+    fn receive_event(&mut self, timed: TimedEvent, to_sort: &mut Vec<TimedEvent>) {
+        if self.apply_event(&timed.2, timed.0) {
+            to_sort.push(timed);
+        }
     }
 
     /// Updates the client's copy of the world from an event. Returns false for a cue that is to be ignored.

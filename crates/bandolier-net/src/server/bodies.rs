@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::regions::{Mobility, RegionIndex, Regions};
 use super::walkers::{Walker, Walkers};
+use crate::wire::brief::{Wound, Wounds};
 use crate::wire::messages::{Appearance, Entity, Record, Role};
 use crate::wire::pose::{Look, PoseSample};
 use crate::wire::region::Region;
@@ -22,6 +23,8 @@ use crate::{Authority, BodyState, Replica, wire};
 
 /// Ticks for which a body that has stopped goes on sending poses, so that a short pause costs no reliable record.
 const SETTLING_TICKS: u8 = 10;
+/// Ticks between two reports of the wounds in a busy region. A victim and an attacker hear of each at once all the same.
+const WOUND_PERIOD: u64 = 8;
 
 pub(super) struct Bodies<R: Replica> {
     /// Each body as clients last heard of it.
@@ -29,6 +32,8 @@ pub(super) struct Bodies<R: Replica> {
     walkers: Walkers,
     /// With the ticks since each one last moved.
     movers: BTreeMap<BodyId, u8>,
+    /// Characters whose wounds wait for the next report, with the last health that all clients were told.
+    wounded: BTreeMap<BodyId, u32>,
     /// Bodies that clients can't be told of, because the game gave them a value such as NaN.
     withheld: FxHashSet<BodyId>,
     /// Those of them that the server's log has yet to mention.
@@ -37,8 +42,8 @@ pub(super) struct Bodies<R: Replica> {
 
 impl<R: Replica> Bodies<R> {
     pub(super) fn new() -> Self {
-        let (known, walkers, movers, withheld, newly_withheld) = Default::default();
-        Self { known, walkers, movers, withheld, newly_withheld }
+        let (known, walkers, movers, wounded, withheld, newly_withheld) = Default::default();
+        Self { known, walkers, movers, wounded, withheld, newly_withheld }
     }
 
     pub(super) fn region_of(&self, body: BodyId) -> Option<RegionIndex> {
@@ -67,7 +72,15 @@ impl<R: Replica> Bodies<R> {
         if known.shape != state.shape || (role_changed && !is_carried) || is_revived {
             return self.describe(game, id, state, regions);
         }
-        if !has_moved || known.health != state.health {
+        if state.walks && state.health == known.health && regions.is_busy(*index) {
+            // It has only been pushed, which its poses show.
+            return;
+        }
+        let told = self.wounded.remove(&id).unwrap_or(known.health);
+        let is_wounded = state.walks && (1..known.health).contains(&state.health) && told - state.health < Wound::LIMIT;
+        if is_wounded && regions.is_busy(*index) {
+            self.wounded.insert(id, told);
+        } else if !has_moved || known.health != state.health {
             regions.record_health(*index, id, mobility, state.health);
         }
         if has_moved && self.movers.insert(id, 0).is_none() {
@@ -80,6 +93,27 @@ impl<R: Replica> Bodies<R> {
     pub(super) fn stream_poses<A: Authority<Replica = R>>(&mut self, game: &A, regions: &mut Regions) {
         self.stream_walkers(game, regions);
         self.stream_movers(game, regions);
+    }
+
+    pub(super) fn has_unreported_wound(&self, body: BodyId) -> bool {
+        self.wounded.contains_key(&body)
+    }
+
+    pub(super) fn report_wounds(&mut self, regions: &mut Regions) {
+        if !regions.tick.0.is_multiple_of(WOUND_PERIOD) {
+            return;
+        }
+        let locate = |id| self.known.get(&id).map(|(index, state)| (*index, id, state.health));
+        let mut wounded: Vec<_> = std::mem::take(&mut self.wounded).into_keys().filter_map(locate).collect();
+        wounded.sort_unstable();
+        for group in wounded.chunk_by(|a, b| a.0 == b.0) {
+            let wounds = Wounds::new(group.iter().map(|&(_, id, health)| (id, health)));
+            regions.record::<()>(group[0].0, &Record::Wounds(wounds));
+        }
+    }
+
+    pub(super) fn is_moving(&self, body: BodyId) -> bool {
+        self.movers.contains_key(&body) || self.walkers.get(body).is_some()
     }
 
     /// A body, unless it is gone or must be withheld.
@@ -104,6 +138,7 @@ impl<R: Replica> Bodies<R> {
         regions.relocate(Entity::Body(id), self.mobility(id, known.walks), Some(index), None);
         self.walkers.remove(id);
         self.movers.remove(&id);
+        self.wounded.remove(&id);
     }
 
     fn describe<A: Authority<Replica = R>>(
@@ -122,6 +157,7 @@ impl<R: Replica> Bodies<R> {
             let still_for = if self.walkers.get(id).is_some() { 0 } else { SETTLING_TICKS };
             self.walkers.insert(Walker { region, index, player, aim: Vec3::X, last, still_for });
         }
+        self.wounded.remove(&id);
         let before = self.known.insert(id, (index, state.clone())).map(|known| known.0);
         regions.relocate(Entity::Body(id), self.mobility(id, state.walks), before, Some(index));
         regions.record(index, &describe_body(game, id, state));

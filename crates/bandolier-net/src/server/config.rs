@@ -24,9 +24,10 @@ pub struct ServerConfig {
     ///
     /// It is met to within an eighth, and things up to half as far again are also sent.
     pub view_distance: f32,
-    /// The bytes a second that a client should be sent, before the transport's own headers; 9,000 by default.
+    /// The bytes a second that a client should be sent, before the transport's own headers. By default it is 8,800,
+    /// which QUIC keeps under 10,000.
     ///
-    /// In a crowd, distant characters' poses are sent less often to meet it. Lasting state is never held back.
+    /// In a crowd, distant characters' poses are sent less often to meet it. Lasting state doesn't give way.
     pub bytes_per_second: usize,
     /// Threads that build clients' packets; 1 by default. The bytes are the same however many there are.
     pub threads: usize,
@@ -51,7 +52,7 @@ impl Default for ServerConfig {
             max_players: 1000,
             password: String::new(),
             view_distance: 96.0,
-            bytes_per_second: 9000,
+            bytes_per_second: 8800,
             threads: 1,
             manual_admission: false,
             admission_timeout: Ticks(1500),

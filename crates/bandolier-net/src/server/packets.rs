@@ -135,6 +135,11 @@ impl<A: Authority> PacketBuilder<'_, A> {
             }
             (peer.view, peer.regions) = (Some(center), regions);
         }
+        if std::mem::take(&mut peer.is_wounded)
+            && let Some((body, state)) = player.body().and_then(|body| Some((body, self.game.body(body)?)))
+        {
+            wire::write(&mut self.bytes, &Record::<()>::Health(body, state.health));
+        }
         peer.flush_events(&mut self.bytes);
         peer.channel.flush(&mut self.bytes);
         match std::mem::replace(&mut peer.dirty, Dirty::Nothing) {

@@ -41,6 +41,8 @@ pub(super) struct Peer<R: Replica> {
     /// The age that applies at the end of `private`.
     private_age: u8,
     pub(super) dirty: Dirty,
+    /// Whether its player has a wound that others will hear of later.
+    pub(super) is_wounded: bool,
     /// Whether it is sent to on odd ticks or on even ones.
     on_odd_ticks: bool,
     /// Where the next turn through a crowd's distant poses starts.
@@ -80,6 +82,7 @@ impl<R: Replica> Peer<R> {
             private: Vec::new(),
             private_age: 0,
             dirty: Dirty::Belongings,
+            is_wounded: false,
             on_odd_ticks: player.0 % 2 == 1,
             pose_cursor: 0,
             budget_debt: 0,

@@ -13,6 +13,9 @@
 //!
 //! An entity that changes region leaves a short `Crossed` record in the old one. Its full description goes only to the
 //! clients who see the new region and not the old: see [`Crossing`].
+//!
+//! A region whose deltas have lately been large is [*busy*](Regions::is_busy). There, what clients can work out or do
+//! without for a moment is left out: what bounces and blasts do to projectiles, and each single wound of a character.
 
 use bandolier::{BodyId, Event, GroundStack, PlayerId, Tick};
 use glam::Vec3;
@@ -25,7 +28,14 @@ use crate::wire;
 use crate::wire::messages::{Entity, Record};
 use crate::wire::region::{Region, VIEW_RADIUS};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Bytes of records in a tick that a region may keep up without becoming busy: 1.5 kB a second.
+const QUIET_BYTES_PER_TICK: u64 = 30;
+/// It is busy while it is this many bytes over that. Twice as many are remembered, which take a second to work off.
+const BUSY_BYTES: u64 = 1500;
+/// Ticks after a wall has come or gone in which a client may have flown a projectile without knowing of that.
+const UNSETTLED_TICKS: u64 = 25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RegionIndex(u32);
 
 impl RegionIndex {
@@ -96,6 +106,10 @@ struct Contents {
     baseline: Option<Baseline>,
     /// The last round in which its delta got a [`Record::In`]. One is enough for each tick.
     named_in: Option<u64>,
+    /// When its records so far would all have been sent at the quiet rate, in bytes since the first round.
+    quiet_at: u64,
+    /// The round from which its static bodies count as known to all.
+    settled_at: u64,
 }
 
 /// The records that describe a region's static entities, for whoever comes into view, and the damage to them since.
@@ -166,7 +180,14 @@ impl Regions {
 
     pub(super) fn index(&mut self, region: Region) -> RegionIndex {
         *self.by_name.entry(region).or_insert_with(|| {
-            self.contents.push(Contents { region, entities: Default::default(), baseline: None, named_in: None });
+            self.contents.push(Contents {
+                region,
+                entities: Default::default(),
+                baseline: None,
+                named_in: None,
+                quiet_at: 0,
+                settled_at: 0,
+            });
             RegionIndex(self.contents.len() as u32 - 1)
         })
     }
@@ -211,6 +232,7 @@ impl Regions {
         if mobility == Mobility::Static {
             for index in from.into_iter().chain(to) {
                 self.contents[index.get()].baseline = None;
+                self.contents[index.get()].settled_at = self.round + UNSETTLED_TICKS;
             }
         }
         if from == to {
@@ -239,12 +261,29 @@ impl Regions {
         let is_due =
             record.needs_region() && self.contents[index.get()].named_in.replace(self.round) != Some(self.round);
         let name = is_due.then(|| Record::<()>::In(self.name(index)));
+        let (quiet_at, now) = (&mut self.contents[index.get()].quiet_at, self.round * QUIET_BYTES_PER_TICK);
         self.deltas[Self::LATEST].records.add(index, |bytes| {
+            let start = bytes.len();
             if let Some(name) = &name {
                 wire::write(bytes, name);
             }
             wire::write(bytes, record);
+            *quiet_at = (now.max(*quiet_at) + (bytes.len() - start) as u64).min(now + 2 * BUSY_BYTES);
         });
+    }
+
+    pub(super) fn is_busy(&self, index: RegionIndex) -> bool {
+        self.contents[index.get()].quiet_at > self.round * QUIET_BYTES_PER_TICK + BUSY_BYTES
+    }
+
+    /// Whether no static body has come, gone or changed its shape lately.
+    pub(super) fn is_settled(&self, index: RegionIndex) -> bool {
+        self.contents[index.get()].settled_at <= self.round
+    }
+
+    /// Takes a dynamic entity out of the world, for clients who learn of that from an event in the same region.
+    pub(super) fn remove_silently(&mut self, entity: Entity, index: RegionIndex) {
+        self.contents[index.get()].entities[Mobility::Dynamic as usize].remove(&entity);
     }
 
     pub(super) fn record_ground(&mut self, index: RegionIndex, ground: GroundStack) {

@@ -4,6 +4,7 @@ use bandolier::support::IdMap;
 use bandolier::{Change, Engine, FireId, Projectile, ProjectileId, StackId, Tick};
 
 use super::bodies::{Bodies, describe_body, sendable_body};
+use super::flights::{Deflection, FlightSteps};
 use super::peer::{Dirty, Peers};
 use super::regions::{Mobility, RegionIndex, Regions};
 use crate::wire;
@@ -17,6 +18,7 @@ const PROJECTILE_CHECK_PERIOD: u64 = 8;
 pub(super) struct Replicator<R: Replica> {
     pub(super) regions: Regions,
     pub(super) bodies: Bodies<R>,
+    pub(super) flight_steps: FlightSteps,
     ground: IdMap<StackId, RegionIndex>,
     projectiles: IdMap<ProjectileId, (RegionIndex, Region)>,
     fires: IdMap<FireId, RegionIndex>,
@@ -24,8 +26,15 @@ pub(super) struct Replicator<R: Replica> {
 
 impl<R: Replica> Replicator<R> {
     pub(super) fn new<A: Authority<Replica = R>>(game: &A, region_width: f32) -> Self {
-        let (ground, projectiles, fires) = Default::default();
-        let mut this = Self { regions: Regions::new(region_width), bodies: Bodies::new(), ground, projectiles, fires };
+        let (flight_steps, ground, projectiles, fires) = Default::default();
+        let mut this = Self {
+            regions: Regions::new(region_width),
+            bodies: Bodies::new(),
+            flight_steps,
+            ground,
+            projectiles,
+            fires,
+        };
         for body in game.bodies() {
             this.bodies.update(game, body, true, &mut this.regions);
         }
@@ -50,7 +59,13 @@ impl<R: Replica> Replicator<R> {
         for &body in game.changed_bodies() {
             let role_changed = engine.changes().binary_search(&Change::Placed(body)).is_ok();
             self.bodies.update(game, body, role_changed, &mut self.regions);
+            if self.bodies.has_unreported_wound(body)
+                && let Some(peer) = engine.player_of_body(body).and_then(|player| peers.of_player_mut(player))
+            {
+                peer.is_wounded = true;
+            }
         }
+        self.flight_steps.read(engine, self.regions.tick, self.regions.width / 4.0, |body| self.bodies.is_moving(body));
         let mut mark_dirty = |player, dirty: Dirty| {
             if let Some(peer) = peers.of_player_mut(player) {
                 peer.dirty = peer.dirty.max(dirty);
@@ -70,11 +85,12 @@ impl<R: Replica> Replicator<R> {
             }
         }
         self.bodies.stream_poses(game, &mut self.regions);
+        self.bodies.report_wounds(&mut self.regions);
         self.follow_projectiles(engine);
         // After the state, so that a client already knows of whatever an event names.
         let mut order = EventOrder::FIRST;
-        for event in engine.events() {
-            self.route(&mut order, event, engine, peers);
+        for index in 0..engine.events().len() {
+            self.route(&mut order, index, engine, peers);
         }
         self.regions.seal();
     }
@@ -100,15 +116,19 @@ impl<R: Replica> Replicator<R> {
     }
 
     fn update_projectile(&mut self, engine: &Engine, id: ProjectileId) {
+        let step = self.flight_steps.get(id);
         let Some(projectile) = engine.projectile(id) else {
-            return self.regions.relocate(
-                Entity::Projectile(id),
-                Mobility::Dynamic,
-                self.projectiles.remove(&id).map(|known| known.0),
-                None,
-            );
+            let Some((index, _)) = self.projectiles.remove(&id) else { return };
+            return if step.gone_at.and_then(|at| self.regions.existing_at(at)) == Some(index) {
+                self.regions.remove_silently(Entity::Projectile(id), index)
+            } else {
+                self.regions.relocate(Entity::Projectile(id), Mobility::Dynamic, Some(index), None)
+            };
         };
         if let Some(index) = self.follow_projectile(projectile) {
+            if self.leave_out(projectile, index) {
+                return;
+            }
             // A burst changes its fuse too.
             let record = if projectile.bursts > 0 {
                 describe_projectile(projectile)
@@ -117,11 +137,20 @@ impl<R: Replica> Replicator<R> {
             };
             return self.regions.record::<()>(index, &record);
         }
-        let region = Region::at(projectile.flight.position, self.regions.width);
+        let region = Region::at(step.release.map_or(projectile.flight.position, |it| it.at), self.regions.width);
         let index = self.regions.index(region);
         self.projectiles.insert(id, (index, region));
         self.regions.relocate(Entity::Projectile(id), Mobility::Dynamic, None, Some(index));
-        self.regions.record::<()>(index, &describe_projectile(projectile));
+        // A release is recorded later, in its turn among the events.
+        if step.release.is_none() || (step.deflection != Deflection::None && !self.leave_out(projectile, index)) {
+            self.flight_steps.forget_release(id);
+            self.regions.record::<()>(index, &describe_projectile(projectile));
+        }
+    }
+
+    /// Leaves what deflected a projectile to clients, if that is needed and safe. Returns whether it has.
+    fn leave_out(&mut self, projectile: &Projectile, index: RegionIndex) -> bool {
+        self.regions.is_busy(index) && self.regions.is_settled(index) && self.flight_steps.leave_out(projectile)
     }
 
     /// Moves a projectile that clients know of to the region that it has flown into, and returns that.
@@ -140,7 +169,7 @@ impl<R: Replica> Replicator<R> {
     fn follow_projectiles(&mut self, engine: &Engine) {
         let tick = self.regions.tick;
         for projectile in engine.moving_projectiles() {
-            if u64::from((tick - projectile.thrown_at).0) % PROJECTILE_CHECK_PERIOD == 0 {
+            if u64::from((tick - projectile.thrown_at).0) % PROJECTILE_CHECK_PERIOD == PROJECTILE_CHECK_PERIOD - 1 {
                 self.follow_projectile(projectile);
             }
         }

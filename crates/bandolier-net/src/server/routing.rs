@@ -6,14 +6,16 @@ use super::peer::{Dirty, Peers};
 use super::regions::Reach;
 use super::replicate::Replicator;
 use crate::Replica;
+use crate::wire::brief::{EventPair, Launches};
 use crate::wire::messages::{EventOrder, Record};
 
 /// A noise is sent this many times as far as it carries for the rules, so that a game can let its sound die away.
 const EARSHOT: f32 = 4.0;
 
 impl<R: Replica> Replicator<R> {
-    pub(super) fn route(&mut self, order: &mut EventOrder, event: &Event, engine: &Engine, peers: &mut Peers<R>) {
-        let tick = self.regions.tick;
+    /// Delivers the tick's event with this index.
+    pub(super) fn route(&mut self, order: &mut EventOrder, index: usize, engine: &Engine, peers: &mut Peers<R>) {
+        let (tick, event) = (self.regions.tick, &engine.events()[index]);
         let locate = |place| match place {
             Place::Point(point) => self.regions.existing_at(point),
             Place::Body(body) => self.bodies.region_of(body),
@@ -41,8 +43,11 @@ impl<R: Replica> Replicator<R> {
                 {
                     actor.queue_event(tick, order, public.clone());
                 }
-                if let Some(region) = region {
-                    self.regions.record::<()>(region, &Record::Event(order, public));
+                if let Some((region, record)) = region.zip(self.record_of(order, public, engine.events(), index)) {
+                    self.regions.record(region, &record);
+                    if let Some(launches) = Launches::new(self.flight_steps.left_to_launch(index)) {
+                        self.regions.record::<()>(region, &Record::Launched(launches));
+                    }
                 }
             }
             Audience::Onlookers(player) => {
@@ -61,5 +66,19 @@ impl<R: Replica> Replicator<R> {
             }
             Audience::Nobody => {}
         }
+    }
+
+    /// The shortest record of a public event, or none if that of the next event covers it.
+    fn record_of(&self, order: EventOrder, public: Event, events: &[Event], index: usize) -> Option<Record<()>> {
+        if let Event::Thrown { projectile, .. } = public
+            && let Some(release) = self.flight_steps.get(projectile).release
+        {
+            return Some(Record::Thrown(order, release));
+        }
+        if let Some(pair) = events[..index].last().and_then(|last| EventPair::new(last, &events[index])) {
+            return Some(Record::Events(order, pair));
+        }
+        let is_covered = events.get(index + 1).is_some_and(|next| EventPair::new(&events[index], next).is_some());
+        (!is_covered).then_some(Record::Event(order, public))
     }
 }

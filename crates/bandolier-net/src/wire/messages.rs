@@ -10,6 +10,7 @@ use bandolier::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::brief::{EventPair, Launches, Release, Wounds};
 use super::inputs::Sequence;
 use super::pose::{Look, PoseSample};
 use super::region::Region;
@@ -60,6 +61,12 @@ pub(crate) enum Record<Shape> {
     Crossed(Entity, Region),
     /// An event and its place among those of its tick. They travel region by region, and the client sorts them.
     Event(EventOrder, Event),
+    Thrown(EventOrder, Release),
+    /// The order is that of the second of its two events.
+    Events(EventOrder, EventPair),
+    /// The blast of the record before this one launched these projectiles, and the client works out how.
+    Launched(Launches),
+    Wounds(Wounds),
     Owner(OwnerUpdate),
     /// Every entity is forgotten. A view follows.
     Reset,
@@ -77,7 +84,10 @@ pub(crate) enum Record<Shape> {
 impl<Shape> Record<Shape> {
     /// Whether it means nothing without an [`In`](Self::In) before it.
     pub(crate) fn needs_region(&self) -> bool {
-        matches!(self, Self::Body(..) | Self::Ground(..) | Self::Piled(_) | Self::Projectile(_) | Self::Fire(_))
+        matches!(
+            self,
+            Self::Thrown(..) | Self::Body(..) | Self::Ground(..) | Self::Piled(_) | Self::Projectile(_) | Self::Fire(_)
+        )
     }
 }
 
@@ -93,6 +103,11 @@ impl EventOrder {
     pub(crate) fn next_public(&mut self) -> Self {
         self.0 += 2;
         Self(self.0 - 1)
+    }
+
+    /// The number of the public event before this public one.
+    pub(crate) fn previous_public(self) -> Self {
+        Self(self.0.saturating_sub(2))
     }
 }
 

@@ -9,6 +9,7 @@ mod bandwidth;
 mod clocks;
 mod cues;
 mod decoders;
+mod fights;
 mod floods;
 mod inputs;
 mod interest;

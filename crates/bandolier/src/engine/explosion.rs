@@ -239,11 +239,13 @@ impl ServerTick<'_> {
         let Some(projectile) = self.scene.projectiles.get(id) else { return };
         let (item, at, contact) = (projectile.item, projectile.flight.position, projectile.flight.contact);
         let sticky = self.setup.catalog[projectile.item].throwable().is_some_and(|def| def.sticky);
-        let speed = launch_speed(&self.setup.rules, blast.def, at.distance(blast.source.at).into());
         let loose = contact == Contact::Free || !sticky;
         let is_in_sight = || self.cover(blast.source.at, blast.def.penetrates_buildables, at, None).is_none();
-        if speed > 0.0 && loose && !self.host.is_safe(at) && is_in_sight() {
-            let velocity = (at - blast.source.at).normalize_or(Vec3::Y) * speed;
+        if let Some(velocity) = crate::support::launch_velocity(&self.setup.rules, blast.def, blast.source.at, at)
+            && loose
+            && !self.host.is_safe(at)
+            && is_in_sight()
+        {
             self.scene.journal.emit(Event::ProjectileLaunched { projectile: id, item, at, velocity });
             self.scene.projectiles.edit(id, |flight| {
                 flight.velocity += velocity;
