@@ -67,6 +67,7 @@ pub(crate) struct BlockEntry {
     pub(crate) id: BodyId,
     pub(crate) block: Block,
     pub(crate) shape: Shape,
+    is_charge: bool,
 }
 
 /// Every block, by id and by place. One that stands still costs nothing per tick.
@@ -76,6 +77,8 @@ pub(crate) struct Blocks {
     free: Vec<u32>,
     by_id: IdMap<BodyId, u32>,
     index: BlockIndex,
+    /// Apart, because they lie by the thousand in one place and most sweeps pass through them.
+    charge_index: BlockIndex,
 }
 
 impl Blocks {
@@ -102,24 +105,39 @@ impl Blocks {
         });
         self.index.insert(slot, shape.bounds());
         self.by_id.insert(id, slot);
-        self.slots[slot as usize] = Some(BlockEntry { id, block, shape });
+        self.slots[slot as usize] = Some(BlockEntry { id, block, shape, is_charge: false });
         shape.bounds()
     }
 
     pub(crate) fn remove(&mut self, id: BodyId) -> Option<Bounds> {
         let slot = self.by_id.remove(&id)?;
         let entry = self.slots[slot as usize].take()?;
-        self.index.remove(slot, entry.shape.bounds());
+        self.index_of(entry.is_charge).remove(slot, entry.shape.bounds());
         self.free.push(slot);
         Some(entry.shape.bounds())
     }
 
+    pub(crate) fn mark_charge(&mut self, id: BodyId, is_charge: bool) {
+        let Some(&slot) = self.by_id.get(&id) else { return };
+        let Some(entry) = self.slots[slot as usize].as_mut().filter(|it| it.is_charge != is_charge) else { return };
+        entry.is_charge = is_charge;
+        let bounds = entry.shape.bounds();
+        self.index_of(!is_charge).remove(slot, bounds);
+        self.index_of(is_charge).insert(slot, bounds);
+    }
+
+    fn index_of(&mut self, is_charge: bool) -> &mut BlockIndex {
+        if is_charge { &mut self.charge_index } else { &mut self.index }
+    }
+
     #[inline]
-    pub(crate) fn visit<'a>(&'a self, query: &Bounds, mut visitor: impl FnMut(&'a BlockEntry)) {
-        self.index.visit(query, |slot| {
-            if let Some(entry) = &self.slots[slot as usize] {
-                visitor(entry);
-            }
-        });
+    pub(crate) fn visit<'a>(&'a self, query: &Bounds, with_charges: bool, mut visitor: impl FnMut(&'a BlockEntry)) {
+        for index in [&self.index, &self.charge_index].into_iter().take(1 + usize::from(with_charges)) {
+            index.visit(query, |slot| {
+                if let Some(entry) = &self.slots[slot as usize] {
+                    visitor(entry);
+                }
+            });
+        }
     }
 }

@@ -224,6 +224,7 @@ impl Engine {
     pub fn tick_with(&mut self, host: &mut dyn Host, hooks: &mut dyn Hooks) -> Tick {
         let (host, now) = (&mut CheckedHost(host), self.now);
         self.finish_reload(host);
+        self.scene.bodies.mark_charges(host);
         self.scene.follow_vehicles(host);
         self.free_arrivals(host);
         self.scene.bodies.forget_removed(host);

@@ -89,6 +89,10 @@ pub trait Host: Geometry {
     fn health(&self, _body: BodyId) -> Option<u32> {
         None
     }
+
+    /// Says that a body has become a charge, or is one no longer. It is a hint for speed: a host may file charges apart,
+    /// and leave them out of each sweep that [hits none](Sweep::hits_charges).
+    fn mark_charge(&mut self, _body: BodyId, _is_charge: bool) {}
 }
 
 /// What damage did to a body.
@@ -166,13 +170,14 @@ pub struct Sweep<'a> {
     /// The sphere's radius; 0 for a ray.
     pub radius: f32,
     hits_mobiles: bool,
+    hits_charges: bool,
     ignores: &'a dyn Fn(BodyId, Option<TargetKind>) -> bool,
 }
 
 impl<'a> Sweep<'a> {
     /// A ray that hits everything but characters and vehicles.
     pub fn ray(from: Vec3, direction: Vec3, distance: f32) -> Self {
-        Self { from, direction, distance, radius: 0.0, hits_mobiles: false, ignores: &|_, _| false }
+        Self { from, direction, distance, radius: 0.0, hits_mobiles: false, hits_charges: true, ignores: &|_, _| false }
     }
 
     /// The same path, travelled by a sphere.
@@ -190,7 +195,12 @@ impl<'a> Sweep<'a> {
     /// Passes through the bodies for which `ignores` is true.
     #[must_use]
     pub fn ignoring(self, ignores: &'a dyn Fn(BodyId, Option<TargetKind>) -> bool) -> Self {
-        Self { ignores, ..self }
+        Self { ignores, hits_charges: true, ..self }
+    }
+
+    /// For a sweep that already ignores every charge.
+    pub(crate) fn past_charges(self) -> Self {
+        Self { hits_charges: false, ..self }
     }
 
     /// Whether this body can stop the sweep. `kind` is `None` for terrain and other indestructible solids.
@@ -201,6 +211,11 @@ impl<'a> Sweep<'a> {
     /// Whether any character or vehicle can stop it. If not, a host need not search them.
     pub fn hits_mobiles(&self) -> bool {
         self.hits_mobiles
+    }
+
+    /// Whether any [charge](Host::mark_charge) can stop it. If not, a host need not search them.
+    pub fn hits_charges(&self) -> bool {
+        self.hits_charges
     }
 }
 

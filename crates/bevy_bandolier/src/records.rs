@@ -31,12 +31,13 @@ impl RecordAppExt for App {
     }
 }
 
+type PlayerAndValue<T> = (Entity, Ref<'static, Player>, Option<Ref<'static, T>>);
 type JoinedOrChanged<T> = Or<(Changed<Player>, Changed<T>)>;
 
 fn load_or_save<T: Component + Record<Key = Account> + Default>(
     mut commands: Commands,
     mut simulation: ResMut<Simulation>,
-    players: Query<(Entity, Ref<Player>, Option<Ref<T>>), JoinedOrChanged<T>>,
+    players: Query<PlayerAndValue<T>, JoinedOrChanged<T>>,
 ) {
     for (entity, player, value) in &players {
         let account = simulation.engine().player(player.0).map(|player| player.account());

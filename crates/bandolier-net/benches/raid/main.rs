@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench raid -- --capacity` searches instead for the most players that hold 50 Hz.
 
+mod hills;
+mod hosted;
 mod rapier;
 mod scene;
 mod script;
@@ -9,11 +11,12 @@ mod served;
 
 use std::time::{Duration, Instant};
 
-use bandolier::{TICK, TICK_SECONDS};
+use bandolier::{TICK, TICK_SECONDS, Vec3};
 
+use crate::hosted::Hosted;
 use crate::rapier::{Cues, Yardstick};
 use crate::scene::Layout;
-use crate::served::{Lap, Served};
+use crate::served::{Lap, Served, Work};
 
 const PLAYERS: usize = 1000;
 const CROWD: usize = 200;
@@ -32,43 +35,89 @@ fn main() {
     }
 }
 
+/// One of our scenes, and Rapier's copy of it.
+struct Pair {
+    ours: Served,
+    rapier: Yardstick,
+}
+
+impl Pair {
+    fn of(ours: Served) -> Self {
+        Self { rapier: Yardstick::new(&ours.game), ours }
+    }
+
+    /// Returns what happened on each tick.
+    fn take_turns(&mut self) -> Vec<Cues> {
+        let tick = |_| {
+            self.ours.tick();
+            Cues::of(&self.ours.game)
+        };
+        let cues: Vec<_> = (0..TICKS_PER_TURN).map(tick).collect();
+        cues.iter().for_each(|cues| self.rapier.step(cues));
+        cues
+    }
+
+    /// Prints both, and returns the medians of our simulation, our full tick, and Rapier.
+    fn report(&self, name: &str) -> [f64; 3] {
+        let [sim, full] = report(name, &self.ours);
+        [sim, full, row("  Rapier", self.rapier.laps.iter().copied())]
+    }
+}
+
 fn compare() {
     let before = resident_megabytes();
-    let mut small = Served::new(PLAYERS, Layout::Spread, 1);
+    let small = Served::new(PLAYERS, Layout::Spread, 1);
     let memory = resident_megabytes() - before;
-    let mut yardstick = Yardstick::new(&small.game);
+    let (mut control, mut small) = (Yardstick::without_grenades(&small.game), Pair::of(small));
+    let [mut breach, mut level] = [Layout::Breach, Layout::Level].map(|it| Pair::of(Served::new(PLAYERS, it, 1)));
+    let mut hosted = Hosted::new(PLAYERS);
     let mut large = Served::new(10 * PLAYERS, Layout::Spread, 1);
     let mut crowd = Served::new(CROWD, Layout::Crowd, 1);
     for _ in 0..TURNS {
-        let tick = |_| {
-            small.tick();
-            Cues::of(&small.game)
-        };
-        let cues: Vec<_> = (0..TICKS_PER_TURN).map(tick).collect();
-        cues.iter().for_each(|cues| yardstick.step(cues));
+        for mut cues in small.take_turns() {
+            cues.thrown.clear();
+            control.step(&cues);
+        }
         (0..TICKS_PER_TURN).for_each(|_| large.tick());
         (0..TICKS_PER_TURN).for_each(|_| crowd.tick());
+        (0..TICKS_PER_TURN).for_each(|_| hosted.tick());
+        breach.take_turns();
+        level.take_turns();
     }
-    for served in [&small, &large] {
-        check_work(served);
-    }
-    assert_eq!(yardstick.grenades(), small.game.engine.projectiles().len(), "Rapier should have the same grenades");
+    let Work { walls_felled, deaths, drops, .. } = breach.ours.work;
 
     println!("{:<44}{:>10}{:>10}", "ms per tick, one thread", "median", "99%");
-    let rapier = row("Rapier's step, 1,000 players", yardstick.laps.iter().copied());
-    let [sim, full] = report("1,000 players", &small);
+    let [sim, full, rapier] = small.report("1,000 players");
+    row("  Rapier without grenades", control.laps.iter().copied());
+    row("  our rules on Rapier's queries", hosted.laps.iter().copied());
     let [_, full_large] = report("10,000 players", &large);
+    let [_, full_breach, rapier_breach] = breach.report("1,000 in a breach");
+    println!("  {walls_felled} walls fell, {deaths} players died, {drops} stacks dropped");
+    let [_, full_level, rapier_level] = level.report("1,000 on a level");
     report("200 players in one room", &crowd);
     println!();
     row("an empty world", idle_laps(0));
     row("50,000 idle walls, 20,000 resting grenades", idle_laps(PLAYERS));
+    row("one blast among 5,120 charges", charge_field_laps());
     println!("\nmemory of the 1,000-player world and its server: {memory:.0} MB\n");
-    println!(
-        r#"{{"sim_vs_rapier": {:.4}, "full_vs_rapier": {:.4}, "growth_10x": {:.3}}}"#,
-        sim / rapier,
-        full / rapier,
-        full_large / full
+
+    [&small.ours, &large, &level.ours].into_iter().for_each(check_work);
+    assert!(
+        walls_felled > 2000 && deaths > 500 && drops > deaths,
+        "{walls_felled} walls, {deaths} deaths, {drops} drops"
     );
+    let share_of_hits = hosted.hits as f64 / small.ours.work.hits as f64;
+    assert!((0.8..1.25).contains(&share_of_hits), "on Rapier's queries, blasts hit {share_of_hits} times as much");
+    [&small, &breach, &level].into_iter().for_each(|it| it.rapier.check_against(&it.ours.game));
+
+    let ratios = [
+        ("sim_vs_rapier", sim / rapier),
+        ("full_vs_rapier", full / rapier),
+        ("growth_10x", full_large / full),
+        ("breach_vs_rapier", full_breach / rapier_breach),
+        ("level_vs_rapier", full_level / rapier_level),
+    ];
+    println!("{{{}}}", ratios.map(|(name, ratio)| format!("\"{name}\": {ratio:.4}")).join(", "));
 }
 
 /// A fast tick means nothing if the players have stopped playing.
@@ -131,6 +180,20 @@ fn idle_laps(bases: usize) -> Vec<Duration> {
     let laps = (0..1000).map(lap).collect::<Vec<_>>().split_off(200);
     assert_eq!((game.engine.projectiles().len(), game.engine.moving_projectiles().len()), (20 * bases, 0));
     laps
+}
+
+fn charge_field_laps() -> Vec<Duration> {
+    let (mut game, charge) = scene::build_charge_field();
+    game.tick();
+    let lap = |_| {
+        game.engine.set_off(charge, Vec3::Y * 0.05, None);
+        let start = Instant::now();
+        game.tick();
+        let lap = start.elapsed();
+        assert!(game.events().len() > 4000, "the blast should reach most of them");
+        lap
+    };
+    (0..100).map(lap).collect()
 }
 
 /// The most players, to a thousand, for whom 99 ticks in 100 take under 20 ms.

@@ -32,26 +32,30 @@ pub(crate) struct Script {
 
 impl Script {
     /// Makes the next frame, for a player whose feet are at `feet`.
-    pub(crate) fn advance(&mut self, seat: usize, feet: Vec3, scene: &Scene) {
+    pub(crate) fn advance(&mut self, seat: usize, feet: Vec3, scene: &Scene) -> (Steer, Vec<Command>) {
         let (inward, distance) = (scene.centers[seat] - feet).with_y(0.0).normalize_and_length();
-        let heading = inward.cross(Vec3::Y) + inward * (distance - scene.layout.orbit(seat)).clamp(-1.0, 1.0);
+        let mut heading = inward.cross(Vec3::Y) + inward * (distance - scene.layout.orbit(seat)).clamp(-1.0, 1.0);
         // The aim never rests, so every frame carries one. Some throws clear the outer wall and some hit it.
         let pitch = 0.2 + 0.15 * (self.frames as f32 * 0.05 + seat as f32).sin();
         let mut commands = vec![Command::Aim(inward + Vec3::Y * pitch)];
         if seat == 0 && !scene.charges.is_empty() {
             commands = self.demolition(scene);
+        } else if scene.layout.is_doomed(seat) {
+            (heading, commands) = (Vec3::ZERO, vec![Command::Aim(inward * pitch / 10.0 - Vec3::Y)]);
+            commands.extend(self.folly(seat, scene));
         } else {
             commands.extend(self.routine(seat, scene));
         }
 
         let steer = Steer::walk(Vec2::new(heading.x, heading.z).normalize_or_zero());
         // A request is a command under variant 0.
-        let requests: Vec<_> = commands.into_iter().map(|command| (0u8, command)).collect();
+        let requests: Vec<_> = commands.iter().map(|command| (0u8, command)).collect();
         let length = &mut self.lengths[self.frames as usize % REPEATS];
         self.recent.drain(..*length);
         let kept = self.recent.len();
         *length = postcard::to_io(&(steer, requests), &mut self.recent).expect("a frame should encode").len() - kept;
         self.frames += 1;
+        (steer, commands)
     }
 
     pub(crate) fn write_datagram(&self, bytes: &mut Vec<u8>) {
@@ -72,6 +76,15 @@ impl Script {
             SWITCH if cycle == first_cycle + 1 || cycle % CYCLES_PER_HAT == 0 => {
                 Some(Command::Equip(scene.grenade.into()))
             }
+            _ => None,
+        }
+    }
+
+    /// Death empties the hand, so each cycle draws a grenade anew.
+    fn folly(&self, seat: usize, scene: &Scene) -> Option<Command> {
+        match (self.frames + seat as u64 * 7) % CYCLE {
+            0 => Some(Command::Secondary),
+            SWITCH => Some(Command::Equip(scene.grenade.into())),
             _ => None,
         }
     }

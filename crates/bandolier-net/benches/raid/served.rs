@@ -1,14 +1,19 @@
 //! A scene behind a real [`Server`], ticked and timed.
 
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bandolier::{Event, PlayerId};
+use bandolier::{BodyId, Event, Placed, PlayerId, Tick, Ticks};
 use bandolier_net::{Client, ConnectionId, Goodbye, Login, Outbox, Server, ServerConfig};
 use bandolier_world::Game;
 
+use crate::hills;
 use crate::scene::{self, Layout, Scene};
 use crate::script::{Script, WARM_UP};
+
+/// How long a wall stays down.
+const REBUILDING: Ticks = Ticks(50);
 
 pub(crate) struct Served {
     pub(crate) game: Game,
@@ -17,6 +22,9 @@ pub(crate) struct Served {
     scripts: Vec<Script>,
     arrived: Vec<u8>,
     sink: Sink,
+    /// In a breach, what stands, and what has fallen and when.
+    standing: HashMap<BodyId, Placed>,
+    fallen: VecDeque<(Tick, Placed)>,
     pub(crate) laps: Vec<Lap>,
     pub(crate) work: Work,
 }
@@ -50,6 +58,9 @@ pub(crate) struct Work {
     pub(crate) garments: u64,
     pub(crate) charges: u64,
     pub(crate) refusals: u64,
+    pub(crate) walls_felled: u64,
+    pub(crate) deaths: u64,
+    pub(crate) drops: u64,
     /// Summed over ticks.
     pub(crate) alive: u64,
     pub(crate) moving: u64,
@@ -81,10 +92,15 @@ impl Outbox for Sink {
 impl Served {
     /// Builds the scene, logs everyone in, and runs until the load is steady.
     pub(crate) fn new(players: usize, layout: Layout, threads: usize) -> Self {
-        let (game, scene) = scene::build(players, layout);
+        let (mut game, scene) = scene::build(players, layout);
         let mut config = ServerConfig::default();
         (config.max_players, config.threads) = (players, threads);
         let server = Server::new(&game, config);
+        // The server has taken no note of it, so no client has to download it first.
+        game.world.set_level((layout == Layout::Level).then(|| hills::level().into()));
+        let walls =
+            game.engine.all_placed().filter(|(body, _)| layout == Layout::Breach && !scene.charges.contains(body));
+        let standing = walls.map(|(body, placed)| (body, placed.clone())).collect();
         let scripts = (0..players).map(|_| Script::default()).collect();
         let mut this = Self {
             game,
@@ -93,6 +109,8 @@ impl Served {
             scripts,
             arrived: Vec::new(),
             sink: Sink::default(),
+            standing,
+            fallen: VecDeque::new(),
             laps: Vec::new(),
             work: Work::default(),
         };
@@ -111,7 +129,25 @@ impl Served {
             let feet = self.game.character(PlayerId(seat as u32)).expect("every player has a body").motion.position;
             script.advance(seat, feet, &self.scene);
         }
+        self.mend();
         self.serve(true);
+    }
+
+    /// Keeps a breach going: the dead come back at once, and walls a second later.
+    fn mend(&mut self) {
+        let (now, game) = (self.game.engine.now(), &mut self.game);
+        for event in game.events().to_vec() {
+            match event {
+                Event::Died(death) => death.player.into_iter().for_each(|player| game.respawn(player)),
+                Event::Destroyed(wall) => self.fallen.extend(self.standing.remove(&wall.target).map(|it| (now, it))),
+                _ => {}
+            }
+        }
+        while let Some((_, wall)) = self.fallen.pop_front_if(|(fell, _)| *fell + REBUILDING <= now) {
+            let body = game.world.next_id();
+            scene::rebuild_wall(game, &wall);
+            self.standing.insert(body, wall);
+        }
     }
 
     fn log_in(&mut self) {
@@ -173,6 +209,9 @@ impl Served {
                 Event::Worn { .. } => work.garments += 1,
                 Event::ChargeFired { .. } => work.charges += 1,
                 Event::Refused { .. } => work.refusals += 1,
+                Event::Destroyed(_) => work.walls_felled += 1,
+                Event::Died(_) => work.deaths += 1,
+                Event::Dropped { .. } => work.drops += 1,
                 _ => {}
             }
         }

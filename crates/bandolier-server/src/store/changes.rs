@@ -1,6 +1,6 @@
 //! What has changed since the last save. It holds keys and not values, so it never outgrows the world.
 
-use bandolier::{BodyId, Change, Tick, Vec3};
+use bandolier::{BodyId, Change, Contact, ProjectileId, Tick, Vec3};
 use bandolier_net::{Authority, Replica};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,8 @@ pub(super) struct Changes<G: Simulation> {
     stored: FxHashSet<Key>,
     /// Each walker as last saved, because a game doesn't list walking as a change.
     walkers: FxHashMap<BodyId, Stride<G>>,
+    /// Where each projectile that is stuck to something was last saved. One on a wall never needs saving again.
+    stuck: FxHashMap<ProjectileId, Vec3>,
     /// The game's clock when its changes were last noted.
     noted: Tick,
 }
@@ -27,6 +29,7 @@ impl<G: Simulation> Changes<G> {
             dirty: FxHashSet::default(),
             stored: capture::keys(game).into_iter().collect(),
             walkers: walkers(game).collect(),
+            stuck: stuck(game).collect(),
             noted: game.engine().now(),
         }
     }
@@ -54,7 +57,9 @@ impl<G: Simulation> Changes<G> {
         let before = std::mem::replace(&mut self.walkers, walkers(game).collect());
         let moved = self.walkers.iter().filter(|&(body, stride)| before.get(body) != Some(stride));
         self.dirty.extend(moved.map(|(&body, _)| Key::of_body(game.engine(), body)));
-        let moving = game.engine().moving_projectiles().chain(game.engine().cooking());
+        let before = std::mem::replace(&mut self.stuck, stuck(game).collect());
+        let moving = game.engine().moving_projectiles().filter(|it| before.get(&it.id) != Some(&it.flight.position));
+        let moving = moving.chain(game.engine().cooking());
         self.dirty.extend(moving.map(|projectile| Key::Projectile(projectile.id)));
 
         let mut keys: Vec<_> = self.dirty.drain().collect();
@@ -117,4 +122,9 @@ mod tests {
         assert_eq!(changes.take(&game), [Key::Player(player), Key::Belongings(player)]);
         assert_eq!(changes.take(&game), []);
     }
+}
+
+fn stuck<G: Simulation>(game: &G) -> impl Iterator<Item = (ProjectileId, Vec3)> {
+    let stuck = game.engine().moving_projectiles().filter(|it| matches!(it.flight.contact, Contact::Stuck { .. }));
+    stuck.map(|it| (it.id, it.flight.position))
 }

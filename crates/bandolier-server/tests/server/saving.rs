@@ -1,7 +1,10 @@
 //! What is saved, when, and what a slow disk does to that.
 
 use bandolier::items::Catalog;
-use bandolier::{Account, Command, Event, PlayerId, Rules, Ticks, UseContext, Useable, Vec3};
+use bandolier::{
+    Account, Command, Contact, Event, Flight, PlayerId, Projectile, ProjectileId, Rules, Ticks, UseContext, Useable,
+    Vec3,
+};
 use bandolier_server::{Recorder, Replay, Store, Summary, WorldError, back_up};
 use bandolier_world::{Block, Game, Input, Kit};
 
@@ -145,6 +148,16 @@ fn a_save_writes_only_what_changed_and_an_idle_world_writes_nothing() {
     assert_eq!(pages_written_by(&|_| ()), 0);
     let pages = pages_written_by(&|game| game.engine.give(ash, marked(game, "Beans"), 1).unwrap());
     assert!((1..10).contains(&pages) && count(&folder, "PRAGMA page_count") > 40, "{pages}");
+
+    let stick_to_a_wall = |game: &mut Game| {
+        let (id, sticky) = (ProjectileId { thrower: ash, serial: 0 }, marked(game, "Sticky_Bomb").id);
+        let flight = Flight::free(Vec3::new(3.0, 1.2, 8.0), Vec3::Z * 20.0);
+        game.engine.restore_projectile(Projectile::new(id, sticky, flight, game.engine.now(), None)).unwrap();
+    };
+    // Twenty ticks are five saves. Each has the clock, which is the fuse, and no more.
+    assert!(pages_written_by(&stick_to_a_wall) > 5);
+    assert_eq!(pages_written_by(&|_| ()), 5);
+    assert!(live.game.engine.projectiles().all(|it| matches!(it.flight.contact, Contact::Stuck { .. })));
 }
 
 #[test]

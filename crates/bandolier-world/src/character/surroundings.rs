@@ -52,7 +52,7 @@ impl Surroundings {
             let known = self.known.insert(Bounds::around(query.min, query.max, Vec3::splat(MARGIN)));
             self.blocks.clear();
             self.at_rest = None;
-            blocks.visit(known, |filed| {
+            blocks.visit(known, true, |filed| {
                 self.blocks.extend(filed.block.blocks_walking.then(|| (filed.id, filed.shape.bounds(), filed.shape)));
             });
             self.blocks.sort_unstable_by_key(|block| block.0);

@@ -30,7 +30,8 @@ impl Geometry for World {
             let end = first.limit.min(searched + CELL_WIDTH);
             let (a, b) = (sweep.from + sweep.direction * searched, sweep.from + sweep.direction * end);
             let piece = Bounds::around(a, b, Vec3::splat(sweep.radius + SEARCH_MARGIN));
-            self.blocks.visit(&piece, |filed| first.try_shape(filed.id, filed.block.kind, &filed.shape));
+            self.blocks
+                .visit(&piece, sweep.hits_charges(), |filed| first.try_shape(filed.id, filed.block.kind, &filed.shape));
             if sweep.hits_mobiles() {
                 let reach = (end - searched) / 2.0 + sweep.radius + Character::RADIUS + SEARCH_MARGIN;
                 self.characters.visit(a.midpoint(b), reach, |id, character| {
@@ -49,7 +50,7 @@ impl Geometry for World {
             }
         };
         self.characters.visit(center, radius, |id, character| offer(id, character.kind, character.motion.position));
-        self.blocks.visit(&Bounds::around(center, center, Vec3::splat(radius)), |filed| {
+        self.blocks.visit(&Bounds::around(center, center, Vec3::splat(radius)), true, |filed| {
             if let Some(kind) = filed.block.kind {
                 offer(filed.id, kind, filed.shape.closest_point(center));
             }
@@ -123,6 +124,10 @@ impl Host for World {
 
     fn health(&self, body: BodyId) -> Option<u32> {
         self.block(body).map(|block| block.health)
+    }
+
+    fn mark_charge(&mut self, body: BodyId, is_charge: bool) {
+        self.blocks.mark_charge(body, is_charge);
     }
 }
 

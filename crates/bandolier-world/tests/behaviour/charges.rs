@@ -129,3 +129,16 @@ fn charges_do_not_set_each_other_off() {
         [DestroyReason::Fired, DestroyReason::Broken]
     );
 }
+
+#[test]
+fn a_game_can_sweep_against_a_charge_that_the_rules_look_through() {
+    let (mut sim, _) = Sim::solo();
+    let charge = sim.build("Charge", vec3(3.0, 1.0, 0.0), None);
+    for _ in 0..2 {
+        let hit = sim.game.world.sweep(&Sweep::ray(Vec3::Y, Vec3::X, 9.0));
+        assert_eq!(hit.map(|hit| hit.body), Some(charge));
+        sim.tick();
+    }
+    sim.game.world.remove_body(charge);
+    assert_eq!(sim.game.world.sweep(&Sweep::ray(Vec3::Y, Vec3::X, 9.0)), None);
+}

@@ -71,4 +71,8 @@ impl Host for CheckedHost<'_> {
     fn health(&self, body: BodyId) -> Option<u32> {
         self.0.health(body)
     }
+
+    fn mark_charge(&mut self, body: BodyId, is_charge: bool) {
+        self.0.mark_charge(body, is_charge);
+    }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::host::space::Obstacles;
 use crate::items::{BuildableDef, Role};
 use crate::support::{IdMap, PointGrid};
-use crate::{BodyId, Geometry, Hit, Mount, Placed, Player, Sweep, TargetKind};
+use crate::{BodyId, Geometry, Hit, Host, Mount, Placed, Player, Sweep, TargetKind};
 
 const CHARGE_CELL_WIDTH: f32 = 64.0;
 /// Metres at the far end of a line of sight in which nothing counts as cover, so that a surface doesn't hide itself.
@@ -20,6 +20,10 @@ pub(crate) struct Bodies {
     charges: FxHashSet<BodyId>,
     charge_grid: PointGrid<BodyId>,
     charge_revision: u64,
+    /// Whether each body is a charge, where the host has yet to be told.
+    unmarked: BTreeMap<BodyId, bool>,
+    /// A client's engine has no host to tell, and so keeps no note of the charges that have gone.
+    has_marked: bool,
     /// Destroyed, dead or taken, but perhaps still in the host: an ECS removes things late.
     gone: FxHashSet<BodyId>,
 }
@@ -38,6 +42,8 @@ impl Default for Bodies {
             charges: FxHashSet::default(),
             charge_grid: PointGrid::new(CHARGE_CELL_WIDTH),
             charge_revision: 0,
+            unmarked: BTreeMap::new(),
+            has_marked: false,
             gone: FxHashSet::default(),
         }
     }
@@ -72,6 +78,7 @@ impl Bodies {
             Role::Mannequin => _ = placed.mannequin.get_or_insert_default(),
             Role::Charge(_) => {
                 self.charges.insert(body);
+                self.unmarked.insert(body, true);
                 self.charge_grid.insert(body, placed.at);
                 self.charge_revision += 1;
                 if let Some(mount) = placed.mount {
@@ -87,10 +94,17 @@ impl Bodies {
         let placed = self.placed.remove(&body)?.placed;
         if self.charges.remove(&body) {
             self.charge_grid.remove(body, placed.at);
+            self.unmarked.remove(&body);
+            self.unmarked.extend(self.has_marked.then_some((body, false)));
             self.mounts.remove(&body);
             self.charge_revision += 1;
         }
         Some(placed)
+    }
+
+    pub(crate) fn mark_charges(&mut self, host: &mut dyn Host) {
+        self.has_marked = true;
+        std::mem::take(&mut self.unmarked).into_iter().for_each(|(body, is_charge)| host.mark_charge(body, is_charge));
     }
 
     /// The charges that are on vehicles.
@@ -166,7 +180,7 @@ impl Bodies {
     }
 
     pub(crate) fn cast(&self, geometry: &dyn Geometry, sweep: Sweep<'_>) -> Option<Hit> {
-        geometry.sweep(&sweep.ignoring(&|body, kind| self.is_intangible(body, kind)))
+        geometry.sweep(&sweep.ignoring(&|body, kind| self.is_intangible(body, kind)).past_charges())
     }
 
     /// The first solid between two points, other than those that `ignores` names.
@@ -182,6 +196,7 @@ impl Bodies {
             return None;
         }
         let ignores = |body, kind| ignores(body, kind) || self.is_intangible(body, kind);
-        Some(geometry.sweep(&Sweep::ray(from, direction, distance - COVER_TOLERANCE).ignoring(&ignores))?.body)
+        let sight = Sweep::ray(from, direction, distance - COVER_TOLERANCE).ignoring(&ignores).past_charges();
+        Some(geometry.sweep(&sight)?.body)
     }
 }

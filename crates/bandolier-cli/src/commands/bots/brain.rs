@@ -170,6 +170,7 @@ impl Brain {
         })
     }
 
+    /// Takes one stack from the nearest chest, and leaves one there.
     fn use_chest(&mut self, session: &Session) -> Option<Vec<Step>> {
         let is_chest = |item| session.catalog()[item].buildable().is_some_and(|def| def.storage.is_some());
         let placed = session.engine().all_placed();
@@ -178,12 +179,9 @@ impl Brain {
         let nearest = chests.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
         let (chest, at) = nearest.filter(|&(_, at)| distance(at) < PATCH_RADIUS)?;
         let carried: Vec<_> = session.player().inventory().iter().map(|it| it.stack.id).collect();
-        let visit = match self.random.choice(carried).filter(|_| self.random.bool()) {
-            Some(stack) => Step::Do(Command::Store(chest, stack.into(), None)),
-            None => Step::Rummage,
-        };
-        let (open, close) = (Step::Do(Command::Open(chest)), Step::Do(Command::Close));
-        Some(vec![Step::Approach(at), Step::Halt(true), open, visit, close, Step::Halt(false)])
+        let store = self.random.choice(carried).map(|stack| Step::Do(Command::Store(chest, stack.into(), None)));
+        let arrive = [Step::Approach(at), Step::Halt(true), Step::Do(Command::Open(chest)), Step::Rummage];
+        Some(arrive.into_iter().chain(store).chain([Step::Do(Command::Close), Step::Halt(false)]).collect())
     }
 
     fn use_mannequin(&mut self, session: &Session) -> Option<Vec<Step>> {
