@@ -63,6 +63,11 @@ fn grenade(m: &mut Model, def: &ThrowableDef, color: Srgba) {
             can(m, TEAL);
             [-0.7, -0.3].into_iter().for_each(|y| m.lathe(SOOT, Vec3::ZERO, 8, &[(y, 0.63), (y + 0.14, 0.63)]));
         }
+        Payload::Incendiary => {
+            m.lathe(color, Vec3::ZERO, 8, &[(-1.0, 0.45), (0.1, 0.45), (0.45, 0.17), (0.95, 0.17)]);
+            m.lathe(PAPER, Vec3::ZERO, 5, &[(0.9, 0.14), (1.2, 0.24)]);
+            return m.ball(YELLOW, Vec3::Y * 1.32, [0.16, 0.24, 0.16]);
+        }
         Payload::Distraction { smoke_radius, .. } if *smoke_radius > 0.0 => can(m, VIOLET),
         _ => {
             m.disc(color, Vec3::ZERO, Vec3::Z, 0.95, 0.7);
