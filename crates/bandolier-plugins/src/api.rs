@@ -11,7 +11,6 @@ mod register;
 mod save;
 mod speak;
 
-use bandolier::Refusal;
 use mlua::{IntoLuaMulti, Lua, MultiValue};
 use serde_json::Value as Json;
 
@@ -58,6 +57,7 @@ const FUNCTIONS: &[(&str, ApiFunction)] = &[
     ("hurt", change::hurt),
     ("heal", change::heal),
     ("teleport", change::teleport),
+    ("transfer", change::transfer),
     ("blast", change::blast),
     ("set_group", change::set_group),
     ("say", speak::say),
@@ -116,7 +116,7 @@ impl Reply {
         Ok(Self::Value(json.into()))
     }
 
-    fn of_change(outcome: Result<(), Refusal>) -> Outcome {
+    fn of_change(outcome: Result<(), impl ToString>) -> Outcome {
         Ok(outcome.map_or_else(|refusal| Self::Refused(refusal.to_string()), |()| Self::Value(true.into())))
     }
 }

@@ -444,6 +444,7 @@ declare bandolier: {
 	hurt: (target: string, amount: number, instigator: string?) -> (boolean, string?),
 	heal: (target: string, amount: number) -> (boolean, string?),
 	teleport: (target: string, to: Place) -> (boolean, string?),
+	transfer: (player: string, world: string, at: Place?) -> (boolean, string?),
 	blast: (at: Place, item: string, instigator: string?) -> (boolean, string?),
 	set_group: (player: string, group: Group) -> (boolean, string?),
 

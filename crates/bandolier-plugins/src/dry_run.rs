@@ -10,7 +10,7 @@ use bandolier::{
 };
 use bandolier_net::ServerConfig;
 use bandolier_net::memory::{Conditions, Listener};
-use bandolier_server::{Call, Caller, Records, Service};
+use bandolier_server::{Call, Caller, Records, Service, TransferError};
 use bandolier_world::{Game, Input, Names, World};
 
 use crate::host::Host;
@@ -198,6 +198,10 @@ impl Host for Bare<'_> {
 
     fn teleport(&mut self, body: BodyId, to: Vec3) -> Result<(), Refusal> {
         self.game.teleport(body, to)
+    }
+
+    fn transfer(&mut self, _: PlayerId, _: &str, _: Option<Vec3>) -> Result<(), TransferError> {
+        Err(TransferError::NoFleet)
     }
 
     fn add_useable(&mut self, name: &str, useable: PluginUseable) {

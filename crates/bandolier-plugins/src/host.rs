@@ -8,7 +8,7 @@ use bandolier::items::Catalog;
 use bandolier::{
     BodyId, Edit, Engine, Geometry, GroundStack, Placed, Player, PlayerId, Refusal, TargetKind, Vec3, View,
 };
-use bandolier_server::Records;
+use bandolier_server::{Records, TransferError};
 use bandolier_world::Names;
 
 use crate::Note;
@@ -27,6 +27,7 @@ pub(crate) trait Host {
     fn edit(&mut self, edit: Edit) -> Result<(), Refusal>;
     fn heal(&mut self, body: BodyId, amount: u32) -> Result<(), Refusal>;
     fn teleport(&mut self, body: BodyId, to: Vec3) -> Result<(), Refusal>;
+    fn transfer(&mut self, player: PlayerId, world: &str, exit: Option<Vec3>) -> Result<(), TransferError>;
     fn add_useable(&mut self, name: &str, useable: PluginUseable);
     fn deliver(&mut self, note: Note);
 }

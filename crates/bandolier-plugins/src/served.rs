@@ -10,7 +10,7 @@ use bandolier::{
 };
 use bandolier_dat::printable;
 use bandolier_net::Goodbye;
-use bandolier_server::{Call, ConsoleCommand, GameMode, Records, Service};
+use bandolier_server::{Call, ConsoleCommand, GameMode, Records, Service, TransferError};
 use bandolier_world::Names;
 
 use crate::host::Host;
@@ -234,6 +234,10 @@ impl<G: Scriptable> Host for Service<G> {
 
     fn teleport(&mut self, body: BodyId, to: Vec3) -> Result<(), Refusal> {
         self.apply(G::teleport(body, to).ok_or(Refusal::Vetoed)?)
+    }
+
+    fn transfer(&mut self, player: PlayerId, world: &str, exit: Option<Vec3>) -> Result<(), TransferError> {
+        self.transfer_to(player, world, exit)
     }
 
     fn add_useable(&mut self, name: &str, useable: PluginUseable) {

@@ -31,6 +31,8 @@
 
 pub mod json;
 
+pub mod backend;
+
 mod backups;
 mod clock;
 mod maintenance;
@@ -42,9 +44,10 @@ mod service;
 mod simulation;
 mod store;
 mod summary;
+mod travel;
 
 pub use backups::Backups;
-pub use bandolier_world::Names;
+pub use bandolier_world::{Names, Portal};
 pub use maintenance::{MaintenanceError, Report, Task, maintain};
 pub use ready_made::WorldSetup;
 pub use recording::{
@@ -53,9 +56,10 @@ pub use recording::{
 pub use records::{OldRecord, Record, RecordError, Records};
 pub use service::{
     Call, Caller, Console, ConsoleCommand, GameMode, Monitor, Policy, ServeError, Service, ServiceConfig, StartError,
-    Status, stop_on_signals,
+    Status, Transfer, TransferError, stop_on_signals,
 };
-pub use simulation::{LoadError, PlayerBody, Save, Saved, SavedBuildable, SavedPlayer, Simulation};
+pub use simulation::{Arrival, LoadError, PlayerBody, Save, Saved, SavedBuildable, SavedPlayer, Simulation};
 pub use store::file::back_up;
 pub use store::{Store, WorldError, WorldOptions};
 pub use summary::{ItemTotal, PlayerSummary, RecordTotal, Summary};
+pub use travel::PlayerKey;

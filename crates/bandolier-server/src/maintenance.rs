@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 use bandolier::items::Guid;
 use bandolier::{Account, PlayerId};
 
+pub(crate) use self::players::moved_to;
 use crate::rows::Snapshot;
 use crate::store::{Failure, file};
 use crate::{WorldError, WorldSetup, backups, ready_made};

@@ -6,14 +6,14 @@ mod new_map;
 mod shortcuts;
 
 use bandolier::{BodyId, Engine, Hooks, Refusal, TargetKind, Vec3};
-use bandolier_world::{Game, Input, World};
+use bandolier_world::{Character, Game, Input, World};
 
 pub(crate) use self::bodies::{BlockRecord, CreatureRecord};
 use self::bodies::{BuildableSize, character, player_body};
 use self::map::{KitRecord, LEVEL_BLOB, MapRecord};
 pub(crate) use self::new_map::replace_map;
 pub use self::shortcuts::WorldSetup;
-use crate::{LoadError, Save, Saved, Simulation};
+use crate::{Arrival, LoadError, Save, Saved, Simulation};
 
 impl Simulation for Game {
     const NAME: &'static str = "bandolier";
@@ -42,6 +42,15 @@ impl Simulation for Game {
 
     fn pending_bodies(&self) -> &[BodyId] {
         self.world.pending_changes()
+    }
+
+    fn arrive(&mut self, Arrival { player, account, name, body, at, .. }: Arrival<'_>) {
+        let feet = at.map_or_else(|| self.spawn_point(player), |at| self.world.unburied(at));
+        let mut character = Character::new(TargetKind::Player, feet);
+        if let Some(body) = body {
+            (character.health, character.max_health) = (body.health, body.max_health);
+        }
+        self.enroll(account, name, character);
     }
 
     fn save(&self, save: &mut Save<'_>) {

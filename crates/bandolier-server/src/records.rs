@@ -55,6 +55,8 @@ struct Kind {
     /// Whether the whole kind has to be written again.
     is_reshuffled: bool,
     is_checked: bool,
+    /// The keys of records that have come from other worlds since it was checked.
+    unchecked: Vec<String>,
 }
 
 impl Records {
@@ -179,6 +181,35 @@ impl Records {
         self.kinds.iter().flat_map(|(name, kind)| kind.rows(name)).collect()
     }
 
+    /// The records under one key in JSON, whatever their type, with those that wait.
+    pub(crate) fn rows_under(&self, kind: &str, key: &str) -> Vec<RecordRow> {
+        let Some(own) = self.kinds.get(kind) else { return Vec::new() };
+        let waiting = own.waiting.iter().filter(|it| it.0 == key).map(|it| (&it.1, true));
+        let all = own.live.get(key).map(|value| (value, false)).into_iter().chain(waiting);
+        all.map(|(value, waiting)| RecordRow { kind: kind.into(), key: key.into(), value: value.clone(), waiting })
+            .collect()
+    }
+
+    pub(crate) fn remove_under(&mut self, kind: &str, key: &str) {
+        let Some(kind) = self.kinds.get_mut(kind) else { return };
+        kind.set(key.to_owned(), None);
+        kind.is_reshuffled |= kind.waiting.extract_if(.., |it| it.0 == key).count() > 0;
+    }
+
+    /// Adds or replaces a record that another world wrote. Whether it decodes here is found out when its kind is next used.
+    pub(crate) fn add_row(&mut self, RecordRow { kind, key, value, waiting }: RecordRow) {
+        let kind = self.kinds.entry(kind).or_default();
+        if waiting {
+            kind.waiting.push((key, value));
+            (kind.is_reshuffled, kind.is_checked) = (true, false);
+        } else {
+            if kind.is_checked {
+                kind.unchecked.push(key.clone());
+            }
+            kind.set(key, Some(value));
+        }
+    }
+
     /// Puts the records of `other` over these.
     pub(crate) fn overlay(&mut self, other: Self) {
         for (name, kind) in other.kinds {
@@ -219,7 +250,12 @@ impl Records {
         if !self.kinds.get(R::KIND).is_some_and(|kind| kind.is_checked) {
             self.kinds.entry(R::KIND.to_owned()).or_default().check::<R>();
         }
-        self.kinds.get_mut(R::KIND).expect("the kind should have just been added")
+        let kind = self.kinds.get_mut(R::KIND).expect("the kind should have just been added");
+        let is_broken = |key: String| kind.live.get(&key).is_some_and(|value| decode_entry::<R>(&key, value).is_err());
+        if std::mem::take(&mut kind.unchecked).into_iter().any(is_broken) {
+            kind.check::<R>();
+        }
+        kind
     }
 }
 

@@ -9,7 +9,7 @@ pub(crate) mod columns;
 mod contents;
 pub(crate) mod json;
 pub(crate) mod restore;
-mod restore_stacks;
+pub(crate) mod restore_stacks;
 pub(crate) mod waiting;
 
 use std::sync::Arc;

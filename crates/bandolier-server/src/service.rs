@@ -4,6 +4,7 @@ mod access;
 mod chat;
 mod commands;
 mod console;
+mod fleet;
 mod key;
 mod meter;
 mod mode;
@@ -29,10 +30,14 @@ use bandolier_world::Game;
 
 pub(crate) use self::access::{AddressBan, LastSeen, Standing, WhitelistIsOn};
 use self::access::{LoginCheck, Newcomers};
+pub(crate) use self::commands::groups;
 pub use self::commands::{Call, Caller, ConsoleCommand};
 use self::commands::{Countdown, Invitations};
 pub use self::console::Console;
 use self::console::Requests;
+use self::fleet::Fleet;
+pub(crate) use self::fleet::{Portals, rulings};
+pub use self::fleet::{Transfer, TransferError};
 pub(crate) use self::key::ServerKeys;
 use self::meter::Meter;
 pub use self::mode::GameMode;
@@ -62,6 +67,7 @@ pub struct Service<G: Simulation = Game> {
     admits_by_itself: bool,
     login_checks: Vec<LoginCheck<G>>,
     newcomers: Newcomers,
+    fleet: Fleet,
     commands: Vec<ConsoleCommand<G>>,
     requests: Requests,
     /// The tick by which each player has paid for all that they have said.
@@ -87,7 +93,7 @@ enum Storage<G: Simulation> {
 #[non_exhaustive]
 pub enum ServeError {
     /// The file at the world's path doesn't hold the state that the server stopped in.
-    #[error("the last changes could not be saved to the world file")]
+    #[error("the last changes could not be saved to the world")]
     World(#[source] WorldError),
     /// The world is saved, but the recording stops short.
     #[error("the recording is incomplete")]
@@ -105,7 +111,8 @@ impl<G: Simulation> Service<G> {
     ) -> Self {
         // Every login is held until bans have been looked at, which is on the tick that it arrives.
         let admits_by_itself = !std::mem::replace(&mut config.manual_admission, true);
-        Self {
+        let mut service = Self {
+            fleet: Fleet::new(config.max_players),
             status: StatusBoard::new(G::NAME, !config.password.is_empty(), config.max_players),
             server: Server::new(&game, config),
             game,
@@ -126,7 +133,9 @@ impl<G: Simulation> Service<G> {
             unsaved_tick: None,
             is_stopping: false,
             queued_reload: None,
-        }
+        };
+        service.join_fleet();
+        service
     }
 
     /// The game. Its engine has the events of the last tick.
@@ -154,7 +163,10 @@ impl<G: Simulation> Service<G> {
     }
 
     /// Gives, takes or drops items, or does harm, and records that. Harm is done in the next tick.
+    ///
+    /// In a fleet it is refused for a player who is in another world.
     pub fn edit(&mut self, edit: Edit) -> Result<(), Refusal> {
+        self.check_is_here(&edit)?;
         if let Some(recorder) = &mut self.recorder {
             recorder.note_edit(&edit);
         }
@@ -177,7 +189,7 @@ impl<G: Simulation> Service<G> {
         }
     }
 
-    /// The world file, if there is one.
+    /// The saved world, if there is one.
     pub fn store(&self) -> Option<&Store<G>> {
         match &self.storage {
             Storage::File(store) => Some(store),
@@ -224,7 +236,8 @@ impl<G: Simulation> Service<G> {
     ///
     /// # Errors
     ///
-    /// If the world file or the recording is not whole at the end. No fault stops a server while it runs.
+    /// If the world file or the recording is not whole at the end. No fault stops a server while it runs, except
+    /// the loss of its lease in a fleet.
     pub fn run(self, stop: &AtomicBool) -> Result<(), ServeError> {
         self.run_mode(stop, &mut ())
     }
@@ -260,12 +273,14 @@ impl<G: Simulation> Service<G> {
         self.save();
         self.unsaved_tick = Some(Instant::now());
         self.transport.receive(&mut self.server);
+        self.follow_fleet();
         self.screen_logins();
         if let Some(mut request) = self.requests.next() {
             let answer = self.call(request.caller, &request.line, request.loaded.take());
             request.answer(answer);
         }
         self.advance(hooks);
+        self.watch_portals();
         self.take_chat();
         self.advance_countdown();
     }
@@ -273,6 +288,7 @@ impl<G: Simulation> Service<G> {
     /// The second half of a step: it hands the last tick, and all that was done since, to the thread that saves.
     pub fn save(&mut self) {
         let Some(start) = self.unsaved_tick.take() else { return };
+        self.finish_departures();
         let mut unsaved = Ticks(0);
         if let Storage::File(store) = &mut self.storage {
             store.follow(&self.game);

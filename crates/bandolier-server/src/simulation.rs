@@ -5,13 +5,13 @@ mod saved;
 
 use std::error::Error;
 
-use bandolier::{BodyId, Engine, Hooks, Refusal, Vec3};
+use bandolier::{BodyId, Engine, Hooks, PlayerId, Refusal, Vec3};
 use bandolier_net::Authority;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::save::{PlayerBody, Save};
-pub use self::saved::{Saved, SavedBuildable, SavedPlayer};
+pub use self::saved::{Arrival, Saved, SavedBuildable, SavedPlayer};
 
 /// Why a game refuses a saved world. It is shown to the server's owner, and the file is left as it was.
 pub type LoadError = Box<dyn Error + Send + Sync>;
@@ -56,6 +56,20 @@ pub trait Simulation: Authority + Sized + 'static {
     fn pending_bodies(&self) -> &[BodyId] {
         &[]
     }
+
+    /// Gives the seat of a player who has come from another world of a fleet a name, and a body to join in.
+    ///
+    /// They are offline, and get their items just after this. When they join they must not be given a newcomer's kit.
+    /// The default has them join and leave, and empties the seat, so they have their things but not their health.
+    fn arrive(&mut self, arrival: Arrival<'_>) {
+        self.join(arrival.account, arrival.name);
+        self.leave(arrival.player);
+        self.engine_mut().empty_seat(arrival.player);
+    }
+
+    /// Forgets what the game itself keeps of a player who has been saved, and has left for another world with their
+    /// [records](crate::Service::carry). The seat stays theirs, and the engine's part of it is emptied after this.
+    fn depart(&mut self, _player: PlayerId) {}
 
     /// Writes what has changed. It is called between two ticks, every 80 ms or so.
     fn save(&self, save: &mut Save<'_>);

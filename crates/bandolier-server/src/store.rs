@@ -4,14 +4,21 @@
 //! keys of what each tick touched, and every 80 ms those keys become rows. The [`writer`] commits them as one transaction,
 //! which only appends to SQLite's write-ahead log. The [`flusher`] then waits for the disk, and now and then makes a
 //! checkpoint: it copies the log into the world file. Only one save is under way at a time, and meanwhile the keys pile up.
+//!
+//! A fleet's world is gathered in the same way, but its saves go over a [`link`] to the [`courier`], which writes them
+//! to a [`mirror`] in memory and sends the rows that changed there to a [`Backend`](crate::backend::Backend).
 
 pub(crate) mod changes;
 mod claim;
+pub(crate) mod courier;
 mod error;
 pub(crate) mod file;
+mod fleet;
 mod flusher;
+pub(crate) mod link;
 mod live;
-mod schema;
+pub(crate) mod mirror;
+pub(crate) mod schema;
 mod stamp;
 mod tables;
 mod writer;
@@ -29,6 +36,7 @@ use rusqlite::Connection;
 use self::changes::Changes;
 pub(crate) use self::error::Failure;
 pub use self::error::WorldError;
+use self::link::Link;
 use self::live::LiveFile;
 use self::writer::{Job, Writer};
 use crate::rows::restore::restore;
@@ -59,13 +67,13 @@ impl WorldOptions {
     }
 }
 
-/// An open world file, which follows one game.
+/// An open world, in a file or [in a fleet's database](Self::open_in), which follows one game.
 ///
 /// Each save is one transaction that ends on a tick boundary, holds only what changed, and is written by another
 /// thread. While the disk is slow or full the changes pile up as a set of keys, and go out together once it is not.
 pub struct Store<G: Simulation = Game> {
     changes: Changes<G>,
-    writer: Writer,
+    sink: Sink,
     /// When changes were last gathered for a save, whether or not there were any.
     gathered: Tick,
     /// The gathering before that. While a save is being written, the file is right up to here.
@@ -74,6 +82,12 @@ pub struct Store<G: Simulation = Game> {
     is_new: bool,
     names: Names,
     kept: Kept,
+}
+
+/// Where saves go.
+enum Sink {
+    File(Writer),
+    Fleet(Box<Link>),
 }
 
 /// What a world holds that its game doesn't.
@@ -113,17 +127,17 @@ impl<G: Simulation> Store<G> {
         let (file, (kept, changes)) = LiveFile::open(path, |db| load(db, game, options))?;
         let (now, names) = (game.engine().now(), kept.settings.names());
         let (path, writer) = (file.path().to_owned(), Writer::start(file)?);
-        Ok(Self { changes, writer, gathered: now, committed: now, path, is_new, names, kept })
+        Ok(Self { changes, sink: Sink::File(writer), gathered: now, committed: now, path, is_new, names, kept })
     }
 
-    /// Where the world is, with no symbolic link in the way.
+    /// Where the world is, with no symbolic link in the way. For a world of a fleet, this is only its name.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The length of its write-ahead log after the last save.
     pub fn log_bytes(&self) -> u64 {
-        self.writer.log_bytes()
+        if let Sink::File(writer) = &self.sink { writer.log_bytes() } else { 0 }
     }
 
     /// Whether the world was made just now.
@@ -163,16 +177,20 @@ impl<G: Simulation> Store<G> {
     pub fn follow(&mut self, game: &G) {
         self.changes.note(game);
         let now = game.engine().now();
-        if self.writer.wants_whole() {
+        // A player waits for a transfer, so that doesn't wait for the period.
+        let is_urgent = self.link().is_some_and(|link| !link.extras.is_empty());
+        if let Sink::File(writer) = &mut self.sink
+            && writer.wants_whole()
+        {
             self.gathered = now;
-            self.writer.send(Job::Whole(Box::new(self.kept.snapshot(game, &mut self.changes))));
-        } else if now - self.gathered >= SAVE_PERIOD && !self.is_writing() {
+            writer.send(Job::Whole(Box::new(self.kept.snapshot(game, &mut self.changes))));
+        } else if (is_urgent || now - self.gathered >= SAVE_PERIOD) && !self.is_writing() {
             self.committed = std::mem::replace(&mut self.gathered, now);
             let job = self.kept.next_save(game, &mut self.changes);
             let is_empty = matches!(&job, Job::Changes(delta) if delta.keys.is_empty() && delta.records.is_empty());
             // A projectile at rest has no row to write, but the clock is its fuse.
-            if !is_empty || game.engine().projectiles().len() > 0 {
-                self.writer.send(job);
+            if !is_empty || is_urgent || game.engine().projectiles().len() > 0 {
+                self.send(job, game);
             }
         }
     }
@@ -190,16 +208,35 @@ impl<G: Simulation> Store<G> {
     ///
     /// Unless the file at the world's path now holds the whole game by itself. If the disk still refuses after a few
     /// seconds, it holds the last save that did succeed.
-    pub fn close(self, game: &G) -> Result<(), WorldError> {
-        let Self { mut changes, mut writer, mut kept, .. } = self;
-        changes.note(game);
-        writer.send(kept.next_save(game, &mut changes));
-        Ok(writer.finish(|| kept.snapshot(game, &mut changes))?)
+    pub fn close(mut self, game: &G) -> Result<(), WorldError> {
+        self.changes.note(game);
+        let job = self.kept.next_save(game, &mut self.changes);
+        self.send(job, game);
+        let Self { mut changes, sink, mut kept, .. } = self;
+        Ok(match sink {
+            Sink::File(writer) => writer.finish(|| kept.snapshot(game, &mut changes)),
+            Sink::Fleet(mut link) => link.finish(),
+        }?)
     }
 
     /// Whether a save is on its way to the disk.
     pub fn is_writing(&self) -> bool {
-        self.writer.is_writing()
+        match &self.sink {
+            Sink::File(writer) => writer.is_writing(),
+            Sink::Fleet(link) => link.is_writing(),
+        }
+    }
+
+    fn send(&mut self, mut job: Job, game: &G) {
+        match &mut self.sink {
+            Sink::File(writer) => writer.send(job),
+            Sink::Fleet(link) => {
+                if let Job::Changes(delta) = &mut job {
+                    delta.rows.stacks.extend(self.kept.waiting_for(&link.extras.rewaiting, game.engine()));
+                }
+                link.send(job);
+            }
+        }
     }
 }
 

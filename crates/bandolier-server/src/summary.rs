@@ -11,7 +11,8 @@ use crate::ready_made::{BlockRecord, CreatureRecord};
 use crate::rows::{Place, Snapshot};
 use crate::service::ServerKeys;
 use crate::store::file;
-use crate::{Record, WorldError};
+use crate::travel::Away;
+use crate::{Record, Records, WorldError};
 
 /// A world's players and item totals as of its last save.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,6 +62,9 @@ pub struct PlayerSummary {
     pub at: Option<Vec3>,
     /// How many items they wear and carry, with those that wait for them.
     pub items: u64,
+    /// The world of the fleet that they were transferred to, if they have not come back. Only their seat is here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_for: Option<String>,
 }
 
 /// Where all the instances of one item are. Each is counted in one place.
@@ -100,15 +104,19 @@ impl Summary {
     ///
     /// If the file is missing, foreign, newer or damaged.
     pub fn read(path: &Path) -> Result<Self, WorldError> {
-        let Snapshot { settings, rows, records } = file::read(path)?;
+        Ok(Self::of(file::read(path)?))
+    }
+
+    pub(crate) fn of(Snapshot { settings, rows, records }: Snapshot) -> Self {
+        let away = records.iter().filter(|row| row.kind == Away::KIND).cloned();
+        let mut away = Records::from_rows(away.collect()).all::<Away>();
         let names: BTreeMap<_, _> = settings.item_names.into_iter().collect();
         let mut players: Vec<_> = (rows.players.into_iter())
-            .map(|row| PlayerSummary {
-                name: row.name,
-                account: row.account,
-                health: row.body.map(|body| body.health),
-                at: row.body.map(|body| body.position),
-                items: 0,
+            .map(|row| {
+                let left_for = away.remove(&row.seat).map(|away| away.0);
+                let body = row.body.filter(|_| left_for.is_none());
+                let (health, at) = (body.map(|body| body.health), body.map(|body| body.position));
+                PlayerSummary { name: row.name, account: row.account, health, at, items: 0, left_for }
             })
             .collect();
 
@@ -157,16 +165,7 @@ impl Summary {
             [CreatureRecord::KIND, BlockRecord::KIND].map(|kind| kinds.get(kind).map_or(0, |it| it.count));
         let has_server_key = kinds.contains_key(ServerKeys::KIND);
         let records = kinds.into_iter().map(|(kind, total)| RecordTotal { kind, ..total }).collect();
-        Ok(Self {
-            tick: rows.clock.tick,
-            players,
-            items,
-            creatures,
-            blocks,
-            game: settings.game,
-            records,
-            has_server_key,
-        })
+        Self { tick: rows.clock.tick, players, items, creatures, blocks, game: settings.game, records, has_server_key }
     }
 }
 

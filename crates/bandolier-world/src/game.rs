@@ -218,7 +218,8 @@ impl Game {
         &mut self.seats[index]
     }
 
-    fn spawn_point(&self, player: PlayerId) -> Vec3 {
+    /// Where a player appears who has no other place.
+    pub fn spawn_point(&self, player: PlayerId) -> Vec3 {
         let index = (player.0 as usize).checked_rem(self.spawn_points.len());
         self.world.unburied(index.map_or(Vec3::ZERO, |index| self.spawn_points[index]))
     }

@@ -33,6 +33,7 @@ mod block;
 mod character;
 mod game;
 mod names;
+mod portal;
 mod shape;
 mod world;
 
@@ -44,6 +45,7 @@ pub use game::{Game, Input, Kit};
 pub use glam::Vec2;
 use glam::Vec3;
 pub use names::Names;
+pub use portal::Portal;
 pub use world::{SafeZone, World};
 
 /// Metres from the origin, on each axis, that the world extends. There a 32-bit position is still good to 2 mm.

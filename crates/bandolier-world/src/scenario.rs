@@ -52,6 +52,7 @@ use self::items::Items;
 #[cfg(doc)]
 use crate::Game;
 pub use crate::Names;
+use crate::Portal;
 
 /// A scenario file that has been read and checked.
 #[derive(Debug)]
@@ -110,6 +111,15 @@ impl Scenario {
     /// The key that the file gives for skin proofs.
     pub fn economy_key(&self) -> Option<EconomyKey> {
         self.file.economy_key.map(|key| key.0)
+    }
+
+    /// The map's ways to other worlds, which only a server of a fleet acts on.
+    pub fn portals(&self) -> Vec<Portal> {
+        let portal = |it: &format::Portal| Portal {
+            exit: it.exit.as_ref().map(|exit| exit.0),
+            ..Portal::new(it.at.0, it.radius.0, format::text(&it.world))
+        };
+        self.file.portal.iter().map(portal).collect()
     }
 
     /// Makes a game of the map alone. Players and steps are ignored, so buildables have a group but no owner.

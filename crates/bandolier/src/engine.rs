@@ -21,6 +21,7 @@ mod restore;
 mod server_side;
 mod storage;
 mod supply;
+mod travel;
 mod waiting;
 
 use std::fmt;

@@ -155,6 +155,7 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
                 DestroyReason::Fired | DestroyReason::Broken => (Tone::Minor, "is gone for good", ""),
                 DestroyReason::Unwearable => (Tone::Plain, "is gone for good", "it is not clothing"),
                 DestroyReason::Despawned => (Tone::Plain, "is gone for good", "the ground is full"),
+                DestroyReason::Transferred => (Tone::Plain, "leaves this world", "its player was transferred"),
                 DestroyReason::SetAside => (Tone::Plain, "is set aside", "it waits for a later reload"),
                 DestroyReason::Expired => (Tone::Plain, "is gone for good", "it lay on the ground too long"),
                 DestroyReason::LeftWorld => (Tone::Plain, "is gone for good", "it fell out of the world"),

@@ -12,6 +12,8 @@ const MAX_COUNT: u64 = 10_000;
 const MAX_AMOUNT: f64 = 1e9;
 /// A blast is much more work for the server than any other change.
 const BLAST_EFFECTS: usize = 20;
+/// A transfer asks the database several times.
+const TRANSFER_EFFECTS: usize = 5;
 
 pub(super) fn give(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {
     let (player, item, count) = (arguments.player(0, context)?, item(arguments, 1, 3, context)?, count(arguments, 2)?);
@@ -91,6 +93,12 @@ pub(super) fn teleport(context: &mut Context<'_>, arguments: &Arguments) -> Outc
     let (body, to) = (character(arguments, context)?, arguments.point(1)?);
     let host = context.host(1)?;
     Reply::of_change(body.and_then(|body| host.teleport(body, to)))
+}
+
+pub(super) fn transfer(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {
+    let (player, world) = (arguments.player(0, context)?, arguments.query(1, "a world's name")?);
+    let exit = arguments.optional(2, |place| arguments.point(place))?;
+    Reply::of_change(context.host(TRANSFER_EFFECTS)?.transfer(player, &world, exit))
 }
 
 pub(super) fn blast(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {

@@ -42,7 +42,7 @@ fn every_function_survives_every_value_in_every_place() {
             set_group = { "Ash", 1 }, tell = { "Ash", "hi" }, kick = { "Bo", "bye" }, log = { 1 }, cancel = { 0 },
             after = { 1, os.time }, every = { 9, os.time }, settings = { {} }, on = { "*", print }, time = {}, players = {},
             before = { "drop", print }, command = { "x", {}, print }, useable = { "Bandage", {}, print },
-            get = { "key" }, set = { "key", 1 }, keys = { "k" },
+            get = { "key" }, set = { "key", 1 }, keys = { "k" }, transfer = { "Ash", "south", at },
         }
         local names = {}
         for _, api in { bandolier, store } do

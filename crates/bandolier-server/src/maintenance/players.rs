@@ -95,7 +95,7 @@ fn is_pruned(world: &Snapshot, seat: PlayerId) -> bool {
 }
 
 /// A stack with no id gets a new one, so it can't clash with what it has become since.
-fn moved_to(place: Place, player: PlayerId) -> Place {
+pub(crate) fn moved_to(place: Place, player: PlayerId) -> Place {
     match place {
         Place::Carried { cell, .. } => Place::Carried { id: None, player, cell },
         Place::Worn { slot, .. } => Place::Worn { player, slot },

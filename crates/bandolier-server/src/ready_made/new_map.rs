@@ -7,11 +7,12 @@ use super::bodies::{BlockRecord, BuildableSize, CreatureRecord};
 use super::map::{KitRecord, LEVEL_BLOB, MapRecord};
 use crate::records::BLOB_KIND;
 use crate::rows::{PlayerRow, Snapshot, StackRow, capture};
+use crate::service::Portals;
 use crate::{MaintenanceError, PlayerBody, Record, Simulation, WorldSetup};
 
 /// The records that a map makes, besides its level.
-const MAP_KINDS: [&str; 5] =
-    [MapRecord::KIND, KitRecord::KIND, CreatureRecord::KIND, BlockRecord::KIND, BuildableSize::KIND];
+const MAP_KINDS: [&str; 6] =
+    [MapRecord::KIND, KitRecord::KIND, CreatureRecord::KIND, BlockRecord::KIND, BuildableSize::KIND, Portals::KIND];
 
 pub(crate) fn replace_map(world: &mut Snapshot, setup: &WorldSetup) -> Result<Vec<String>, MaintenanceError> {
     let (game, name) = (&setup.game, &world.settings.game);

@@ -102,6 +102,10 @@ pub(super) enum InputRecord {
     Own(Vec<u8>),
     /// What hooks and useables decided in the tick: a list of `Decision`s, in CBOR.
     Decisions(Vec<u8>),
+    /// The player left for another world.
+    Departure(u32),
+    /// A player came with this parcel, and whether they came back to where they stood.
+    Arrival(Vec<u8>, bool),
 }
 
 pub(super) fn preamble() -> Vec<u8> {

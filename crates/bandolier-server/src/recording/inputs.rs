@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use super::format::InputRecord;
 use crate::Simulation;
 use crate::rows::json::{Json, ProfileJson};
+use crate::travel::Traveller;
 
 /// A recorded input, ready to be applied again.
 pub(super) enum Input<G: Simulation> {
@@ -16,6 +17,8 @@ pub(super) enum Input<G: Simulation> {
     Edit(Edit),
     Own(G::Input),
     Decisions(Vec<Decision>),
+    Departure(PlayerId),
+    Arrival(Box<Traveller>, bool),
 }
 
 impl InputRecord {
@@ -39,7 +42,9 @@ impl InputRecord {
 
     /// Roughly the memory that it holds.
     pub(super) fn weight(&self) -> usize {
-        let (Self::Edit(bytes) | Self::Own(bytes) | Self::Decisions(bytes)) = self else { return size_of::<Self>() };
+        let (Self::Edit(bytes) | Self::Own(bytes) | Self::Decisions(bytes) | Self::Arrival(bytes, _)) = self else {
+            return size_of::<Self>();
+        };
         size_of::<Self>() + bytes.len()
     }
 
@@ -57,6 +62,8 @@ impl InputRecord {
             Self::Edit(bytes) => Input::Edit(from_cbor(&bytes)?),
             Self::Own(bytes) => Input::Own(from_cbor(&bytes)?),
             Self::Decisions(bytes) => Input::Decisions(from_cbor(&bytes)?),
+            Self::Departure(seat) => Input::Departure(PlayerId(seat)),
+            Self::Arrival(bytes, is_back) => Input::Arrival(Box::new(Traveller::from_bytes(&bytes).ok()?), is_back),
             Self::Steer { seat, heading, sprint, jump } => {
                 Input::Player(steer(seat, &postcard::to_stdvec(&(heading, sprint, jump)).ok()?)?)
             }

@@ -125,6 +125,14 @@ impl<G: Simulation> Recorder<G> {
         self.inputs.push(Pending::Encoded(to_cbor(input).map(InputRecord::Own)));
     }
 
+    pub(crate) fn note_departure(&mut self, player: PlayerId) {
+        self.inputs.push(Pending::Encoded(Some(InputRecord::Departure(player.0))));
+    }
+
+    pub(crate) fn note_arrival(&mut self, parcel: Vec<u8>, is_back: bool) {
+        self.inputs.push(Pending::Encoded(Some(InputRecord::Arrival(parcel, is_back))));
+    }
+
     /// Records a tick, with the inputs that were noted before it. Call it straight after every tick.
     pub fn end_tick(&mut self, game: &G) {
         let (engine, pending) = (game.engine(), std::mem::take(&mut self.inputs));

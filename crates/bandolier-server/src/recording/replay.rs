@@ -17,7 +17,7 @@ use super::format::{self, Frame, InputRecord, Start, TickRecord};
 use super::hash::StateHash;
 use super::inputs::Input;
 use super::story::{Participant, Story, Unpacker};
-use crate::{Simulation, clock};
+use crate::{Simulation, clock, travel};
 
 /// A recorded match, played one tick at a time. It needs no other file.
 ///
@@ -368,6 +368,8 @@ impl<G: Simulation> Rerun<G> {
                 Some(Input::Own(input)) => _ = game.apply(input),
                 Some(Input::Decisions(decisions)) if hooks.is_none() => game.engine_mut().follow_decisions(decisions),
                 Some(Input::Decisions(_)) => {}
+                Some(Input::Departure(player)) => travel::depart(game, player),
+                Some(Input::Arrival(traveller, is_back)) => _ = traveller.arrive(game, is_back),
                 None => return false,
             }
         }

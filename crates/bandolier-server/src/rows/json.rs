@@ -149,7 +149,7 @@ impl BlastJson {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ProfileJson {
-    group: u64,
+    pub(crate) group: u64,
     olympic: bool,
     cosmetics: CosmeticsJson,
     particle_effects: BTreeMap<u32, u32>,

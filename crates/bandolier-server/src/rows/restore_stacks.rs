@@ -10,17 +10,18 @@ use super::columns::MAX_COUNTER;
 use super::{Place, StackRow};
 
 /// Each saved buildable: `None` if it is itself waiting.
-pub(super) type Stands = BTreeMap<BodyId, Option<Placed>>;
+pub(crate) type Stands = BTreeMap<BodyId, Option<Placed>>;
 
 /// Returns the rows that have to wait.
-pub(super) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stands, catalog: &Catalog) -> Vec<StackRow> {
+pub(crate) fn restore(engine: &mut Engine, rows: &[StackRow], stands: &mut Stands, catalog: &Catalog) -> Vec<StackRow> {
     // Garments make the pages that the rest lies in, and what was in the game keeps its place against what waited.
     let mut rows: Vec<_> = rows.iter().flat_map(|row| row.unpacked_for(catalog)).collect();
     rows.sort_by_key(|row| (!matches!(row.place, Place::Worn { .. }), row.waiting));
 
     // An id is only a handle, so a stack whose own is taken or absurd gets a new one.
     let usable = |id: &StackId| (1..=MAX_COUNTER).contains(&id.0);
-    let mut last_id = rows.iter().filter_map(|row| row.place.id()).filter(usable).max().map_or(0, |id| id.0);
+    let mut last_id =
+        rows.iter().filter_map(|row| row.place.id()).filter(usable).fold(engine.last_stack_id(), Ord::max).0;
     let mut taken = FxHashSet::default();
     // The engine hears of the highest id only if that stack is restored, and that is enough: the others lose theirs.
     let mut stack = |id: Option<StackId>, item: Item, count: u16| {

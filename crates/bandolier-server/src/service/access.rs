@@ -70,7 +70,7 @@ impl WhitelistIsOn {
 }
 
 /// A ban or a mute. It prints as the end of a sentence.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sanction {
     /// In seconds since 1970.
     until: Option<u64>,
@@ -152,7 +152,11 @@ impl<G: Simulation> Service<G> {
         let ranges = if fresh.is_empty() { Vec::new() } else { self.banned_ranges() };
         for login in fresh {
             let (connection, account) = (login.connection, login.account);
-            let verdict = (self.check_access(connection, account, &ranges))
+            let access = self.check_access(connection, account, &ranges);
+            if access.is_ok() && !self.screen_for_fleet(connection, account) {
+                continue;
+            }
+            let verdict = access
                 .and_then(|()| self.login_checks.clone().iter().try_for_each(|check| check(self, &login)))
                 .and_then(|()| self.check_room(connection, account));
             match verdict {
@@ -178,6 +182,8 @@ impl<G: Simulation> Service<G> {
     pub(super) fn note_joined(&mut self, connection: ConnectionId, player: PlayerId) {
         let ranges = self.banned_ranges();
         self.expel_if_barred(connection, player, &ranges);
+        // A file that was copied from a fleet has the seats of those who had left.
+        self.records().remove::<crate::travel::Away>(&player);
         self.note_seen(player);
     }
 
@@ -227,9 +233,10 @@ impl<G: Simulation> Service<G> {
         Ok(())
     }
 
-    fn check_room(&mut self, from: ConnectionId, account: Account) -> Result<(), String> {
+    pub(super) fn check_room(&mut self, from: ConnectionId, account: Account) -> Result<(), String> {
         let engine = self.game.engine();
-        if engine.player_of_account(account).is_some() {
+        // In a fleet this was asked before the account was claimed.
+        if engine.player_of_account(account).is_some() || self.fleet.is_resident(account) {
             return Ok(());
         }
         // A seat that has been pruned has no name.

@@ -1,7 +1,7 @@
 //! The table of commands, which standard input, remote consoles and chat all share.
 
 mod call;
-mod groups;
+pub(crate) mod groups;
 mod items;
 mod people;
 mod server;
@@ -18,6 +18,7 @@ pub(super) use self::groups::Invitations;
 pub(super) use self::server::Countdown;
 use super::Service;
 use crate::Simulation;
+use crate::store::courier::DATABASE_AWAY;
 
 type Handler<G> = dyn Fn(&mut Service<G>, &mut Call) -> Result<String, String> + Send + Sync;
 
@@ -73,8 +74,9 @@ impl<G: Simulation> fmt::Debug for ConsoleCommand<G> {
 }
 
 pub(super) fn built_in<G: Simulation>() -> Vec<ConsoleCommand<G>> {
+    let transfer = super::fleet::transfer_command();
     let help = ConsoleCommand::new("help", "", "these commands", help).for_everyone();
-    [server::commands(), items::commands(), people::commands(), groups::commands(), vec![help]]
+    [server::commands(), items::commands(), people::commands(), groups::commands(), vec![transfer, help]]
         .into_iter()
         .flatten()
         .collect()
@@ -112,6 +114,9 @@ impl<G: Simulation> Service<G> {
         let Some(command) = self.commands.iter().find(|it| it.name == name && (is_admin || it.is_for_everyone)) else {
             return Answer::new(Err(format!("there is no command `{name}`: try help")), None);
         };
+        if !self.can_keep_changes() && !["list", "stop"].contains(&name.as_str()) {
+            return Answer::new(Err(DATABASE_AWAY.to_owned()), None);
+        }
         let (run, is_audited) = (command.run.clone(), !command.is_for_everyone);
         (call.usage, call.loaded) = (command.usage(), loaded);
         let outcome = run(self, &mut call);

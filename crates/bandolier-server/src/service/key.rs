@@ -20,6 +20,12 @@ impl Record for ServerKeys {
     type Key = ();
 }
 
+impl ServerKeys {
+    pub(crate) fn latest(records: &mut Records) -> Option<[u8; 32]> {
+        Some(records.get::<Self>(&())?.0.pop()?.0)
+    }
+}
+
 pub(super) struct ServerKey {
     pub(super) identity: Identity,
     path: PathBuf,
@@ -34,8 +40,8 @@ impl ServerKey {
         }
         // Opening a world that can't be read says why.
         let mut records = file::read(world).map(|world| Records::from_rows(world.records)).unwrap_or_default();
-        let latest = records.get::<ServerKeys>(&()).and_then(|mut keys| keys.0.pop());
-        let identity = latest.map_or_else(Identity::generate, |secret| Ok(Identity::from_seed(secret.0)))?;
+        let latest = ServerKeys::latest(&mut records);
+        let identity = latest.map_or_else(Identity::generate, |secret| Ok(Identity::from_seed(secret)))?;
         Ok(Self { identity, path, has_file: false })
     }
 

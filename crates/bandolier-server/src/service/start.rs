@@ -4,11 +4,12 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use bandolier_net::quic::{self, DEFAULT_PORT, Listener};
+use bandolier_net::quic::{self, DEFAULT_PORT, Identity, Listener};
 use bandolier_net::{ConfigError, ServerConfig};
 
 use super::Service;
 use super::key::ServerKey;
+use crate::backend::Backend;
 use crate::{Recorder, RecordingError, Rotation, Simulation, Store, WorldError, WorldOptions, recording};
 
 /// Where a [`Service`] keeps its files, and where it listens.
@@ -29,6 +30,9 @@ pub struct ServiceConfig {
     pub server: ServerConfig,
     /// What the world is opened with. By default it gets the game's rules and economy key.
     pub options: Option<WorldOptions>,
+    /// In a fleet, the address that other servers send clients to. By default it is the one that was bound or, if that is
+    /// `0.0.0.0`, this port on whichever host a client is connected to.
+    pub advertise: Option<String>,
 }
 
 impl ServiceConfig {
@@ -43,6 +47,7 @@ impl ServiceConfig {
             rotation: Rotation::default(),
             server: ServerConfig::default(),
             options: None,
+            advertise: None,
         }
     }
 }
@@ -75,7 +80,7 @@ impl<G: Simulation> Service<G> {
     ///
     /// If a file or the address can't be used. An address in use or a bad world leaves every file as it was.
     pub fn open(mut game: G, config: ServiceConfig) -> Result<Self, StartError> {
-        let ServiceConfig { world, listen, key, record, rotation, server, options } = config;
+        let ServiceConfig { world, listen, key, record, rotation, server, options, .. } = config;
         let refused = |cause| StartError::World(world.clone(), cause);
         server.validate()?;
         if !world.with_file_name(".").is_dir() {
@@ -90,7 +95,46 @@ impl<G: Simulation> Service<G> {
         let is_new = store.is_new();
         key.keep(store.records(), is_new).map_err(StartError::Key)?;
         log_world(&world, &game, &store);
+        Self::start(game, store, listener, (record, rotation), server)
+    }
 
+    /// The same for a world of a fleet, which needs no disk. The config's `world` and `key` are not used.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open), and if the database can't be reached, or a living server has the world.
+    pub fn open_in(
+        mut backend: impl Backend + 'static,
+        mut game: G,
+        config: ServiceConfig,
+    ) -> Result<Self, StartError> {
+        let ServiceConfig { listen, record, rotation, server, options, advertise, .. } = config;
+        let name = PathBuf::from(backend.world());
+        let refused = |cause| StartError::World(name.clone(), cause);
+        server.validate()?;
+        let seed = backend.key(Identity::generate().map_err(StartError::Key)?.seed());
+        let identity = Identity::from_seed(seed.map_err(|error| refused(error.into()))?);
+        let listener = Listener::bind(listen, &identity).map_err(StartError::Listen)?;
+
+        let options = options.unwrap_or_else(|| WorldOptions::of(game.engine()));
+        let store = Store::open_in(backend, &mut game, options).map_err(refused)?;
+        log_world(&name, &game, &store);
+        let bound = listener.local_addr();
+        let mut service = Self::start(game, store, listener, (record, rotation), server)?;
+        let own = if bound.ip().is_unspecified() { format!(":{}", bound.port()) } else { bound.to_string() };
+        let address = advertise.unwrap_or(own);
+        tracing::info!(fingerprint = identity.fingerprint(), "its fleet sends players to {address:?}");
+        service.advertise(&address);
+        Ok(service)
+    }
+
+    fn start(
+        mut game: G,
+        store: Store<G>,
+        listener: Listener,
+        (record, rotation): (Option<PathBuf>, Rotation),
+        server: ServerConfig,
+    ) -> Result<Self, StartError> {
         let start_recording = |path: PathBuf| {
             start_recording(&path, &mut game, &store)
                 .map(|it| it.rotating(rotation))

@@ -1,7 +1,7 @@
 //! What a game is given in order to load its own state.
 
 use bandolier::items::BuildableDef;
-use bandolier::{BodyId, Engine, Placed, PlayerId};
+use bandolier::{Account, BodyId, Engine, Placed, PlayerId, Vec3};
 
 use crate::{PlayerBody, Records};
 
@@ -43,4 +43,22 @@ pub struct SavedBuildable {
     pub placed: Placed,
     /// Its item's definition, with the health that it has left.
     pub def: BuildableDef,
+}
+
+/// A player who has come from another world of a fleet.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Arrival<'a> {
+    /// Their seat here, which is new unless they have been here before.
+    pub player: PlayerId,
+    /// Their account.
+    pub account: Account,
+    /// The name under which they last joined.
+    pub name: &'a str,
+    /// Their body as the other world saved it. Its position means nothing here.
+    pub body: Option<PlayerBody>,
+    /// Where their feet are to be, unless that is left to the game.
+    pub at: Option<Vec3>,
+    /// A copy of the [records that came with them](crate::Service::carry), under their keys in this world.
+    pub records: &'a mut Records,
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use rusqlite::ErrorCode;
 
+use crate::backend::BackendError;
 use crate::rows::columns::Fault;
 
 /// Why a world file was refused, or could not be written. The caller adds the file's name.
@@ -56,6 +57,19 @@ pub enum WorldError {
     /// Another file took its place during play. That was left alone, and the game is whole in a new file.
     #[error("another file took its place during play, so the game is in {0:?} instead")]
     SavedElsewhere(PathBuf),
+    /// This server may no longer write a fleet's world, for the reason given. The world is as of its last save.
+    #[error("this server has lost the world's lease: {0}")]
+    LeaseLost(String),
+}
+
+impl From<BackendError> for WorldError {
+    fn from(error: BackendError) -> Self {
+        match error {
+            BackendError::Unavailable(cause) => Self::Io(io::Error::other(cause)),
+            BackendError::Lost(cause) => Self::LeaseLost(cause),
+            BackendError::InUse => Self::InUse,
+        }
+    }
 }
 
 /// A [`WorldError`] inside this crate, where `?` also takes SQLite's errors. That keeps SQLite out of the API.

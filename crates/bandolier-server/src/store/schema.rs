@@ -13,6 +13,16 @@ pub(super) const APPLICATION_ID: i32 = 0x424e_444c;
 /// A new key in the rules or in JSON needs one too, even if it is empty, so that older releases refuse the file.
 const MIGRATIONS: &[&str] = &[include_str!("v1.sql"), include_str!("v2.sql")];
 
+pub(crate) const LATEST: u32 = MIGRATIONS.len() as u32;
+
+/// The tables of a world of this version, with no rows, in memory.
+pub(super) fn empty(version: u32) -> Result<Connection, Failure> {
+    let newer = WorldError::Newer { found: version, known: LATEST };
+    let db = Connection::open_in_memory()?;
+    db.execute_batch(&MIGRATIONS.get(..version as usize).ok_or(newer)?.concat())?;
+    Ok(db)
+}
+
 /// Keeps a file from running anything of its own while it is read and written.
 pub(super) fn distrust(db: &Connection) -> rusqlite::Result<()> {
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
@@ -65,7 +75,7 @@ fn upgrade_with(db: &Connection, from: usize, migrations: &[&str]) -> Result<(),
 }
 
 /// The columns of a table. A view or a virtual table of that name has none.
-fn shape(db: &Connection, table: &str) -> rusqlite::Result<Vec<(String, String, i32)>> {
+pub(super) fn shape(db: &Connection, table: &str) -> rusqlite::Result<Vec<(String, String, i32)>> {
     let sql = "SELECT name, type, hidden FROM pragma_table_xinfo(?1)
         WHERE EXISTS (SELECT 1 FROM pragma_table_list(?1) WHERE type = 'table')";
     db.prepare(sql)?.query_map([table], |row| row.try_into())?.collect()

@@ -41,6 +41,10 @@ pub(super) fn write_settings(db: &Connection, settings: &Settings) -> rusqlite::
     insert(db, "body_names", &settings.body_names)
 }
 
+pub(super) fn write_item_names(db: &Connection, names: &[(bandolier::items::Guid, String)]) -> rusqlite::Result<()> {
+    insert(db, "item_names", names)
+}
+
 pub(super) fn write_rows(db: &Connection, rows: &Rows) -> rusqlite::Result<()> {
     for table in ["players", "buildables", "stacks", "projectiles", "fires"] {
         db.execute_batch(&format!("DELETE FROM {table}"))?;

@@ -26,6 +26,21 @@ pub(super) enum Job {
     Whole(Box<Snapshot>),
 }
 
+impl Job {
+    /// The caller holds the transaction.
+    pub(super) fn write(&self, db: &rusqlite::Connection) -> rusqlite::Result<()> {
+        match self {
+            Self::Changes(delta) => tables::update(db, delta),
+            Self::Reloaded(settings, delta) => {
+                tables::write_settings(db, settings)?;
+                tables::write_rows(db, &delta.rows)?;
+                tables::update_records(db, &delta.records)
+            }
+            Self::Whole(snapshot) => tables::write(db, snapshot),
+        }
+    }
+}
+
 pub(super) struct Writer {
     /// Gone once the thread has ended.
     running: Option<(mpsc::Sender<Job>, JoinHandle<Worker>)>,
@@ -156,12 +171,7 @@ impl Worker {
     fn write(&mut self, job: &Job) -> Result<(), Failure> {
         self.check_file();
         match (job, &mut self.file) {
-            (Job::Changes(delta), Some(file)) => file.commit(|db| tables::update(db, delta))?,
-            (Job::Reloaded(settings, delta), Some(file)) => file.commit(|db| {
-                tables::write_settings(db, settings)?;
-                tables::write_rows(db, &delta.rows)?;
-                tables::update_records(db, &delta.records)
-            })?,
+            (Job::Changes(_) | Job::Reloaded(..), Some(file)) => file.commit(|db| job.write(db))?,
             // The whole game has been asked for, and has these changes too.
             (Job::Changes(_) | Job::Reloaded(..), None) => return Ok(()),
             (Job::Whole(snapshot), _) => self.file = Some(rescue(&self.home, self.lost_only_log.as_deref(), snapshot)?),

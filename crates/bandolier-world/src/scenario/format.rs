@@ -42,6 +42,7 @@ pub(super) struct File {
     pub(super) buildable: Vec<Buildable>,
     pub(super) ground: Vec<Ground>,
     pub(super) safe_zone: Vec<SafeZone>,
+    pub(super) portal: Vec<Portal>,
     pub(super) step: Vec<Step>,
 }
 
@@ -252,6 +253,15 @@ pub(super) struct Ground {
 pub(super) struct SafeZone {
     pub(super) at: Point,
     pub(super) radius: Radius,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub(super) struct Portal {
+    pub(super) at: Point,
+    pub(super) radius: Radius,
+    pub(super) world: Label,
+    pub(super) exit: Option<Point>,
 }
 
 #[derive(Debug, Deserialize)]

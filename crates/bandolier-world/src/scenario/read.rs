@@ -18,7 +18,7 @@ use super::format::File;
 type Node<'a> = Spanned<DeValue<'a>>;
 
 const MAX_PLAYERS: usize = 1000;
-const MAX_SAFE_ZONES: usize = 1000;
+const MAX_ZONES: usize = 1000;
 const MAX_LEVEL_FILES: usize = 1000;
 /// Of every other list at the top of the file, and of the items in all other lists together.
 const MAX_ENTRIES: usize = 250_000;
@@ -62,7 +62,7 @@ fn rules(node: Node<'_>) -> Result<Rules, Fault> {
 fn check_list(key: &str, node: &Node<'_>) -> Result<(), Fault> {
     let most = match key {
         "player" => MAX_PLAYERS,
-        "safe_zone" => MAX_SAFE_ZONES,
+        "safe_zone" | "portal" => MAX_ZONES,
         "level" | "terrain" => MAX_LEVEL_FILES,
         _ => MAX_ENTRIES,
     };

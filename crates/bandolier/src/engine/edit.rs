@@ -47,6 +47,29 @@ pub enum Edit {
     Pouch { player: PlayerId, page: Page, pouch: Option<Box<Pouch>> },
 }
 
+impl Edit {
+    /// The player whose belongings or profile it changes.
+    pub fn player(&self) -> Option<PlayerId> {
+        match *self {
+            Self::Give { player, .. }
+            | Self::Dress { player, .. }
+            | Self::Take { player, .. }
+            | Self::SetState { player, .. }
+            | Self::Pouch { player, .. }
+            | Self::Item { place: ItemPlace::Carried(player, _) | ItemPlace::Worn(player, _), .. }
+            | Self::Profile { player, .. } => Some(player),
+            Self::AddToGround { .. }
+            | Self::TakeFromGround { .. }
+            | Self::Hurt(_)
+            | Self::SetOff { .. }
+            | Self::Item { .. }
+            | Self::GiveToStorage { .. }
+            | Self::TakeFromStorage { .. }
+            | Self::Reload(_) => None,
+        }
+    }
+}
+
 impl Engine {
     /// Makes an edit. No value can make it panic: an unknown item or a place that is not finite is [`Refusal::Invalid`].
     pub fn apply(&mut self, edit: Edit) -> Result<(), Refusal> {

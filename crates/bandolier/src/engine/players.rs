@@ -120,7 +120,7 @@ impl ServerTick<'_> {
 }
 
 impl Scene {
-    fn end_linger(&mut self, player: PlayerId, body: BodyId) {
+    pub(super) fn end_linger(&mut self, player: PlayerId, body: BodyId) {
         self.mark_gone(body);
         self.journal.emit(Event::LingerEnded { player, body });
         self.journal.mark_changed(Change::Status(player));

@@ -84,4 +84,6 @@ pub enum DestroyReason {
     LeftWorld,
     /// A reload has left it [waiting](crate::Engine::waiting). It is created again when it returns.
     SetAside,
+    /// Its player [took it to another world](crate::Engine::empty_seat).
+    Transferred,
 }

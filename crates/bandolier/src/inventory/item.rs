@@ -148,6 +148,10 @@ impl StackIds {
         StackId(self.last)
     }
 
+    pub(crate) fn last(&self) -> StackId {
+        StackId(self.last)
+    }
+
     pub(crate) fn may_have_issued(&self, id: StackId) -> bool {
         id.0 <= self.last_issued
     }

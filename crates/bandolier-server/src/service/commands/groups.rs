@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bandolier::{GroupId, PlayerId, Tick, Ticks};
+use bandolier_net::quic::{self, Identity};
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Caller, ConsoleCommand};
@@ -12,6 +13,7 @@ use crate::{Record, Service, Simulation};
 const INVITATION_LIFE: Ticks = Ticks(6000);
 /// Players' own groups count up from here, which leaves the short numbers to maps and the owner.
 const FIRST_OWN_GROUP: u64 = 1_000_000;
+const FIRST_FLEET_GROUP: u64 = 1 << 32;
 
 /// When each invitation lapses, by who made it and who may take it up.
 pub(crate) type Invitations = BTreeMap<(PlayerId, PlayerId), Tick>;
@@ -23,6 +25,18 @@ struct GroupsFormed(u64);
 impl Record for GroupsFormed {
     const KIND: &'static str = "bandolier.groups_formed";
     type Key = ();
+}
+
+/// Members take their group from world to world, so in a fleet its number is moved up by a random offset. That needs no
+/// database, and stays below 2⁵³, where JSON loses digits.
+pub(crate) fn random_offset() -> Result<u64, quic::Error> {
+    let random = Identity::generate()?.seed().iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    Ok(FIRST_FLEET_GROUP + (random >> 12))
+}
+
+/// The number in a fleet of a group that was formed in one world. The map's and the owner's keep theirs.
+pub(crate) fn renumbered(group: GroupId, offset: u64) -> GroupId {
+    if (FIRST_OWN_GROUP..FIRST_FLEET_GROUP).contains(&group.0) { GroupId(group.0 + offset) } else { group }
 }
 
 pub(super) fn commands<G: Simulation>() -> Vec<ConsoleCommand<G>> {
@@ -76,6 +90,9 @@ fn join<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<Stri
     if group == GroupId::NONE {
         let formed = service.records().update(&(), |formed: &mut GroupsFormed| formed.0 += 1);
         group = GroupId(FIRST_OWN_GROUP + formed.map_err(|error| error.to_string())?.0);
+        if service.world_name().is_some() {
+            group = renumbered(group, random_offset().map_err(|error| error.to_string())?);
+        }
         service.edit_profile(host, |profile| profile.group = group)?;
     }
     service.tell_group(group, None, &format!("{} has joined the group", service.label(guest)));

@@ -8,6 +8,7 @@ use ipnet::IpNet;
 
 use super::{Call, Caller, ConsoleCommand};
 use crate::service::access::{AddressBan, Sanction, Standing, WhitelistIsOn, household};
+use crate::service::rulings::Decree;
 use crate::{Service, Simulation};
 
 pub(super) fn commands<G: Simulation>() -> Vec<ConsoleCommand<G>> {
@@ -64,7 +65,11 @@ impl<G: Simulation> Service<G> {
     /// Changes an account's standing, puts out whoever that bars, and returns the account's label.
     fn edit_standing(&mut self, wanted: &str, edit: impl FnOnce(&mut Standing)) -> Result<String, String> {
         let account = self.find_account(wanted)?;
-        self.records().update(&account, edit).map_err(|error| error.to_string())?;
+        let before: Standing = self.records().get(&account).unwrap_or_default();
+        let after = self.records().update(&account, edit).map_err(|error| error.to_string())?;
+        for decree in Decree::between(account, &before, &after) {
+            self.share(&decree);
+        }
         self.expel_barred();
         Ok(self.label_account(account))
     }
@@ -101,6 +106,7 @@ fn ban_address<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Resu
     let range = parse_range(target).map_or_else(|| address_of(service, target), Ok)?;
     let ban = AddressBan(Sanction::parse(terms)?);
     service.records().put(&range.to_string(), &ban).map_err(|error| error.to_string())?;
+    service.share(&Decree::AddressBan(range.to_string(), Some(ban.0.clone())));
     service.expel_barred();
     Ok(format!("banned {range}{}", ban.0))
 }
@@ -117,6 +123,7 @@ fn unban<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<Str
     if let Some(range) = parse_range(target).map(|range| range.to_string()) {
         service.records().get::<AddressBan>(&range).ok_or_else(|| format!("{range} is not banned: see bans"))?;
         service.records().remove::<AddressBan>(&range);
+        service.share(&Decree::AddressBan(range.clone(), None));
         return Ok(format!("unbanned {range}"));
     }
     let mut ban = None;
@@ -150,7 +157,9 @@ fn whitelist<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result
     match call.arguments()[..] {
         [] => call.mark_as_query(),
         [switch] => {
-            service.records().put(&(), &WhitelistIsOn(parse_switch(switch)?)).map_err(|error| error.to_string())?;
+            let is_on = parse_switch(switch)?;
+            service.records().put(&(), &WhitelistIsOn(is_on)).map_err(|error| error.to_string())?;
+            service.share(&Decree::Whitelist(is_on));
             service.expel_barred();
         }
         [verb @ ("add" | "remove"), player] => {

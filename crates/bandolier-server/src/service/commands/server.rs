@@ -74,6 +74,9 @@ fn reload<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<St
 
 fn backup<G: Simulation>(service: &mut Service<G>, call: &mut Call) -> Result<String, String> {
     let [file] = call.arguments()[..] else { return Err(call.usage()) };
+    if let Some(world) = service.world_name() {
+        return Err(format!("this world is in a database: use `bandolier world {world} --database URL --backup FILE`"));
+    }
     let world = service.store().ok_or("this server has no world file")?.path().to_owned();
     // An admin is trusted with the game, and not with the machine's folders.
     let to = match (call.caller(), Path::new(file).file_name()) {
