@@ -7,6 +7,8 @@ COPY . .
 RUN cargo install --locked --path crates/bandolier-cli --root /usr/local
 
 FROM debian:bookworm-slim
+# The authorities that `sslmode=verify-full` trusts.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /usr/local/bin/bandolier /usr/local/bin/
 RUN useradd --system --uid 10001 bandolier && install --directory --owner bandolier /data
 USER bandolier

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use bandolier::TICK;
+use bandolier_fleet::Database;
 use bandolier_net::quic::{Dialer, Identity, Pins};
 use bandolier_server::{Replay, Service, ServiceConfig, stop_on_signals};
 use clap::Parser;
@@ -23,6 +24,9 @@ enum Args {
         listen: SocketAddr,
         #[arg(long)]
         record: Option<PathBuf>,
+        /// Keep the world in this PostgreSQL database, where `--world` is its name
+        #[arg(long)]
+        database: Option<String>,
     },
     /// Play with bots, and print the chat. Anyone can guess their keys
     Bots {
@@ -39,19 +43,24 @@ enum Args {
 
 fn main() -> Result<()> {
     match Args::parse() {
-        Args::Serve { world, listen, record } => serve(world, listen, record),
+        Args::Serve { world, listen, record, database } => serve(&world, listen, record, database),
         Args::Bots { server, count, seconds } => play(&server, count, Duration::from_secs(seconds.into())),
         Args::Verify { recording } => verify(&recording),
     }
 }
 
-fn serve(world: PathBuf, listen: SocketAddr, record: Option<PathBuf>) -> Result<()> {
+fn serve(world: &Path, listen: SocketAddr, record: Option<PathBuf>, database: Option<String>) -> Result<()> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     let (stop, mut config) = (stop_on_signals()?, ServiceConfig::new(world));
     (config.listen, config.record) = (listen, record);
     (config.server.protocol, config.server.manual_admission) = (protocol(), true);
 
-    let service = Service::open(Outpost::default(), config)?;
+    let game = Outpost::default();
+    let mut service = match database {
+        Some(url) => Service::open_in(Database::connect(&url)?.into_world(&world.to_string_lossy())?, game, config)?,
+        None => Service::open(game, config)?,
+    };
+    service.carry::<Experience>();
     println!("listening on {}", service.local_addr().unwrap_or(listen));
     service.console().attach_to_terminal()?;
     Ok(service.run_mode(&stop, &mut Coop)?)

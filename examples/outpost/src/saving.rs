@@ -1,11 +1,12 @@
 //! All that the game needs to be served, saved, recorded and replayed.
 
 use bandolier::{BodyId, Engine, Hooks, PlayerId, Refusal, Vec3};
-use bandolier_server::{LoadError, PlayerBody, Record, Save, Saved, Simulation};
+use bandolier_server::{Arrival, LoadError, PlayerBody, Record, Save, Saved, Simulation};
 use serde::{Deserialize, Serialize};
 
 use crate::Outpost;
 use crate::game::Seat;
+use crate::hills::ground_at;
 use crate::valley::{Body, Form};
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +55,11 @@ impl Simulation for Outpost {
 
     fn pending_bodies(&self) -> &[BodyId] {
         &self.valley.touched
+    }
+
+    fn arrive(&mut self, Arrival { player, name, body, at, .. }: Arrival<'_>) {
+        let parked = body.map(|body| Body::walking(Form::Player, ground_at(at.unwrap_or_default()), body.health));
+        self.seats.insert(player, Seat { name: name.to_owned(), parked, ..Seat::default() });
     }
 
     fn save(&self, save: &mut Save<'_>) {

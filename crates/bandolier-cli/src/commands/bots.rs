@@ -79,9 +79,13 @@ struct Crowd<'a> {
 struct Bot {
     client: Client,
     connection: Connection,
+    account: Account,
+    /// How many bots there are.
+    crowd: u16,
     brain: Brain,
     tally: Tally,
-    started: Instant,
+    /// Since when it has had no session: from its start, or from a transfer.
+    joining_since: Option<Instant>,
     due: Instant,
 }
 
@@ -157,7 +161,7 @@ impl Crowd<'_> {
             bots.iter_mut().for_each(Bot::advance);
 
             let ended = bots.iter().filter(|bot| bot.client.ended().is_some()).count();
-            let now_settled = ended + bots.iter().filter(|bot| bot.client.session().is_some()).count();
+            let now_settled = bots.iter().filter(|bot| bot.client.ended().is_some() || bot.tally.has_played()).count();
             self.settled.fetch_add(now_settled - std::mem::replace(&mut settled, now_settled), Ordering::Relaxed);
             if ended == bots.len() && waiting.peek().is_none() {
                 break;
@@ -177,9 +181,11 @@ impl Bot {
         Self {
             client,
             connection: crowd.dialers[number % crowd.dialers.len()].dial(&identity),
+            account: identity.account(),
+            crowd: crowd.args.count,
             brain,
             tally: Tally::default(),
-            started: now,
+            joining_since: Some(now),
             due: now,
         }
     }
@@ -193,9 +199,13 @@ impl Bot {
         while self.due <= now && self.client.ended().is_none() {
             self.connection.receive(&mut self.client);
             if let Some(session) = self.client.session_mut() {
+                // Its places and its plan mean nothing in another world.
+                if self.joining_since.take().is_some() {
+                    self.brain = Brain::new(self.account, self.crowd);
+                }
                 self.tally.observe(session);
                 self.brain.think(session);
-            } else if self.started.elapsed() > JOIN_TIMEOUT {
+            } else if self.joining_since.get_or_insert(now).elapsed() > JOIN_TIMEOUT {
                 self.client.end(Disconnect::transport("the server did not let it in within 30 s"));
             }
             self.connection.tick(&mut self.client);

@@ -1,22 +1,26 @@
 //! `bandolier serve`: the dedicated server.
 
 pub(super) mod config;
+mod fleet;
 mod reload;
 mod remote;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use bandolier_fleet::Agones;
 use bandolier_plugins::Plugins;
 use bandolier_server::{Service, ServiceConfig, Store, WorldSetup, stop_on_signals};
-use bandolier_world::Game;
 use bandolier_world::scenario::Scenario;
+use bandolier_world::{Game, Portal};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
 use self::config::Config;
+use self::fleet::FleetArgs;
 use self::remote::RemoteArgs;
 use crate::item_args::ItemArgs;
 use crate::output::{self, printable};
@@ -33,9 +37,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ADDR", value_parser = parse_listen)]
     listen: Option<(IpAddr, Option<u16>)>,
 
-    /// The world's SQLite file, which is made if there is none
-    #[arg(long, value_name = "FILE", default_value = super::world::DEFAULT_FILE)]
-    world: PathBuf,
+    /// The world's SQLite file, or its name in --database. It is made if there is none [default: bandolier.world]
+    #[arg(long, value_name = "FILE")]
+    world: Option<PathBuf>,
 
     /// The scenario or level file that a new world is made from, in place of the built-in map
     #[arg(long, value_name = "FILE")]
@@ -73,30 +77,51 @@ pub(crate) struct Args {
     /// Write the log as JSON, one object a line
     #[arg(long)]
     log_json: bool,
+
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   bandolier serve
   bandolier serve --items MyMod --starter --watch
-  bandolier serve --listen 0.0.0.0 --world island.world --map island.toml --config server.toml";
+  bandolier serve --listen 0.0.0.0 --world island.world --map island.toml --config server.toml
+  bandolier serve --database postgres://game@localhost/fleet --world north";
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let (_log, stop) = (start_log(args.log_json), stop_on_signals()?);
+    let agones = Agones::from_env()?;
+    let outcome = serve(args, agones.as_ref(), &stop);
+    if let Some(agones) = agones {
+        agones.shut_down(&stop);
+    }
+    outcome
+}
+
+fn serve(args: &Args, agones: Option<&Agones>, stop: &AtomicBool) -> Result<()> {
     let files = reload::Files::of(args);
     let watcher = args.watch.then(|| files.watcher()).transpose()?;
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
     let (ip, port) = args.listen.unwrap_or((Ipv4Addr::LOCALHOST.into(), None));
-    let (rcon_password, backups) = (args.remote.rcon_password(&config)?, config.backups(&args.world));
-    let (setup, map) = prepare_world(args, &config)?;
+    let rcon_password = args.remote.rcon_password(&config)?;
+    if args.fleet.has_database() && config.has_backups() {
+        bail!("`backup_every` is for a world file: back up a fleet with PostgreSQL's own tools");
+    }
+    let Some(home) = args.fleet.find(args.world.as_deref(), agones, stop)? else { return Ok(()) };
+    let backups = home.file().and_then(|world| config.backups(world));
+    let (setup, map, portals) = prepare_world(args, &config, home.exists)?;
 
     let (game, options) = setup.into_parts();
-    let mut service = ServiceConfig::new(&args.world);
+    let mut service = ServiceConfig::new(home.file().unwrap_or("".as_ref()));
     (service.listen, service.server) = (SocketAddr::new(ip, port.unwrap_or(config.port)), config.server);
     (service.key, service.record, service.options) = (args.key.clone(), args.record.clone(), Some(options));
     service.rotation = config.rotation;
 
-    let mut service = Service::open(game, service)?;
+    let mut service = home.open(game, service)?;
+    if args.map.is_some() && (args.fleet.has_database() || service.store().is_some_and(Store::is_new)) {
+        set_portals(&mut service, portals)?;
+    }
     service.reload_from(move || files.read().map_err(|error| format!("{error:#}")));
     if let Some(watcher) = watcher {
         reload::watch(watcher, service.console())?;
@@ -109,6 +134,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if service.store().is_some_and(Store::is_new) {
         tracing::info!("its map is {}", printable(&map));
+    } else if args.map.is_some() && args.fleet.has_database() {
+        tracing::info!("this world has its map already, and takes only the portals of {}", printable(&map));
     } else if args.map.is_some() {
         let map = printable(&map);
         tracing::warn!("{map} is not used, because this world has its map already: a new `--world` would use it");
@@ -121,21 +148,33 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         tracing::info!("only this machine can connect: `--listen 0.0.0.0` lets others in");
     }
     service.console().attach_to_terminal()?;
+    if let Some(agones) = agones {
+        agones.watch(service.monitor());
+    }
     match plugins {
-        Some(mut plugins) => Ok(service.run_mode(&stop, &mut plugins)?),
-        None => Ok(service.run(&stop)?),
+        Some(mut plugins) => Ok(service.run_mode(stop, &mut plugins)?),
+        None => Ok(service.run(stop)?),
     }
 }
 
-/// What the world is opened with, and the title of its map.
-fn prepare_world(args: &Args, config: &Config) -> Result<(WorldSetup, String)> {
+fn set_portals(service: &mut Service, portals: Vec<Portal>) -> Result<()> {
+    if !portals.is_empty() && service.world_name().is_none() {
+        tracing::warn!("the map's portals do nothing without --database");
+    }
+    // One map can serve several worlds, and in each a portal to itself is closed.
+    let here = service.world_name().map(str::to_owned);
+    Ok(service.set_portals(portals.into_iter().filter(|portal| Some(&portal.world) != here.as_ref()).collect())?)
+}
+
+/// What the world is opened with, and the title and portals of its map.
+fn prepare_world(args: &Args, config: &Config, exists: bool) -> Result<(WorldSetup, String, Vec<Portal>)> {
     let (catalog, faulty) = args.items.load_and_count_faulty()?;
     // Any item can be given, so a server uses them all.
     if faulty > 0 {
         tracing::warn!("there are warnings about {}: `bandolier check` shows them", output::count(faulty, "item"));
     }
     let file = match &args.map {
-        Some(path) if args.world.exists() => ScenarioFile::read_without_level(path)?,
+        Some(path) if exists => ScenarioFile::read_without_level(path)?,
         Some(path) => ScenarioFile::read(path)?,
         None => ScenarioFile::built_in("the built-in map", Scenario::playground()),
     };
@@ -144,12 +183,12 @@ fn prepare_world(args: &Args, config: &Config) -> Result<(WorldSetup, String)> {
     let kit = config.kit(&catalog, &map_rules)?;
 
     // A world that exists has no use for the map, so the map's missing items must not keep it from opening.
-    let map = if args.world.exists() { None } else { Some(file.build_map(catalog.clone(), map_rules.clone())?) };
+    let map = if exists { None } else { Some(file.build_map(catalog.clone(), map_rules.clone())?) };
     let (game, names) =
         map.map_or_else(|| (Game::new(catalog, map_rules), Default::default()), |it| (it.game, it.names));
     let mut setup = WorldSetup::new(game);
     (setup.names, setup.rules, setup.kit, setup.economy_key) = (names, rules, kit, config.economy_key());
-    Ok((setup, file.title))
+    Ok((setup, file.title, file.scenario.portals()))
 }
 
 /// A thread of its own writes the log, so that a paused terminal or a full pipe never holds up a tick.

@@ -1,14 +1,16 @@
 //! `bandolier world`: what a world file holds, a backup of it, and tools that change it.
 
+mod database;
 mod tasks;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bandolier_server::{ItemTotal, Simulation, Summary};
 use bandolier_world::Game;
 
+use self::database::DatabaseArgs;
 use self::tasks::TaskArgs;
 use crate::output::{self, count, printable};
 use crate::table;
@@ -22,12 +24,12 @@ pub(crate) const DEFAULT_FILE: &str = "bandolier.world";
 /// needs the server stopped, and makes a backup first.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world\n  bandolier world --prune 90d --dry-run"
+    after_help = "Examples:\n  bandolier world\n  bandolier world island.world --backup friday.world\n  bandolier world --prune 90d --dry-run\n  bandolier world north --database postgres://game@localhost/fleet"
 )]
 pub(crate) struct Args {
-    /// The world file
-    #[arg(value_name = "FILE", default_value = DEFAULT_FILE)]
-    world: PathBuf,
+    /// The world file, or the world's name in --database [default: bandolier.world]
+    #[arg(value_name = "FILE")]
+    world: Option<PathBuf>,
 
     /// Copy the world to this new file, and show what the copy holds
     #[arg(long, value_name = "FILE")]
@@ -39,24 +41,28 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     tasks: TaskArgs,
+
+    #[command(flatten)]
+    fleet: DatabaseArgs,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    if args.tasks.run(&args.world, args.json)? {
-        return Ok(());
-    }
-    let world = args.world.display();
-    if let Some(backup) = &args.backup {
-        let outcome = bandolier_server::back_up(&args.world, backup);
-        outcome.with_context(|| format!("can't back up {world} to {}", backup.display()))?;
-        output::note(printable(&format!("backed up {world} to {}", backup.display())));
-    }
-    let shown = args.backup.as_ref().unwrap_or(&args.world);
-    let summary = Summary::read(shown).with_context(|| format!("can't read the world {}", shown.display()))?;
-    if args.backup.is_some() && !summary.has_server_key {
-        output::note("warning: this world doesn't hold its server's key yet, so back up the key file too");
-    }
-
+    let (world, backup) = (args.world.as_deref(), args.backup.as_deref());
+    let summary = match (&args.fleet.database, world) {
+        (Some(url), Some(name)) => args.fleet.summary(url, name, backup)?,
+        (Some(_), None) if backup.is_some() => {
+            let kind = clap::error::ErrorKind::MissingRequiredArgument;
+            return Err(clap::Error::raw(kind, "--backup needs the name of the world to copy").into());
+        }
+        (Some(url), None) => return database::list(url, args.json),
+        (None, _) => {
+            let world = world.unwrap_or(Path::new(DEFAULT_FILE));
+            if args.tasks.run(world, args.json)? {
+                return Ok(());
+            }
+            file_summary(world, backup)?
+        }
+    };
     let mut out = output::stdout();
     if args.json {
         out.json_line(&summary)?
@@ -64,6 +70,21 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         print(&summary, &mut out)?
     }
     Ok(out.flush()?)
+}
+
+/// Makes any backup, and returns what that holds, or else the world.
+fn file_summary(world: &Path, backup: Option<&Path>) -> Result<Summary> {
+    if let Some(backup) = backup {
+        let (outcome, world) = (bandolier_server::back_up(world, backup), world.display());
+        outcome.with_context(|| format!("can't back up {world} to {}", backup.display()))?;
+        output::note(printable(&format!("backed up {world} to {}", backup.display())));
+    }
+    let shown = backup.unwrap_or(world);
+    let summary = Summary::read(shown).with_context(|| format!("can't read the world {}", shown.display()))?;
+    if backup.is_some() && !summary.has_server_key {
+        output::note("warning: this world doesn't hold its server's key yet, so back up the key file too");
+    }
+    Ok(summary)
 }
 
 fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
@@ -79,7 +100,8 @@ fn print(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         let mut rows = vec![["Seat", "Player", "Account", "At", "Health", "Items"].map(str::to_owned)];
         rows.extend(players.iter().enumerate().filter(|(_, it)| !it.name.is_empty() || it.items > 0).map(
             |(seat, player)| {
-                let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z)).unwrap_or_default();
+                let at = player.at.map(|at| format!("{:.1}, {:.1}, {:.1}", at.x, at.y, at.z));
+                let at = at.or(player.left_for.as_ref().map(|world| format!("left for {world}"))).unwrap_or_default();
                 let health = player.health.map(|health| health.to_string()).unwrap_or_default();
                 let (seat, account) = (format!("#{seat}"), format!("{:.8}", player.account));
                 [seat, player.name.clone(), account, at, health, player.items.to_string()]

@@ -1,10 +1,12 @@
 //! The `bandolier` binary, run as a user would run it.
 
+mod agones;
 mod bad_scenarios;
 mod blast;
 mod crashes;
 mod examples;
 mod fix;
+mod fleet;
 mod folder;
 mod item_files;
 mod levels;

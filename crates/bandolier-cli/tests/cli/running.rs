@@ -19,6 +19,13 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// A child that doesn't outlive its test.
 pub(crate) struct Process(pub(crate) Child);
 
+impl Process {
+    #[cfg(unix)]
+    pub(crate) fn signal(&self, signal: &str) {
+        Command::new("kill").args([signal, &self.0.id().to_string()]).status().unwrap();
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         _ = self.0.kill();
@@ -111,6 +118,18 @@ impl Player {
         self.play(|client| client.ended().is_some() || client.session_mut().is_some_and(&mut holds));
         assert_eq!(self.client.ended(), None);
         self.client.session_mut().unwrap()
+    }
+
+    /// Waits until a transfer has brought them to this server.
+    #[cfg(unix)]
+    pub(crate) fn until_at(&mut self, server: &Server) -> &mut Session {
+        let start = Instant::now();
+        while self.connection.server_addr() != server.address.parse().ok() {
+            assert!(start.elapsed() < PATIENCE && self.client.ended().is_none(), "{:?}", self.client.ended());
+            self.tick();
+            thread::sleep(TICK);
+        }
+        self.until(|_| true)
     }
 
     /// Waits for a line of chat with these words, and returns it with all that came before.

@@ -8,10 +8,19 @@ use bandolier::{
     Account, Cell, Command, GroupId, Item, ItemState, MannequinAction, MannequinPose, Page, Placed, PlayerId, Profile,
     Rules, TargetKind, Vec3, Which,
 };
+use bandolier_fleet::Database;
 use bandolier_server::{Store, WorldSetup};
 use bandolier_world::scenario::Scenario;
 use bandolier_world::{Game, Input, Steer};
 use tempfile::TempDir;
+
+const WORLD: &str = "my wörld.db";
+
+/// `.ci/fleet` runs these tests a second time, with each new world in PostgreSQL.
+fn database() -> Option<Database> {
+    let is_wanted = std::env::var("BANDOLIER_TEST_STORE").is_ok_and(|store| store == "database");
+    is_wanted.then(|| Database::connect(&std::env::var("BANDOLIER_TEST_DATABASE").unwrap()).unwrap())
+}
 
 pub(crate) struct Folder(pub(crate) TempDir);
 
@@ -24,11 +33,26 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    /// For a world in the database, this is a copy of it as it is now.
     pub(crate) fn world(&self) -> PathBuf {
-        self.file("my wörld.db")
+        let Some(Ok(image)) = database().map(|mut database| database.read(&self.name())) else {
+            return self.file(WORLD);
+        };
+        let copy = self.file(&format!("copy {}", fastrand::u64(..)));
+        image.write_file(&copy).unwrap();
+        copy
+    }
+
+    fn name(&self) -> String {
+        self.0.path().file_name().unwrap().to_string_lossy().into_owned()
     }
 
     pub(crate) fn open(&self, setup: WorldSetup) -> Live {
+        if let Some(database) = database().filter(|_| !self.file(WORLD).exists()) {
+            let ((mut game, options), world) = (setup.into_parts(), database.into_world(&self.name()).unwrap());
+            let store = Store::open_in(world.with_lease(Duration::from_secs(120)), &mut game, options).unwrap();
+            return Live { store, game };
+        }
         let (store, game) = Store::open(&self.world(), setup).unwrap();
         Live { store, game }
     }

@@ -27,6 +27,10 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    pub(super) fn has_played(&self) -> bool {
+        self.played.is_some()
+    }
+
     pub(super) fn observe(&mut self, session: &Session) {
         let now = Instant::now();
         self.played.get_or_insert((now, now)).1 = now;

@@ -152,6 +152,10 @@ impl Config {
         std::env::var(RCON_PASSWORD_VARIABLE).ok().filter(is_set).or(self.rcon_password.clone().filter(is_set))
     }
 
+    pub(super) fn has_backups(&self) -> bool {
+        self.backups.is_some()
+    }
+
     /// The backups that it asks for, and how often.
     pub(super) fn backups(&self, world: &Path) -> Option<(Backups, Duration)> {
         let (period, folder, keep) = self.backups.clone()?;
