@@ -11,7 +11,7 @@ mod register;
 mod save;
 mod speak;
 
-use mlua::{IntoLuaMulti, Lua, MultiValue};
+use mlua::{IntoLuaMulti, Lua, MultiValue, Value};
 use serde_json::Value as Json;
 
 use self::arguments::Arguments;
@@ -20,7 +20,7 @@ use crate::host::{Host, World};
 use crate::plugin::State;
 use crate::runtime::Shared;
 use crate::sandbox::{Meter, Request};
-use crate::value;
+use crate::{topic, value};
 
 /// What each call costs besides the values that it returns.
 const CALL_STEPS: usize = 5;
@@ -86,7 +86,9 @@ pub(crate) fn names() -> Vec<&'static str> {
 
 /// Returns `true` and the results, or `false` and an error, which the prelude raises at the script's line.
 pub(crate) fn serve(context: &mut Context<'_>, lua: &Lua, (number, a, b, c, d): Request) -> mlua::Result<MultiValue> {
-    let Some(&(name, function)) = FUNCTIONS.get(number.wrapping_sub(1)) else { return false.into_lua_multi(lua) };
+    let Some(&(name, function)) = FUNCTIONS.get(number.wrapping_sub(1)) else {
+        return (false, no_such_function(&a)).into_lua_multi(lua);
+    };
     let outcome = function(context, &Arguments([a, b, c, d])).and_then(|reply| {
         let values = if let Reply::Value(json) = &reply { value::size(json) } else { 0 };
         context.meter.add_steps(CALL_STEPS + values).map(|()| reply)
@@ -97,6 +99,12 @@ pub(crate) fn serve(context: &mut Context<'_>, lua: &Lua, (number, a, b, c, d): 
         Ok(Reply::Refused(reason)) => (true, false, reason).into_lua_multi(lua),
         Err(cause) => (false, format!("bandolier.{name}: {cause}")).into_lua_multi(lua),
     }
+}
+
+fn no_such_function(name: &Value) -> String {
+    let name = name.as_string().map(|name| value::line(&name.as_bytes(), 40)).unwrap_or_default();
+    let known = names().into_iter().filter(|&known| known != "show");
+    format!("there is no `bandolier.{name}`: {}", topic::hint(&name, known))
 }
 
 impl Context<'_> {

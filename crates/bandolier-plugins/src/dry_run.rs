@@ -105,12 +105,20 @@ impl DryRun {
     }
 
     /// Runs a plugin's command, such as `kit starter`, for a player. The answer is among the notes.
+    ///
+    /// Of a server's own commands there is only `help`.
     pub fn command(&mut self, game: &mut Game, names: &Names, player: PlayerId, line: &str, is_admin: bool) {
         let (runtime, mut host) = self.parts(game, names);
         let (name, call) = Call::parse(Caller::Player(player), line);
         let plugin =
             runtime.commands().find(|&(known, ..)| known == name).map_or("", |(_, plugin, _)| plugin).to_owned();
-        let answer = runtime.run_command(&mut host, CommandLine { name: &name, call: &call, is_admin });
+        let answer = if name == "help" {
+            Ok(runtime.help(is_admin))
+        } else if runtime.is_servers_command(&name) {
+            Err(format!("`{name}` needs a server: a scenario has only plugins' commands"))
+        } else {
+            runtime.run_command(&mut host, CommandLine { name: &name, call: &call, is_admin })
+        };
         for line in answer.unwrap_or_else(|error| format!("error: {error}")).lines() {
             let text = bandolier_dat::printable(line).into_owned();
             host.deliver(Note { plugin: plugin.clone(), kind: NoteKind::Told(player), text });

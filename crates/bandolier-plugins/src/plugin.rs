@@ -21,6 +21,8 @@ use crate::{Note, NoteKind, Source, value};
 const MAX_FAILURES: usize = 10;
 /// In ticks: a minute.
 const FAILURE_WINDOW: u64 = 3000;
+/// Of one tick's failures, those at this many places are logged.
+const MAX_PLACES_LOGGED: usize = 20;
 /// The file itself may take this many times the steps of a handler, to build its tables.
 const LOADING_FACTOR: u64 = 10;
 /// A plugin earns one part in this many of its `milliseconds` each tick: by default a quarter of the tick.
@@ -36,6 +38,9 @@ pub(crate) struct Plugin {
     pub(crate) state: State,
     budget: Budget,
     failures: VecDeque<Tick>,
+    /// Where it failed on the last of those ticks.
+    failed_lines: Vec<Option<usize>>,
+    has_warned_of_veto: bool,
     /// The questions that it had handlers for, which outlasts being switched off.
     guarded: Vec<bool>,
     pub(crate) last_failure: Option<String>,
@@ -138,6 +143,8 @@ impl Plugin {
             state,
             budget: Budget::default(),
             failures: VecDeque::new(),
+            failed_lines: Vec::new(),
+            has_warned_of_veto: false,
             last_failure: None,
             time_used: Duration::ZERO,
         })
@@ -202,9 +209,8 @@ impl Plugin {
     ) {
         // This opens the tick's budget, so that the handler is charged to it.
         self.exhausted(shared.tick);
-        if let Err(failure) = self.call(handler, Some(fields), shared, world, |_| Ok(())) {
-            self.fail(failure, shared);
-        }
+        let outcome = self.call(handler, Some(fields), shared, world, |returned| Ok(returned.is_veto()));
+        self.conclude(handler, outcome, shared);
     }
 
     fn call<T>(
@@ -216,7 +222,8 @@ impl Plugin {
         check: impl FnOnce(Returned) -> Result<T, String>,
     ) -> Result<T, Failure> {
         let Some(sandbox) = &self.sandbox else {
-            return Err(Failure { message: format!("{} is switched off", self.source.file()), is_overrun: false });
+            let message = format!("{} is switched off", self.source.file());
+            return Err(Failure { message, line: None, is_overrun: false });
         };
         let argument = argument.map(|fields| value::to_table(&sandbox.lua, fields)).transpose();
         let argument = argument.map_err(|error| sandbox.blame(handler, &error.to_string()))?;
@@ -240,17 +247,36 @@ impl Plugin {
         shared: &mut Shared,
         world: World<'_>,
     ) {
-        if let Err(failure) = self.try_run(handler, argument, shared, world, |_| Ok(())) {
-            self.fail(failure, shared);
+        let is_event = argument.is_some();
+        let outcome = self.try_run(handler, argument, shared, world, |returned| Ok(is_event && returned.is_veto()));
+        self.conclude(handler, outcome, shared);
+    }
+
+    /// `outcome` is whether a handler tried to veto what has happened. That is no failure, since one that ends in
+    /// `return bandolier.give(...)` looks the same.
+    fn conclude(&mut self, handler: &Function, outcome: Result<bool, Failure>, shared: &mut Shared) {
+        match outcome {
+            Err(failure) => self.fail(failure, shared),
+            Ok(true) if !std::mem::replace(&mut self.has_warned_of_veto, true) => {
+                let line = handler.info().line_defined.unwrap_or(1);
+                let text = format!("the handler at line {line} returned `false`, but only a `before` handler can veto");
+                shared.note(&self.state.name, NoteKind::Logged, text);
+            }
+            Ok(_) => {}
         }
     }
 
-    /// Logs a failure and counts it. Only the first of a tick counts: one blast can call a faulty handler a hundred times.
+    /// Logs a failure and counts it. One blast can call a faulty handler a hundred times, so only the first of a tick
+    /// counts, and only the first at each line is logged.
     pub(crate) fn fail(&mut self, failure: Failure, shared: &mut Shared) {
         let now = shared.tick;
-        if !self.is_on() || self.failures.back() == Some(&now) {
+        if !self.is_on() {
             return;
         }
+        if self.failures.back() == Some(&now) {
+            return self.log_further(failure, shared);
+        }
+        self.failed_lines = vec![failure.line];
         self.failures.retain(|then| now.0.saturating_sub(then.0) < FAILURE_WINDOW);
         self.failures.push_back(now);
         shared.note(&self.state.name, NoteKind::Failed, failure.message.clone());
@@ -266,10 +292,29 @@ impl Plugin {
         }
     }
 
+    fn log_further(&mut self, failure: Failure, shared: &mut Shared) {
+        if self.failed_lines.len() > MAX_PLACES_LOGGED || self.failed_lines.contains(&failure.line) {
+            return;
+        }
+        self.failed_lines.push(failure.line);
+        let text = if self.failed_lines.len() > MAX_PLACES_LOGGED {
+            format!("{} has more failures on this tick than these {MAX_PLACES_LOGGED}", self.source.file())
+        } else {
+            failure.message
+        };
+        shared.note(&self.state.name, NoteKind::Failed, text);
+    }
+
     /// Logs a failure without counting it.
     pub(crate) fn report(&mut self, failure: Failure, shared: &mut Shared) {
         self.state.write(NoteKind::Failed, failure.message.clone(), shared);
         self.last_failure = Some(failure.message);
+    }
+}
+
+impl Returned {
+    fn is_veto(&self) -> bool {
+        matches!(self.values.0, Value::Boolean(false))
     }
 }
 

@@ -22,7 +22,7 @@ const MAX_ERROR_CHARS: usize = 1000;
 static PRELUDE: LazyLock<mlua::Result<Vec<u8>>> =
     LazyLock::new(|| Compiler::new().compile(include_str!("sandbox/prelude.luau")));
 
-/// The number of a function of `bandolier`, from 1, and its arguments.
+/// The number of a function of `bandolier`, from 1, and its arguments. Number 0 brings a name that it doesn't have.
 pub(crate) type Request = (usize, Value, Value, Value, Value);
 
 pub(crate) struct Sandbox {
@@ -40,6 +40,7 @@ pub(crate) struct Sandbox {
 pub(crate) struct Failure {
     /// With the file and line.
     pub(crate) message: String,
+    pub(crate) line: Option<usize>,
     /// Whether it passed a limit, which costs the server more than a plain error does.
     pub(crate) is_overrun: bool,
 }
@@ -101,7 +102,8 @@ impl Sandbox {
 
     /// A failure at the line where a function starts.
     pub(crate) fn blame(&self, function: &Function, cause: &str) -> Failure {
-        Failure { message: self.at(function.info().line_defined, cause), is_overrun: false }
+        let line = function.info().line_defined;
+        Failure { message: self.at(line, cause), line, is_overrun: false }
     }
 
     fn judge(
@@ -113,7 +115,7 @@ impl Sandbox {
     ) -> Result<(Value, Value), Failure> {
         let fail = |line: Option<usize>, cause: &str, is_overrun| {
             let line = line.or_else(|| self.stopped_line(thread)).or(function.info().line_defined);
-            Err(Failure { message: self.at(line, cause), is_overrun })
+            Err(Failure { message: self.at(line, cause), line, is_overrun })
         };
         let out_of_memory = || format!("it needs more than {} MB of memory", self.max_bytes >> 20);
         match (outcome, overrun) {

@@ -15,6 +15,7 @@ use bandolier_world::Names;
 
 use crate::host::Host;
 use crate::runtime::{CommandLine, OWN_COMMAND, Runtime, Setup};
+use crate::store::Store;
 use crate::useable::PluginUseable;
 use crate::{Note, NoteKind, PluginError, Scriptable, Source, source};
 
@@ -94,6 +95,11 @@ impl Plugins {
     pub fn reload(&self, sources: Vec<Source>) {
         let mut served = self.lock();
         (served.sources, served.is_outdated) = (sources, true);
+    }
+
+    /// The names of the plugins that have a store in this service's world, whether or not they are running.
+    pub fn with_stores<G: Scriptable>(service: &mut Service<G>) -> Vec<String> {
+        Store::read_all(service.records()).into_keys().collect()
     }
 
     fn share(&self) -> Self {

@@ -57,6 +57,12 @@ impl Source {
     /// If the folder can't be listed, or has more than 200. A file that can't be read is a plugin that doesn't load.
     pub fn read_folder(folder: &Path) -> Result<Vec<Self>, PluginError> {
         let error = |cause| PluginError::Folder { path: folder.to_owned(), cause };
+        if folder.is_file() {
+            return Err(error(io::Error::new(
+                io::ErrorKind::NotADirectory,
+                "it is a file: name the folder that it is in",
+            )));
+        }
         let files = files_in(folder).map_err(error)?;
         let mut sources = Vec::new();
         for path in &files {

@@ -40,10 +40,30 @@ impl Topic {
     }
 }
 
+/// Words that people try first and that no spelling would lead from, each with ours.
+const OTHER_WORDS: &[(&str, &str)] = &[
+    ("death", "died"),
+    ("kill", "died"),
+    ("killed", "died"),
+    ("connected", "joined"),
+    ("disconnected", "left"),
+    ("leave", "left"),
+    ("quit", "left"),
+    ("spawn", "respawned"),
+    ("explosion", "exploded"),
+    ("hit", "damaged"),
+    ("build", "place"),
+    ("join", "login"),
+    ("announce", "say"),
+    ("broadcast", "say"),
+    ("message", "tell"),
+];
+
 /// The end of a sentence about a word that is not among `known`.
 pub(crate) fn hint<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<_> = known.into_iter().collect();
-    let distances = known.iter().map(|it| (strsim::osa_distance(&word.to_lowercase(), it), it));
+    let (word, known) = (word.to_lowercase(), Vec::from_iter(known));
+    let distance = |it| if OTHER_WORDS.contains(&(&word, it)) { 0 } else { strsim::osa_distance(&word, it) };
+    let distances = known.iter().map(|&it| (distance(it), it));
     match distances.min().filter(|&(distance, _)| distance <= 2) {
         Some((_, nearest)) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none".to_owned(),

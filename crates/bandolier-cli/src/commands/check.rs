@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bandolier::items::{Diagnostic, Loaded, Loader, Severity};
+use bandolier_plugins::Source;
 use serde::Serialize;
 
 use crate::diagnostics;
@@ -87,8 +88,15 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         (loaded, fixed) = (loader.load(&args.paths), Some(total));
     }
     print(args, &loaded, fixed, &mut out)?;
+    if loaded.catalog.is_empty() && args.paths.iter().any(|path| has_plugins(path)) {
+        output::note("help: `check` reads item files; try plugins with `bandolier run --plugins DIR`");
+    }
     let fails = loaded.diagnostics.iter().any(|fault| fault.is_error() || args.deny_warnings);
     if fails || !could_fix { Err(Reported.into()) } else { Ok(()) }
+}
+
+fn has_plugins(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "luau") || Source::read_folder(path).is_ok_and(|found| !found.is_empty())
 }
 
 /// How many slips were mended, and whether every file could be.

@@ -128,6 +128,16 @@ fn serve(args: &Args, agones: Option<&Agones>, stop: &AtomicBool) -> Result<()> 
     }
     *service.policy_mut() = config.policy;
     let plugins = args.plugins.as_ref().map(|folder| Plugins::from_folder(&mut service, folder)).transpose()?;
+    if plugins.is_none()
+        && let names = Plugins::with_stores(&mut service)
+        && !names.is_empty()
+    {
+        let names = names.join(", ");
+        tracing::warn!(
+            "no plugins run without `--plugins DIR`, though this world has stores of: {}",
+            printable(&names)
+        );
+    }
     args.remote.start(&mut service, rcon_password)?;
     if let Some((backups, period)) = backups {
         backups.schedule(period)?;

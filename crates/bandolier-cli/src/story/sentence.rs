@@ -148,6 +148,12 @@ fn belongings(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
         Event::Fell { item, at, .. } => say(labels.item(item), Tone::Minor, "falls").with(format!("to {}", point(at))),
         Event::ItemCreated { player: Some(_), item, count, .. } => plain(format!("gets {}", some(item, count))),
         Event::ItemCreated { item, count, .. } => say(&some(item, count), Tone::Minor, "appears"),
+        Event::ItemDestroyed { player: Some(player), item, count, reason, .. }
+            if matches!(reason, DestroyReason::Taken | DestroyReason::Consumed | DestroyReason::Death) =>
+        {
+            let verb = if reason == DestroyReason::Consumed { "uses up" } else { "loses" };
+            say(labels.player(player), Tone::Plain, format!("{verb} {}", some(item, count)))
+        }
         Event::ItemDestroyed { item, count, reason, .. } => {
             let (tone, text, why) = match reason {
                 // Other events have told these already.

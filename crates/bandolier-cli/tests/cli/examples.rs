@@ -15,9 +15,15 @@ pub(crate) fn all() -> Vec<PathBuf> {
     paths
 }
 
+/// What a run with these arguments, and no plugins, should have on standard error.
+pub(crate) fn warnings(args: &[&str]) -> &'static str {
+    let has_chat = args.iter().any(|arg| arg.ends_with("plugins.toml"));
+    if has_chat { "warning: a `chat` step does nothing without `--plugins DIR`\n" } else { "" }
+}
+
 fn stdout(args: &[&str]) -> String {
     let outcome = Folder::with(&[]).run(args);
-    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""), "{args:?}");
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, warnings(args)), "{args:?}");
     outcome.stdout
 }
 

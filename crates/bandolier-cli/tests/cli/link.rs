@@ -12,7 +12,7 @@ const BAD_LINK: &str = "100,30,20";
 /// The `end` line without times and places, and then which events each player caused, in order.
 fn outcome(args: &[&str]) -> (Value, Vec<String>) {
     let outcome = Folder::with(&[]).run(&[&["run", "--json"], args].concat());
-    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""), "{args:?}");
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, examples::warnings(args)), "{args:?}");
     let mut lines = outcome.json();
     let mut end = lines.pop().unwrap();
     end["tick"].take();

@@ -94,3 +94,29 @@ fn a_server_reloads_a_plugin_when_it_is_saved() {
     server.stop();
     assert!(folder.run(&["replay", "match", "--quiet"]).stdout.contains("replayed exactly"));
 }
+
+#[test]
+fn a_forgotten_or_misplaced_plugins_flag_is_pointed_out() {
+    let folder =
+        Folder::with(&[("plugins/bank.luau", "bandolier.store.set('a', 1)"), ("try.toml", first_block("toml"))]);
+    for (args, status, words) in [
+        (&["run", "try.toml"][..], 0, "a `chat` step does nothing without `--plugins DIR`"),
+        (&["run", "--plugins", "plugins/bank.luau"], 1, "it is a file: name the folder that it is in"),
+        (&["check", "plugins"], 0, "try plugins with `bandolier run --plugins DIR`"),
+    ] {
+        let outcome = folder.run(args);
+        assert!(outcome.status == status && outcome.stderr.contains(words), "{}", outcome.stderr);
+    }
+    Server::start(&folder, &["--plugins", "plugins"]).stop();
+    let mut server = Server::start(&folder, &[]);
+    assert!(server.logged("no plugins run without `--plugins DIR`").contains("stores of: bank"));
+    server.stop();
+}
+
+#[test]
+fn the_timeline_says_whom_a_plugin_takes_from() {
+    let code = "bandolier.after(0, function() bandolier.take('ash', 'Thermite') end)";
+    let folder = Folder::with(&[("plugins/toll.luau", code), ("try.toml", first_block("toml"))]);
+    let told = folder.run(&["run", "try.toml", "--plugins", "plugins"]).stdout;
+    assert!(told.lines().any(|line| line.contains("ash") && line.contains("loses Thermite")), "{told}");
+}

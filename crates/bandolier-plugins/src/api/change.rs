@@ -37,8 +37,10 @@ pub(super) fn take(context: &mut Context<'_>, arguments: &Arguments) -> Outcome 
     let carried = host.engine().player(player).into_iter().flat_map(|player| player.inventory().iter());
     let stacks = carried.map(|carried| &carried.stack).filter(|it| which == it.id.into() || which == it.item.id.into());
     let stacks: Vec<_> = stacks.map(|stack| (stack.id, u32::from(stack.count))).collect();
-    if stacks.iter().map(|(_, count)| count).sum::<u32>() < count {
-        return Ok(Reply::Refused("that many are not carried".to_owned()));
+    let carried: u32 = stacks.iter().map(|(_, count)| count).sum();
+    if carried < count {
+        let name = context.shared.roster.label(player);
+        return Ok(Reply::Refused(format!("{name} has {carried}, and needs {count}")));
     }
     let mut left = count;
     Reply::of_change(stacks.into_iter().try_for_each(|(stack, has)| {

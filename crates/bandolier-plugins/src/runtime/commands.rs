@@ -25,6 +25,19 @@ impl Runtime {
         })
     }
 
+    pub(crate) fn is_servers_command(&self, name: &str) -> bool {
+        self.shared.command_owners.get(name) == Some(&None)
+    }
+
+    /// A line for each command that the caller may give.
+    pub(crate) fn help(&self, is_admin: bool) -> String {
+        let allowed = self.commands().filter(|(.., command)| is_admin || command.is_for_everyone);
+        let lines = Vec::from_iter(allowed.map(|(name, _, Command { usage, help, .. })| {
+            format!("{}  {help}", format!("{name} {usage}").trim_end()).trim_end().to_owned()
+        }));
+        if lines.is_empty() { "no plugin has a command for you".to_owned() } else { lines.join("\n") }
+    }
+
     /// Returns the answer.
     pub(crate) fn run_command(&mut self, host: &mut dyn Host, line: CommandLine<'_>) -> Result<String, String> {
         self.follow(host);
@@ -39,7 +52,7 @@ impl Runtime {
             let command = plugin.state.handlers.commands.get(name).filter(|it| is_admin || it.is_for_everyone)?;
             Some((command.handler.clone(), plugin))
         });
-        let (handler, plugin) = found.ok_or_else(|| format!("there is no command `{name}`"))?;
+        let (handler, plugin) = found.ok_or_else(|| format!("there is no command `{name}`: try help"))?;
         let player: Option<PlayerId> = if let Caller::Player(player) = call.caller() { Some(player) } else { None };
         let fields = Map::from_iter(
             [

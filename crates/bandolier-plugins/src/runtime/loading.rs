@@ -42,14 +42,22 @@ impl Runtime {
         for plugin in &self.plugins {
             let (memory, store) = (plugin.memory().div_ceil(1024), plugin.state.store.bytes().div_ceil(1024));
             let (state, time) = (if plugin.is_on() { "on" } else { "SWITCHED OFF" }, plugin.time_used.as_millis());
-            let mut line =
-                format!("{}  {state}  {time} ms  {memory} KB of memory  {store} KB stored", plugin.source.file());
+            let version = if self.broken.contains_key(&plugin.source.name) { " (the old version)" } else { "" };
+            let mut line = format!(
+                "{}  {state}{version}  {time} ms  {memory} KB of memory  {store} KB stored",
+                plugin.source.file()
+            );
             if let Some(failure) = &plugin.last_failure {
                 line += &format!("  last failure: {failure}");
             }
+            if let Some((_, cause)) = self.broken.get(&plugin.source.name) {
+                line += &format!("  the new version is NOT LOADED: {cause}");
+            }
             lines.push(line);
         }
-        lines.extend(self.broken.values().map(|(source, cause)| format!("{}  NOT LOADED  {cause}", source.file())));
+        let is_absent = |name: &str| self.plugins.iter().all(|plugin| plugin.source.name != name);
+        let absent = self.broken.values().filter(|(source, _)| is_absent(&source.name));
+        lines.extend(absent.map(|(source, cause)| format!("{}  NOT LOADED  {cause}", source.file())));
         lines.sort();
         let running = self.plugins.iter().filter(|plugin| plugin.is_on()).count();
         [format!("{running} running")].into_iter().chain(lines).collect::<Vec<_>>().join("\n")

@@ -167,6 +167,9 @@ fn read_answer(
     editable: &[(&str, Field)],
 ) -> Result<Result<Object, Veto>, String> {
     match returned.values {
+        (Value::Nil, Value::String(_)) => {
+            Err("it returned `nil` and a reason: return `false` to veto, or `true` to allow".to_owned())
+        }
         (Value::Nil | Value::Boolean(true), _) => {
             returned.argument.map_or(Ok(Object::new()), |table| read_edits(&table, fields, editable)).map(Ok)
         }

@@ -15,20 +15,30 @@ end
 
 local api: { [string]: any } = { store = {} }
 for index, name in names do
-	local function call(...: any): ...any
+	local inner = string.match(name, "^store%.(.+)")
+	local owner = if inner then api.store else api
+	owner[inner or name] = function(...: any): ...any
+		if rawequal((...), owner) then
+			error(`write bandolier.{name}(...), with a dot and not a colon`, 2)
+		end
 		return unwrap(bridge[1](index, ...))
 	end
-	local inner = string.match(name, "^store%.(.+)")
-	if inner then
-		api.store[inner] = call
-	else
-		api[name] = call
-	end
 end
-table.freeze(api.store)
 
 local log, show = api.log, api.show
 api.show = nil
+
+-- Luau's own "attempt to call a nil value" would not say which name is wrong.
+local function refuseOtherNames(owner: any, prefix: string)
+	local function index(_: any, name: any): any
+		return unwrap(bridge[1](0, prefix .. tostring(name)))
+	end
+	setmetatable(owner, table.freeze({ __index = index }))
+end
+refuseOtherNames(api, "")
+refuseOtherNames(api.store, "store.")
+table.freeze(api.store)
+
 function api.log(...: any)
 	local parts: { string } = {}
 	for index = 1, select("#", ...) do

@@ -18,6 +18,7 @@ fn a_command_knows_its_caller_and_is_for_admins_unless_it_says_not() {
     let ash = server.join("Ash", "Ash");
     assert_eq!(server.chat(ash, r#"/ECHO a "b c""#), "Ash false a|b c\na \"b c\"");
     assert_eq!(server.console("secret x"), "nil true x\nx");
+    assert_eq!(server.console("/secret x"), "nil true x\nx");
     assert!(!server.chat(ash, "/secret x").contains("Ash false"));
     let help = server.chat(ash, "/help");
     assert!(help.contains("echo WORDS") && help.contains("say them back") && !help.contains("secret"), "{help}");
@@ -41,4 +42,12 @@ fn a_name_that_is_taken_keeps_the_plugin_from_loading() {
     let causes = ["a.luau has the command `kit`", "the server's own", "the server's own", "one word"];
     assert_eq!(stage.failures().len(), causes.len());
     stage.failures().iter().zip(causes).for_each(|(failure, cause)| assert_has(failure, cause));
+}
+
+#[test]
+fn a_scenario_has_help_and_no_other_command_of_the_servers() {
+    let mut stage = Stage::of(ECHO);
+    assert_eq!(stage.ask(ASH, "help"), "echo WORDS  say them back\noops");
+    assert_has(&stage.ask(ASH, "kick Bo"), "`kick` needs a server");
+    assert_eq!(stage.ask(ASH, "secret"), "error: there is no command `secret`: try help");
 }

@@ -17,7 +17,11 @@ fn an_error_names_its_file_and_line() {
         ("bandolier.give('Ash', 'Frog')", "Frag"),
         ("bandolier.give('Cy', 'Frag')", "no player is called \"Cy\""),
         ("bandolier.teleport('Ash', { x = 1, y = 2, z = 3 })", "a point"),
-        ("bandolier.gift('Ash')", "attempt to call"),
+        ("bandolier.gift('Ash')", "there is no `bandolier.gift`: did you mean `give`?"),
+        ("bandolier.broadcast('hi')", "did you mean `say`?"),
+        ("bandolier.store.gett('key')", "did you mean `store.get`?"),
+        ("bandolier:say('hi')", "write bandolier.say(...), with a dot"),
+        ("bandolier.store:get('key')", "write bandolier.store.get(...), with a dot"),
         ("table.sort({ 1, 'a' })", "attempt to compare"),
         ("coroutine.yield()", "can't yield"),
     ] {
@@ -27,6 +31,7 @@ fn an_error_names_its_file_and_line() {
     }
     assert_has(Stage::of("\nlocal = 1").failures()[0], "test.luau:2: ");
     assert_has(Stage::of("bandolier.on('explode', print)").failures()[0], "did you mean `exploded`?");
+    assert_has(Stage::of("bandolier.on('death', print)").failures()[0], "did you mean `died`?");
     assert_has(Stage::of("bandolier.give('Ash', 'Frag')").failures()[0], "while a plugin loads");
 }
 
@@ -42,7 +47,7 @@ fn a_plugin_that_keeps_failing_is_switched_off_and_one_that_seldom_does_is_not()
 #[test]
 fn a_failed_veto_allows_unless_the_owner_says_refuse() {
     let steps = [(0.0, "Ash", "do = 'drop', item = 'Helmet'"), (0.1, "Ash", "do = 'equip', item = 'Frag'")];
-    for body in ["error('no')", "while true do end", "return 'no'", "return false, 7"] {
+    for body in ["error('no')", "while true do end", "return 'no'", "return false, 7", "return nil, 'no'"] {
         let source = Source::new("test", &format!("bandolier.before('drop', function() {body} end)"));
         for (settings, kept) in [("", 0), (REFUSE, 1)] {
             let stage = Stage::new(&[source.clone().with_settings(settings)], &steps).play(0.2);
@@ -87,4 +92,21 @@ fn a_use_that_has_cost_an_item_is_finished_though_the_plugin_has_used_up_its_tic
         let stage = Stage::new(&[Source::new("test", &code).with_settings("plugin.steps = 1000")], &steps).play(4.0);
         assert_eq!((stage.count(ASH, "Bandage"), stage.lines(NoteKind::Logged)), (1, vec!["healed"]));
     }
+}
+
+#[test]
+fn each_line_that_fails_on_a_tick_is_logged_once_and_the_tick_counts_once() {
+    let handlers =
+        |count| Stage::of(&"bandolier.on('joined', function(it) error(it.player) end)\n".repeat(count)).play(0.1);
+    assert_eq!(handlers(12).failures(), Vec::from_iter((1..=12).map(|line| format!("test.luau:{line}: Ash"))));
+    assert_eq!(
+        handlers(30).failures()[19..],
+        ["test.luau:20: Ash", "test.luau has more failures on this tick than these 20"]
+    );
+}
+
+#[test]
+fn a_veto_of_what_has_happened_gets_one_warning() {
+    let stage = Stage::of("\nbandolier.on('joined', function() return false, 'no' end)").play(0.1);
+    assert_eq!(stage.log(), ["the handler at line 2 returned `false`, but only a `before` handler can veto"]);
 }

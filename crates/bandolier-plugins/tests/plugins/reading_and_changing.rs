@@ -88,7 +88,7 @@ fn giving_and_taking_are_all_or_nothing() {
         print(bandolier.take("Ash", bandolier.inventory("Ash")[1].id))
         print(bandolier.dress("Bo", "Vest", { quality = 7 }), (bandolier.dress("Ash", "Vest")))
         print(bandolier.drop({ 20, 0, 0 }, "Frag", 3, { quality = 9 }), bandolier.ground({ 20, 0, 0 }, 1)[1].quality)"#);
-    let log = ["true", "false", "false that many are not carried", "true true", "true", "true false", "true 9"];
+    let log = ["true", "false", "false Bo has 5, and needs 6", "true true", "true", "true false", "true 9"];
     assert_eq!(stage.log(), log);
     assert_eq!(["Frag", "Beans", "Smoke"].map(|item| stage.count(BO, item)), [0, 0, 1]);
     assert_eq!(stage.count(ASH, "Frag"), 1);

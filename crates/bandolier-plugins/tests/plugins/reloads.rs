@@ -37,7 +37,10 @@ fn a_new_version_keeps_the_store_and_a_broken_one_changes_nothing() {
     for (uses, source) in (3..).zip(broken) {
         server.guests[ash].heard.clear();
         server.reload(&[source]);
-        assert_has(&server.console("plugins"), "test.luau  NOT LOADED  test.");
+        let list = server.console("plugins");
+        assert_eq!(list.lines().count(), 2, "{list}");
+        assert_has(&list, "test.luau  on (the old version)  ");
+        assert_has(&list, "the new version is NOT LOADED: test.");
         assert_eq!(server.console("count"), format!("two {uses} {}", uses + 1));
         assert_eq!(server.guests[ash].heard, [""; 0]);
     }

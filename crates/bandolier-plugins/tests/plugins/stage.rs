@@ -19,7 +19,9 @@ pub(crate) const CAST: &str = r#"
         { name = "Ash", at = [0, 0, 0], group = 3, wears = ["Vest", "Rucksack"], carries = [
             { item = "Frag", count = 2 }, { item = "Bandage", count = 2, quality = 40 }, "Detonator", "Helmet",
         ] },
-        { name = "Bo", at = [40, 0, 0], carries = ["Sandbag", "Detonator"] },
+        { name = "Bo", at = [40, 0, 0], carries = ["Sandbag", "Detonator"], pouches = [
+            { name = "Belt", width = 4, height = 4, items = ["Detonator"] },
+        ] },
     ]
     zombie = [{ name = "walker", at = [0, 0, 30], temper = "calm" }]
     ground = [{ item = "Beans", at = [1, 0, 0] }]

@@ -12,7 +12,7 @@ const THROW: [(f32, &str, &str); 2] = [(0.0, "Ash", "do = 'equip', item = 'Frag'
 
 #[test]
 fn each_attempt_can_be_vetoed_with_a_reason() {
-    let cases: [(&str, &str, &[&str]); 14] = [
+    let cases: [(&str, &str, &[&str]); 15] = [
         ("equip", "Ash", &["do = 'equip', item = 'Frag'"]),
         ("wear", "Ash", &["do = 'equip', item = 'Helmet'", "do = 'primary'"]),
         ("take_off", "Ash", &["do = 'take_off', slot = 'vest'"]),
@@ -26,6 +26,7 @@ fn each_attempt_can_be_vetoed_with_a_reason() {
         ("open", "Ash", &["do = 'take', target = 'chest', item = 'Smoke'"]),
         ("store", "Ash", &["do = 'store', target = 'chest', item = 'Frag'"]),
         ("take", "Ash", &["do = 'take', target = 'chest', item = 'Smoke'"]),
+        ("pouch", "Bo", &["do = 'move', item = 'Detonator', page = 'pouch1', x = 0, y = 0"]),
         ("mannequin", "Ash", &["do = 'pose', target = 'dummy', pose = 'lie'"]),
     ];
     let belongings = |stage: &Stage| {
@@ -42,6 +43,12 @@ fn each_attempt_can_be_vetoed_with_a_reason() {
         let (before, stage) = (belongings(&stage), stage.play(5.0));
         assert_eq!((stage.log(), stage.refusals()), (vec![], vec![format!("No {attempt}, {player}.")]));
         assert_eq!(belongings(&stage), before, "{attempt}");
+        if ["open", "take", "pouch"].contains(&attempt) {
+            let is_opened = stage.events.iter().any(|event| matches!(event, Event::Opened { .. }));
+            assert!(attempt != "open" || !is_opened);
+            let allowed = Stage::new(&[Source::new("test", &code.replace("false", "true"))], &steps).play(5.0);
+            assert!(allowed.refusals().is_empty() && belongings(&allowed) != before, "{attempt}");
+        }
     }
 }
 

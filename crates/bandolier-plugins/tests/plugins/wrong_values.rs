@@ -58,7 +58,7 @@ fn every_function_survives_every_value_in_every_place() {
                 for index = 1, count do
                     local arguments = table.clone(calls[name])
                     arguments[place] = values[index]
-                    local ok, why = pcall(bandolier[name] or store[name], table.unpack(arguments, 1, 4))
+                    local ok, why = pcall(rawget(bandolier, name) or store[name], table.unpack(arguments, 1, 4))
                     assert(ok or name == "log" or string.find(why, `bandolier%.[%a.]*{name}: `), why)
                 end
             end

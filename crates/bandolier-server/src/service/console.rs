@@ -40,7 +40,8 @@ impl Console {
     /// The same for someone else, whom the log and the recording then name.
     pub fn ask_as(&self, caller: Caller, line: &str) -> Option<String> {
         let (reply, answer) = mpsc::channel();
-        let loaded = if line.trim().eq_ignore_ascii_case("reload") { self.load() } else { None };
+        let (name, call) = super::Call::parse(caller, line);
+        let loaded = if name == "reload" && call.text().is_empty() { self.load() } else { None };
         self.requests.send(Request { caller, line: line.to_owned(), loaded, reply }).ok()?;
         answer.recv().ok().map(Answer::wait)
     }

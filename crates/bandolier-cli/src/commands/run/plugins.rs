@@ -39,6 +39,7 @@ pub(super) struct Plugins {
     clock: SystemTime,
     seed: u32,
     has_failed: bool,
+    has_warned_of_chat: bool,
     no_hooks: (),
 }
 
@@ -51,7 +52,15 @@ impl Plugins {
         if let (Some(folder), Some([])) = (&args.plugins, sources.as_deref()) {
             output::note(format_args!("warning: {} has no `.luau` files", printable(&folder.to_string_lossy())));
         }
-        Ok(Self { sources, running: None, clock: args.clock, seed: seed as u32, has_failed: false, no_hooks: () })
+        Ok(Self {
+            sources,
+            running: None,
+            clock: args.clock,
+            seed: seed as u32,
+            has_failed: false,
+            has_warned_of_chat: false,
+            no_hooks: (),
+        })
     }
 
     /// Loads them, unless that has been done.
@@ -78,7 +87,12 @@ impl Plugins {
         audience: &mut Audience,
     ) -> Result<Vec<PlayerId>> {
         let (chat, mut kicked) = (script.take_chat(), Vec::new());
-        let Some(running) = &mut self.running else { return Ok(kicked) };
+        let Some(running) = &mut self.running else {
+            if !chat.is_empty() && !std::mem::replace(&mut self.has_warned_of_chat, true) {
+                audience.note("warning: a `chat` step does nothing without `--plugins DIR`")?;
+            }
+            return Ok(kicked);
+        };
         running.turn(game, script.names(), tick, events);
         let mut notes = running.take_notes().into_iter().map(Ok).collect::<Vec<_>>();
         for line in chat.into_iter().filter(|line| game.body(line.player).is_some()).collect::<Vec<_>>() {

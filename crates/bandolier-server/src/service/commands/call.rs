@@ -32,9 +32,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// Splits a line into the command's name, in lower case, and the rest.
+    /// Splits a line into the command's name, in lower case, and the rest. A `/` may come first, as it does in chat.
     pub fn parse(caller: Caller, line: &str) -> (String, Self) {
         let line = line.trim_start_matches('\u{feff}').trim();
+        let line = line.strip_prefix('/').unwrap_or(line);
         let (name, text) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let name = if name.is_empty() { "help".to_owned() } else { name.to_lowercase() };
         let (usage, is_query, loaded, slow_work) = Default::default();
