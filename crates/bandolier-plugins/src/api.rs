@@ -11,7 +11,7 @@ mod register;
 mod save;
 mod speak;
 
-use mlua::{IntoLuaMulti, Lua, MultiValue, Value};
+use mlua::{IntoLuaMulti, Lua, MultiValue, Table, Value};
 use serde_json::Value as Json;
 
 use self::arguments::Arguments;
@@ -71,12 +71,15 @@ pub(crate) struct Context<'a> {
     pub(crate) plugin: &'a mut State,
     pub(crate) shared: &'a mut Shared,
     pub(crate) world: World<'a>,
+    pub(crate) lua: &'a Lua,
     pub(crate) meter: &'a Meter,
 }
 
 enum Reply {
     Nothing,
     Value(Json),
+    /// With about how many values it has. What plugins ask for most is built as it is, since JSON allocates every key.
+    Table(mlua::Result<Table>, usize),
     Refused(String),
 }
 
@@ -90,12 +93,17 @@ pub(crate) fn serve(context: &mut Context<'_>, lua: &Lua, (number, a, b, c, d): 
         return (false, no_such_function(&a)).into_lua_multi(lua);
     };
     let outcome = function(context, &Arguments([a, b, c, d])).and_then(|reply| {
-        let values = if let Reply::Value(json) = &reply { value::size(json) } else { 0 };
+        let values = match &reply {
+            Reply::Value(json) => value::size(json),
+            Reply::Table(_, values) => *values,
+            Reply::Nothing | Reply::Refused(_) => 0,
+        };
         context.meter.add_steps(CALL_STEPS + values).map(|()| reply)
     });
     match outcome {
         Ok(Reply::Nothing) => true.into_lua_multi(lua),
         Ok(Reply::Value(json)) => (true, value::to_lua(lua, &json)?).into_lua_multi(lua),
+        Ok(Reply::Table(table, _)) => (true, table?).into_lua_multi(lua),
         Ok(Reply::Refused(reason)) => (true, false, reason).into_lua_multi(lua),
         Err(cause) => (false, format!("bandolier.{name}: {cause}")).into_lua_multi(lua),
     }

@@ -367,6 +367,6 @@ fn run(
     world: World<'_>,
 ) -> (Result<(Value, Value), Failure>, Usage) {
     let mut world = world;
-    let mut context = Context { plugin, shared, world: world.reborrow(), meter: &sandbox.meter };
+    let mut context = Context { plugin, shared, world: world.reborrow(), lua: &sandbox.lua, meter: &sandbox.meter };
     sandbox.call(function, argument, limit, &mut |lua, request| api::serve(&mut context, lua, request))
 }

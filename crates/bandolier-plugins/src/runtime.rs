@@ -42,6 +42,8 @@ pub(crate) struct Runtime {
     catalog: Arc<Catalog>,
     /// Learnt from the first event of each kind, so that no JSON is made for those that nobody listens for.
     topics: FxHashMap<Discriminant<Event>, Option<Topic>>,
+    /// By topic, whether any plugin has had a handler for it. Every event and attempt looks here.
+    wanted: Vec<bool>,
     /// Whether the host's table of commands has yet to hear of a change.
     pub(crate) are_commands_new: bool,
     /// That of the last veto of an attempt.
@@ -97,6 +99,7 @@ impl Runtime {
             useable: PluginUseable::default(),
             catalog: host.engine().catalog().clone(),
             topics: FxHashMap::default(),
+            wanted: vec![false; Topic::count()],
             are_commands_new: false,
             veto_reason: None,
         }
@@ -134,12 +137,12 @@ impl Runtime {
     }
 
     fn translate(&mut self, host: &mut dyn Host, events: Option<(Tick, &[Event])>) -> Vec<(Topic, Object)> {
-        let Self { plugins, topics, shared, .. } = self;
+        let Self { wanted, topics, shared, .. } = self;
         let world = World::BetweenTicks(host);
         let World::BetweenTicks(host) = &world else { unreachable!("it was made just above") };
         let (tick, events) = events.unwrap_or((shared.tick, host.engine().events()));
         let (naming, mut heard) = (shared.roster.naming(&world), Vec::new());
-        let is_heard = |topic| plugins.iter().any(|plugin| !plugin.handlers(topic).is_empty());
+        let is_heard = |topic: Topic| wanted[topic.0];
         let is_all_heard = is_heard(Topic::ANY_EVENT);
         for event in events {
             let known = topics.entry(discriminant(event));

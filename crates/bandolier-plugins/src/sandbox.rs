@@ -1,10 +1,11 @@
 //! One plugin's virtual machine.
 //!
-//! Each call runs in a coroutine of its own. One that fails keeps its stack, so even a script that has run out of memory
+//! Each call runs in a coroutine. One that fails keeps its stack, so even a script that has run out of memory
 //! has a line to be named by. The script reaches the server through one function, which lives only as long as the call.
 
 mod meter;
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use mlua::chunk::{ChunkMode, Compiler};
@@ -31,6 +32,8 @@ pub(crate) struct Sandbox {
     file: String,
     max_bytes: usize,
     bridge: Table,
+    /// The coroutine of the last call, if that ended well. A new one for each call would keep the collector busy.
+    idle: Cell<Option<Thread>>,
     /// `debug.info`, which the script has not.
     frame_info: Function,
 }
@@ -62,7 +65,7 @@ impl Sandbox {
         lua.set_interrupt(move |lua| {
             counter.step(|| running_line(lua)).map(|()| VmState::Continue).map_err(Error::RuntimeError)
         });
-        Ok(Self { lua, meter, file: file.to_owned(), max_bytes, bridge, frame_info })
+        Ok(Self { lua, meter, file: file.to_owned(), max_bytes, bridge, idle: Cell::new(None), frame_info })
     }
 
     /// Only ever from text: Luau trusts bytecode.
@@ -83,13 +86,15 @@ impl Sandbox {
         limit: Usage,
         serve: &mut dyn FnMut(&Lua, Request) -> mlua::Result<MultiValue>,
     ) -> (Result<(Value, Value), Failure>, Usage) {
-        let thread = match self.lua.create_thread(function.clone()) {
+        let idle = self.idle.take().filter(|thread| thread.reset(function.clone()).is_ok());
+        let thread = match idle.map_or_else(|| self.lua.create_thread(function.clone()), Ok) {
             Ok(thread) => thread,
             Err(error) => return (Err(self.blame(function, &text_of(&error))), Usage::default()),
         };
         self.meter.start(limit);
         let outcome = self.lua.scope(|scope| {
-            self.bridge.raw_set(1, scope.create_function_mut(|lua, request| serve(lua, request))?)?;
+            let bridge = scope.create_function_mut(|lua, request| self.unlimited(|| serve(lua, request)))?;
+            self.bridge.raw_set(1, bridge)?;
             // The limit holds only while the script runs, so that nothing done for it afterwards can fail.
             self.lua.set_memory_limit(self.max_bytes)?;
             let outcome = thread.resume::<(Value, Value)>(argument);
@@ -97,7 +102,20 @@ impl Sandbox {
             outcome
         });
         let (used, overrun) = self.meter.stop();
-        (self.judge(outcome, overrun, &thread, function), used)
+        let outcome = self.judge(outcome, overrun, &thread, function);
+        self.idle.set(outcome.is_ok().then_some(thread));
+        (outcome, used)
+    }
+
+    /// Under a memory limit, mlua makes a protected call for each key and value that it puts in a table. So an answer is
+    /// built without one, unless the script is over it already: it can pass the limit by one answer at most.
+    fn unlimited<T>(&self, answer: impl FnOnce() -> mlua::Result<T>) -> mlua::Result<T> {
+        if !self.is_over_memory() {
+            self.lua.set_memory_limit(0)?;
+        }
+        let answer = answer();
+        self.lua.set_memory_limit(self.max_bytes)?;
+        answer
     }
 
     /// A failure at the line where a function starts.

@@ -2,7 +2,7 @@
 
 use bandolier::{BodyId, GroupId, Stack, TargetKind, Vec3};
 use bandolier_server::json::{Naming, short};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Arguments, Context, Outcome, Reply, item_data};
 use crate::{topic, value};
@@ -11,6 +11,8 @@ use crate::{topic, value};
 const MAX_RADIUS: f64 = 500.0;
 /// Looking over this many stacks on the ground costs a step.
 const STACKS_A_STEP: usize = 16;
+const PLAYER_FIELDS: usize = 11;
+const ITEM_FIELDS: usize = 5;
 
 pub(super) fn time(context: &mut Context<'_>, _: &Arguments) -> Outcome {
     Reply::of(context.shared.time())
@@ -26,22 +28,25 @@ pub(super) fn player(context: &mut Context<'_>, arguments: &Arguments) -> Outcom
     let found = roster.find_player(&arguments.query(0, "a player's name")?, world);
     let Some(player) = found.and_then(|player| world.player(player)) else { return Reply::of(Value::Null) };
     let held = player.hand().and_then(|hand| player.inventory().get(hand.stack()));
-    let wears: Map<_, _> = (player.outfit().iter())
-        .map(|(slot, garment)| (slot.name().to_owned(), world.catalog()[garment.item.id].name.clone().into()))
-        .collect();
-    Reply::of(json!({
-        "name": roster.label(player.id()),
-        "display_name": roster.display_name(player.id()),
-        "account": player.account().to_string(),
-        "online": player.body().is_some(),
-        "alive": player.is_alive(),
-        "health": player.body().and_then(|body| roster.health(body, world)).unwrap_or(0),
-        "at": player.body().and_then(|body| world.geometry().pose(body)).map(|pose| point(pose.position)),
-        "aim": point(player.aim()),
-        "group": group(player.profile().group),
-        "holds": held.map(|carried| stack(&carried.stack, context)),
-        "wears": wears,
-    }))
+    let (held, lua) = (held.map_or(Value::Null, |carried| stack(&carried.stack, context)), context.lua);
+    let at = player.body().and_then(|body| world.geometry().pose(body)).map_or(Value::Null, |it| point(it.position));
+    let parts = [("at", at), ("aim", point(player.aim())), ("group", group(player.profile().group)), ("holds", held)];
+    let wears = player.outfit().iter().map(|(slot, it)| (slot.name(), world.catalog()[it.item.id].name.as_str()));
+    let table = lua.create_table_with_capacity(0, PLAYER_FIELDS).and_then(|table| {
+        table.raw_set("name", &*roster.label(player.id()))?;
+        table.raw_set("display_name", roster.display_name(player.id()))?;
+        table.raw_set("account", player.account().to_string())?;
+        table.raw_set("online", player.body().is_some())?;
+        table.raw_set("alive", player.is_alive())?;
+        table.raw_set("health", player.body().and_then(|body| roster.health(body, world)).unwrap_or(0))?;
+        table.raw_set("wears", lua.create_table_from(wears)?)?;
+        for (key, part) in &parts {
+            table.raw_set(*key, value::to_lua(lua, part)?)?;
+        }
+        Ok(table)
+    });
+    let inner = parts.iter().map(|(_, part)| value::size(part) - 1).sum::<usize>() + player.outfit().iter().count();
+    Ok(Reply::Table(table, 1 + PLAYER_FIELDS + inner))
 }
 
 pub(super) fn inventory(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {
@@ -100,15 +105,17 @@ pub(super) fn ground(context: &mut Context<'_>, arguments: &Arguments) -> Outcom
 pub(super) fn item(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {
     let catalog = context.world.catalog();
     let Ok(item) = catalog.find(&arguments.query(0, "an item's name")?) else { return Reply::of(Value::Null) };
-    let def = &catalog[item];
-    let keys: Map<_, _> = def.keys().map(|(key, value)| (key.to_lowercase(), value.unwrap_or("").into())).collect();
-    Reply::of(json!({
-        "name": def.name,
-        "display_name": def.display_name,
-        "type": def.type_name,
-        "stack_size": def.stack_size,
-        "keys": keys,
-    }))
+    let (def, lua) = (&catalog[item], context.lua);
+    let table = lua.create_table_with_capacity(0, ITEM_FIELDS).and_then(|table| {
+        table.raw_set("name", def.name.as_str())?;
+        table.raw_set("display_name", def.display_name.as_str())?;
+        table.raw_set("type", def.type_name.as_str())?;
+        table.raw_set("stack_size", def.stack_size)?;
+        let keys = def.keys().map(|(key, value)| (key.to_lowercase(), value.unwrap_or("")));
+        table.raw_set("keys", lua.create_table_from(keys)?)?;
+        Ok(table)
+    });
+    Ok(Reply::Table(table, 1 + ITEM_FIELDS + def.keys().count()))
 }
 
 fn describe(body: BodyId, kind: Option<TargetKind>, context: &Context<'_>) -> Option<Value> {

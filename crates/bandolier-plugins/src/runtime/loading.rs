@@ -8,6 +8,7 @@ use super::Runtime;
 use crate::host::{Host, World};
 use crate::options::{OnError, Options};
 use crate::plugin::Plugin;
+use crate::topic::Topic;
 use crate::{NoteKind, PluginError, Source};
 
 impl Runtime {
@@ -130,10 +131,11 @@ impl Runtime {
         }
     }
 
-    /// Lists who has each command and item, and makes those items useable.
+    /// Lists what is listened for and who has each command and item, and makes those items useable.
     pub(super) fn list_claims(&mut self, host: &mut dyn Host) {
         let Self { plugins, shared, useable, .. } = self;
         (self.catalog, self.are_commands_new, shared.are_claims_stale) = (host.engine().catalog().clone(), true, false);
+        self.wanted = (0..Topic::count()).map(|it| plugins.iter().any(|plugin| plugin.guards(Topic(it)))).collect();
         shared.command_owners.retain(|_, owner| owner.is_none());
         shared.item_owners.clear();
         for plugin in plugins.iter().map(|plugin| &plugin.state) {

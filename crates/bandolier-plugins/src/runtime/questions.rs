@@ -51,7 +51,7 @@ impl Runtime {
 
     /// The topic of a question, if any plugin has a say in it.
     fn asked_about(&self, name: &str) -> Option<Topic> {
-        Topic::question(name).filter(|&topic| self.plugins.iter().any(|plugin| plugin.guards(topic)))
+        Topic::question(name).filter(|&topic| self.wanted[topic.0])
     }
 
     fn ask_mid_tick(

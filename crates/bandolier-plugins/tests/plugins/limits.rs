@@ -201,3 +201,13 @@ fn a_plugin_has_no_way_out_and_cant_touch_another() {
     // Luau trusts bytecode, which starts with its version.
     assert_has(Stage::of("\u{6}\u{3}\u{1}").failures()[0], "it is not loaded");
 }
+
+#[test]
+fn answers_that_are_hoarded_count_against_memory() {
+    let code =
+        "local kept = table.create(20000) for i = 1, 20000 do kept[i] = bandolier.item('Frag') end print('kept')";
+    let settings = "plugin = { memory_megabytes = 2, steps = 100000000, milliseconds = 60000 }";
+    let stage = Stage::new(&[Source::new("test", &soon(code)).with_settings(settings)], &[]).play(0.1);
+    assert_eq!(stage.failures(), ["test.luau:1: it needs more than 2 MB of memory"]);
+    assert_eq!(stage.lines(NoteKind::Logged), [""; 0]);
+}
