@@ -1,6 +1,7 @@
 //! Applying the server's updates and snapshots to a session.
 
-use bandolier::{Audience, Event, GroundStack, Projectile, Tick, Ticks};
+use bandolier::{Audience, Contact, Event, Flight, GroundStack, Projectile, ProjectileId, Tick, Ticks};
+use glam::Vec3;
 
 use super::Session;
 use super::session::LinkState;
@@ -74,10 +75,11 @@ impl<R: Replica> Session<R> {
                 }
                 Record::Fire(fire) => _ = self.mirror.fires.insert(fire.id, (region, fire)),
                 Record::Projectile(projectile) => self.confirm_projectile(projectile, (region, tick)),
-                Record::Flight(id, flight) => {
-                    if let Some((projectile, region)) = self.projectiles.with_flight(id, flight) {
-                        self.confirm_projectile(projectile, (region, tick));
-                    }
+                Record::Flight(id, flight) => self.confirm_flight(id, flight, tick),
+                Record::Rested(id, at, on) => {
+                    let mut flight = Flight::free(at, Vec3::ZERO);
+                    flight.contact = Contact::Resting(on);
+                    self.confirm_flight(id, flight, tick);
                 }
                 Record::Crossed(entity, to) if self.view.sees(to) => self.set_region(entity, to),
                 Record::Removed(entity) | Record::Crossed(entity, _) => self.remove(entity),
@@ -203,6 +205,12 @@ impl<R: Replica> Session<R> {
     fn confirm_projectile(&mut self, projectile: Projectile, told: (Region, Tick)) {
         let (now, world) = (self.clock.now, &self.mirror.world);
         self.pending_events.extend(self.projectiles.confirm(projectile, told, now, &self.predictor, world));
+    }
+
+    fn confirm_flight(&mut self, id: ProjectileId, flight: Flight, tick: Tick) {
+        if let Some((projectile, region)) = self.projectiles.with_flight(id, flight) {
+            self.confirm_projectile(projectile, (region, tick));
+        }
     }
 
     fn set_region(&mut self, entity: Entity, region: Region) {

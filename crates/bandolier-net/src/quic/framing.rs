@@ -6,6 +6,8 @@ use bytes::Bytes;
 use quinn_proto::{Chunks, ReadError, RecvStream, SendStream, WriteError};
 
 const HEADER_LEN: usize = 4;
+/// Up to this many bytes, a message is cheaper to copy than to share.
+pub(super) const SMALL_MESSAGE: usize = 4096;
 
 /// Why a stream has nothing to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,12 +68,12 @@ pub(super) fn fill(bytes: &mut Vec<u8>, len: usize, chunks: &mut Chunks<'_>) -> 
     Ok(())
 }
 
-/// Messages that a stream has had no room for yet. None is copied: the setup is megabytes that every client shares.
+/// Messages that a stream has had no room for yet. Large ones aren't copied: the setup is megabytes that every client shares.
 #[derive(Default)]
 pub(super) struct MessageWriter(VecDeque<Unwritten>);
 
 struct Unwritten {
-    header_and_body: [Bytes; 2],
+    chunks: [Bytes; 2],
     weight: usize,
 }
 
@@ -82,8 +84,13 @@ pub(super) fn weight(message: &[u8]) -> usize {
 
 impl MessageWriter {
     pub(super) fn push(&mut self, message: Bytes) {
-        let header = Bytes::copy_from_slice(&u32::try_from(message.len()).unwrap_or(u32::MAX).to_be_bytes());
-        self.0.push_back(Unwritten { weight: weight(&message), header_and_body: [header, message] });
+        let (header, weight) = (u32::try_from(message.len()).unwrap_or(u32::MAX).to_be_bytes(), weight(&message));
+        let chunks = if message.len() <= SMALL_MESSAGE {
+            [[&header[..], &message].concat().into(), Bytes::new()]
+        } else {
+            [Bytes::copy_from_slice(&header), message]
+        };
+        self.0.push_back(Unwritten { chunks, weight });
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -94,11 +101,11 @@ impl MessageWriter {
     pub(super) fn write(&mut self, mut stream: SendStream<'_>) -> Result<usize, WriteError> {
         let mut completed = 0;
         while let Some(next) = self.0.front_mut() {
-            match stream.write_chunks(&mut next.header_and_body) {
+            match stream.write_chunks(&mut next.chunks) {
                 Err(WriteError::Blocked) => break,
                 result => result?,
             };
-            if next.header_and_body.iter().all(Bytes::is_empty) {
+            if next.chunks.iter().all(Bytes::is_empty) {
                 completed += next.weight;
                 self.0.pop_front();
             }

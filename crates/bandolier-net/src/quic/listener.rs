@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bandolier::support::IdMap;
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 use quinn_proto::crypto::rustls::QuicServerConfig;
 
 use super::accept::{self, Arrival, ClientHandler, Inbox};
@@ -19,6 +19,8 @@ use crate::{Authority, ConnectionId, Goodbye, Outbox, Server, Transport};
 
 /// Bytes that may queue for a client behind the message that is being written, before it is dropped as too slow.
 const MAX_BACKLOG: usize = 8 << 20;
+/// The size of the blocks from which small packets are cut. Freeing each on another thread would cost more than copying it.
+const BLOCK_BYTES: usize = 32 << 10;
 /// How long dropping waits for clients to be told.
 const SHUTDOWN_WAIT: Duration = Duration::from_secs(2);
 
@@ -33,6 +35,7 @@ pub struct Listener {
     taken: Inbox,
     remotes: IdMap<ConnectionId, Remote>,
     batch: Vec<Command<ClientHandler>>,
+    block: BytesMut,
     too_slow: Vec<ConnectionId>,
     thread: IoThread<ClientHandler>,
 }
@@ -70,7 +73,8 @@ impl Listener {
         let (address, inbox) = (socket.address, Arc::<Mutex<Inbox>>::default());
         let thread = IoThread::spawn(|endpoint| endpoint.listen(socket, config, accept::gate(limiter, inbox.clone())))?;
         let (taken, remotes, batch, too_slow) = Default::default();
-        Ok(Self { address, inbox, taken, remotes, batch, too_slow, thread })
+        let block = BytesMut::with_capacity(BLOCK_BYTES);
+        Ok(Self { address, inbox, taken, remotes, batch, block, too_slow, thread })
     }
 
     /// The address that it listens on, with the port that the system chose if it was asked for port 0.
@@ -112,6 +116,11 @@ impl Listener {
     pub fn traffic(&self, id: ConnectionId) -> Option<Traffic> {
         Some(self.remotes.get(&id)?.status.traffic())
     }
+
+    fn copy(&mut self, bytes: &[u8]) -> Bytes {
+        self.block.extend_from_slice(bytes);
+        self.block.split().freeze()
+    }
 }
 
 impl<A: Authority> Transport<A> for Listener {
@@ -146,12 +155,14 @@ impl Outbox for Listener {
         if backlog > MAX_BACKLOG {
             return self.too_slow.push(to);
         }
-        self.batch.push(Command::Message(to, Bytes::from_owner(bytes)));
+        let bytes = if bytes.len() <= framing::SMALL_MESSAGE { self.copy(&bytes) } else { Bytes::from_owner(bytes) };
+        self.batch.push(Command::Message(to, bytes));
     }
 
     fn datagram(&mut self, to: ConnectionId, bytes: &[u8]) {
         if self.remotes.contains_key(&to) {
-            self.batch.push(Command::Datagram(to, Bytes::copy_from_slice(bytes)));
+            let bytes = self.copy(bytes);
+            self.batch.push(Command::Datagram(to, bytes));
         }
     }
 

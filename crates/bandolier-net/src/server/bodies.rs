@@ -32,7 +32,7 @@ pub(super) struct Bodies<R: Replica> {
     walkers: Walkers,
     /// With the ticks since each one last moved.
     movers: BTreeMap<BodyId, u8>,
-    /// Characters whose wounds wait for the next report, with the last health that all clients were told.
+    /// Bodies whose wounds wait for the next report, with the last health that all clients were told.
     wounded: BTreeMap<BodyId, u32>,
     /// Bodies that clients can't be told of, because the game gave them a value such as NaN.
     withheld: FxHashSet<BodyId>,
@@ -77,10 +77,11 @@ impl<R: Replica> Bodies<R> {
             return;
         }
         let told = self.wounded.remove(&id).unwrap_or(known.health);
-        let is_wounded = state.walks && (1..known.health).contains(&state.health) && told - state.health < Wound::LIMIT;
+        let is_wounded = (1..known.health).contains(&state.health) && told - state.health < Wound::LIMIT;
         if is_wounded && regions.is_busy(*index) {
             self.wounded.insert(id, told);
-        } else if !has_moved || known.health != state.health {
+            regions.amend_baseline(*index, id, mobility, state.health);
+        } else if !has_moved || known.health != state.health || told != state.health {
             regions.record_health(*index, id, mobility, state.health);
         }
         if has_moved && self.movers.insert(id, 0).is_none() {

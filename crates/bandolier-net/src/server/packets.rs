@@ -21,6 +21,10 @@ const MIN_POSE_BYTES: usize = 120;
 /// The most that later snapshots repay of an update that went over its budget, in budgets. With more, entering one
 /// crowded region would thin out poses for seconds.
 const MAX_BUDGET_DEBT: usize = 4;
+/// Once a tick has described this many entities, which takes a few milliseconds, joiners wait for another.
+const DESCRIPTIONS_PER_TICK: usize = 5000;
+/// The most updates that a joiner waits for: a second. A view that keeps changing might otherwise never be ready.
+const MAX_VIEW_DELAY: u8 = 25;
 
 /// A client that is due this tick, and the view that it is moving to, if it is.
 struct Recipient<'a, R: Replica> {
@@ -39,19 +43,21 @@ pub(super) fn send<A: Authority>(
 ) {
     let tick = replicator.regions.tick;
     let mut recipients = Vec::with_capacity(peers.iter().len().div_ceil(2));
+    let mut described = 0;
     for peer in peers.iter_mut().filter(|peer| peer.is_due(tick)) {
         let Some(player) = game.engine().player(peer.player) else { continue };
         let motion = player.body().and_then(|body| game.motion(body));
         let motion = motion.filter(|motion| wire::is_sane(motion, game.engine().catalog().len()));
         let view = peer.view.unwrap_or(Region::Everywhere);
         let center = motion.map(|it| view.following(A::Replica::position(&it), replicator.regions.width));
-        let new_view = center.filter(|&center| center != view).map(|center| {
-            let regions: View = center.view().map(|region| replicator.regions.index(region)).collect();
-            for &region in regions.iter().filter(|region| !peer.regions.contains(region)) {
-                replicator.regions.refresh_baseline(region, |bytes, entity| describe(game, entity, bytes));
-            }
-            Box::new((center, regions))
-        });
+        let center = center.filter(|&center| center != view);
+        let new_view =
+            center.map(|center| Box::new((center, center.view().map(|it| replicator.regions.index(it)).collect())));
+        if let Some((_, regions)) = new_view.as_deref()
+            && !prepare_view(game, &mut replicator.regions, peer, regions, &mut described)
+        {
+            continue;
+        }
         recipients.push(Recipient { peer, player, motion, new_view });
     }
 
@@ -78,6 +84,29 @@ pub(super) fn send<A: Authority>(
             other.join().expect("building packets should not panic").drain_into(outbox);
         }
     });
+}
+
+/// Brings the baselines of a client's new regions up to date, and counts what that and its update have to describe.
+///
+/// Returns false if the client is joining and has to wait. The baselines that are done by then are kept.
+fn prepare_view<A: Authority>(
+    game: &A,
+    regions: &mut Regions,
+    peer: &mut Peer<A::Replica>,
+    view: &View,
+    described: &mut usize,
+) -> bool {
+    let (may_wait, mut dynamic) = (peer.view.is_none() && peer.view_delay < MAX_VIEW_DELAY, 0);
+    for &region in view.iter().filter(|region| !peer.regions.contains(region)) {
+        if may_wait && *described >= DESCRIPTIONS_PER_TICK {
+            peer.view_delay += 1;
+            return false;
+        }
+        *described += regions.refresh_baseline(region, |bytes, entity| describe(game, entity, bytes));
+        dynamic += regions.dynamic_entities(region).len();
+    }
+    (*described, peer.view_delay) = (*described + dynamic, 0);
+    true
 }
 
 struct PacketBuilder<'a, A> {

@@ -36,6 +36,8 @@ pub(super) struct Peer<R: Replica> {
     /// The region at the centre of its view, and all the regions in that view. It has none until its first update.
     pub(super) view: Option<Region>,
     pub(super) regions: View,
+    /// Updates for which its first view has been put off, because describing it would have made a tick too long.
+    pub(super) view_delay: u8,
     /// Records for this client alone, since its last update.
     private: Vec<u8>,
     /// The age that applies at the end of `private`.
@@ -79,6 +81,7 @@ impl<R: Replica> Peer<R> {
             channel: MessageChannel::new(config.requests_per_second),
             view: None,
             regions: View::new(),
+            view_delay: 0,
             private: Vec::new(),
             private_age: 0,
             dirty: Dirty::Belongings,

@@ -15,7 +15,7 @@
 //! clients who see the new region and not the old: see [`Crossing`].
 //!
 //! A region whose deltas have lately been large is [*busy*](Regions::is_busy). There, what clients can work out or do
-//! without for a moment is left out: what bounces and blasts do to projectiles, and each single wound of a character.
+//! without for a moment is left out: what bounces and blasts do to projectiles, and each single wound.
 
 use bandolier::{BodyId, Event, GroundStack, PlayerId, Tick};
 use glam::Vec3;
@@ -201,7 +201,7 @@ impl Regions {
         self.contents[index.get()].region
     }
 
-    pub(super) fn dynamic_entities(&self, index: RegionIndex) -> impl Iterator<Item = Entity> {
+    pub(super) fn dynamic_entities(&self, index: RegionIndex) -> impl ExactSizeIterator<Item = Entity> {
         self.contents[index.get()].entities[Mobility::Dynamic as usize].iter().copied()
     }
 
@@ -210,15 +210,21 @@ impl Regions {
         self.contents[index.get()].baseline.as_ref().map_or(&[], |baseline| &baseline.bytes)
     }
 
-    pub(super) fn refresh_baseline(&mut self, index: RegionIndex, describe: impl Fn(&mut Vec<u8>, Entity)) {
+    /// Returns how many entities it had to describe.
+    pub(super) fn refresh_baseline(&mut self, index: RegionIndex, describe: impl Fn(&mut Vec<u8>, Entity)) -> usize {
         let contents = &mut self.contents[index.get()];
-        contents.baseline.get_or_insert_with(|| {
-            let mut bytes = Vec::new();
-            for &entity in &contents.entities[Mobility::Static as usize] {
-                describe(&mut bytes, entity);
-            }
-            Baseline { limit: bytes.len() + bytes.len() / 8, bytes }
-        });
+        if contents.baseline.is_some() {
+            return 0;
+        }
+        // A game tends to keep things in the order of their ids, so this order waits least for memory.
+        let mut entities = Vec::from_iter(contents.entities[Mobility::Static as usize].iter().copied());
+        entities.sort_unstable();
+        let mut bytes = Vec::new();
+        for &entity in &entities {
+            describe(&mut bytes, entity);
+        }
+        contents.baseline = Some(Baseline { limit: bytes.len() + bytes.len() / 8, bytes });
+        entities.len()
     }
 
     /// Moves an entity between regions, into the world or out of it. The caller then describes it where it is.
@@ -309,14 +315,17 @@ impl Regions {
     }
 
     pub(super) fn record_health(&mut self, index: RegionIndex, body: BodyId, mobility: Mobility, health: u32) {
-        let record = Record::<()>::Health(body, health);
-        self.record(index, &record);
-        // Appending the damage is cheaper than describing the whole region again, up to a point.
+        self.record(index, &Record::<()>::Health(body, health));
+        self.amend_baseline(index, body, mobility, health);
+    }
+
+    /// Appending the damage is cheaper than describing the whole region again, up to a point.
+    pub(super) fn amend_baseline(&mut self, index: RegionIndex, body: BodyId, mobility: Mobility, health: u32) {
         let contents = &mut self.contents[index.get()];
         if mobility == Mobility::Static
             && let Some(baseline) = &mut contents.baseline
         {
-            wire::write(&mut baseline.bytes, &record);
+            wire::write(&mut baseline.bytes, &Record::<()>::Health(body, health));
             if baseline.bytes.len() > baseline.limit {
                 contents.baseline = None;
             }

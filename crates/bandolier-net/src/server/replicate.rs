@@ -1,7 +1,8 @@
 //! Turns what a tick changed into each region's records.
 
 use bandolier::support::IdMap;
-use bandolier::{Change, Engine, FireId, Projectile, ProjectileId, StackId, Tick};
+use bandolier::{Change, Contact, Engine, FireId, Flight, Projectile, ProjectileId, StackId, Tick};
+use glam::Vec3;
 
 use super::bodies::{Bodies, describe_body, sendable_body};
 use super::flights::{Deflection, FlightSteps};
@@ -130,10 +131,12 @@ impl<R: Replica> Replicator<R> {
                 return;
             }
             // A burst changes its fuse too.
-            let record = if projectile.bursts > 0 {
-                describe_projectile(projectile)
-            } else {
-                Record::Flight(id, projectile.flight)
+            let record = match projectile.flight {
+                _ if projectile.bursts > 0 => describe_projectile(projectile),
+                Flight { position, velocity, contact: Contact::Resting(on), .. } if velocity == Vec3::ZERO => {
+                    Record::Rested(id, position, on)
+                }
+                flight => Record::Flight(id, flight),
             };
             return self.regions.record::<()>(index, &record);
         }

@@ -102,7 +102,7 @@ pub(crate) fn launch(engine: &Engine, explosion: &Explosion, at: Vec3) -> Option
     support::launch_velocity(engine.rules(), engine.catalog()[explosion.item].blast()?, explosion.at, at)
 }
 
-/// Characters who have lost health, in about three bytes each: the step from the last one's id, and the health's low bits.
+/// Bodies that have lost health, in about three bytes each: the step from the last one's id, and the health's low bits.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Wounds(Vec<(u64, u16)>);
 

@@ -30,7 +30,7 @@ pub(crate) struct UpdateHeader {
     pub(crate) applied: Sequence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Entity {
     Body(BodyId),
     Ground(StackId),
@@ -56,6 +56,8 @@ pub(crate) enum Record<Shape> {
     Projectile(Projectile),
     /// A projectile has bounced, stuck or been launched. In between, clients fly it themselves.
     Flight(ProjectileId, Flight),
+    /// A projectile has come to rest here, on these bodies.
+    Rested(ProjectileId, glam::Vec3, [BodyId; 2]),
     Removed(Entity),
     /// It went to another region, where it is described in full to those who could not see it before.
     Crossed(Entity, Region),

@@ -58,6 +58,27 @@ fn in_a_busy_region_a_victim_hears_of_each_wound_and_others_within_eight_ticks()
 }
 
 #[test]
+fn someone_who_joins_while_a_walls_wounds_wait_gets_its_health_right() {
+    for wait in 0..8 {
+        let mut party = Party::new(clean(0), 0);
+        let wall =
+            party.net.game.world.add_block(Block::target(TargetKind::Structure, at(9.0, 9.0), Vec3::ONE, 17_000));
+        for n in 0..30 {
+            party.net.game.world.add_block(Block::solid(at(20.0, n as f32), Vec3::ONE));
+        }
+        let ash = party.join("Ash", at(1.0, 1.0));
+        for _ in 0..30 + wait {
+            party.net.game.engine.hurt(Damage::new(wall, TargetKind::Structure, 20, Cause::Other));
+            busy_tick(&mut party);
+        }
+        let bo = party.join("Bo", at(2.0, 1.0));
+        party.run(12);
+        let healths = [ash, bo].map(|guest| party.session(guest).world().block(wall).unwrap().health);
+        assert_eq!(healths, [17_000 - 20 * (30 + wait); 2]);
+    }
+}
+
+#[test]
 fn in_a_busy_region_clients_launch_grenades_exactly_as_the_server_does() {
     for link in [clean(0), bad()] {
         let mut party = Party::new(link, 0);

@@ -1,9 +1,11 @@
 //! Whatever lasts is state, so it doesn't matter when a client arrives.
 
 use bandolier::{Action, Command, Contact, Event, MannequinAction, Phase, Vec3};
+use bandolier_net::ServerConfig;
 use bandolier_world::Block;
 
 use crate::party::*;
+use crate::wired::Wired;
 
 #[test]
 fn garments_smoke_charges_and_mannequins_are_there() {
@@ -101,4 +103,25 @@ fn fires_and_timers_are_there_until_they_end() {
     assert_eq!(session.engine().placed(charge).unwrap().fires_at, Some(bandolier::Tick(251)));
     party.run(450);
     assert_eq!((party.session(bo).fires().len(), party.session(bo).engine().all_placed().count()), (0, 0));
+}
+
+#[test]
+fn joiners_in_sight_of_thousands_of_things_take_turns_and_miss_nothing() {
+    let mut wired = Wired::new(game(), ServerConfig::default());
+    for n in 0..6000 {
+        wired.game.engine.add_to_ground(item("Beans"), 1, at((n % 80) as f32, (n / 80) as f32));
+    }
+    let links = ["Ash", "Bo", "Cy", "Di"].map(|name| wired.connect(name));
+    for link in links {
+        let login = wired.line(link).client.take_message().unwrap();
+        wired.server.receive_message(link, &login);
+    }
+    let playing = |_| {
+        wired.game.engine.add_to_ground(item("Beans"), 1, at(1.0, 1.0));
+        wired.run(1);
+        links.iter().filter(|&&link| wired.line(link).client.session().is_some()).count()
+    };
+    assert_eq!([(); 6].map(playing), [1, 2, 3, 4, 4, 4]);
+    wired.run(2);
+    assert_eq!(links.map(|link| wired.session(link).ground().len()), [wired.game.engine.ground().count(); 4]);
 }

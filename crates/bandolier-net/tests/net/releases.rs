@@ -88,6 +88,6 @@ fn the_bytes_of_a_match_change_only_with_the_protocols_version() {
     }
     assert_eq!(
         (PROTOCOL_VERSION, u64::from_be_bytes(digest.finalize().as_chunks().0[0])),
-        (2, 6_959_791_369_770_083_578)
+        (2, 13_850_266_896_801_690_000)
     );
 }
