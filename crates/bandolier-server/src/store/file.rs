@@ -31,6 +31,7 @@ pub(crate) fn free_name(path: &Path, first: u32) -> PathBuf {
 }
 
 /// Lets only its owner read a file: worlds and recordings hold accounts, skin proofs and keys.
+#[cfg_attr(not(unix), expect(unused_variables, reason = "elsewhere a file has its folder's permissions"))]
 pub(crate) fn make_private(file: &File) -> io::Result<()> {
     #[cfg(unix)]
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bandolier_world::Game;
 use fastrand::Rng;
-use sha2::{Digest, Sha256};
 
 use crate::chaos::{hoard, next_inputs, step, yard};
 use crate::prelude::*;
@@ -223,31 +222,4 @@ fn a_game_that_never_hears_the_refused_commands_stays_the_same() {
         }
     }
     assert!(reasons.len() >= 20, "{reasons:?}");
-}
-
-/// The hash of every event and every character's motion in a run of two minutes.
-fn fingerprint(mut game: Game, mut inputs: impl FnMut(&Game) -> Vec<Input>) -> String {
-    let mut hash = Sha256::new();
-    for _ in 0..6000 {
-        let inputs = inputs(&game);
-        step(&mut game, &inputs);
-        let motions: BTreeMap<_, _> = game.world.characters().map(|(body, it)| (body, it.motion)).collect();
-        hash.update(postcard::to_stdvec(&(game.events(), motions)).expect("events should serialise"));
-    }
-    hex::encode(&hash.finalize()[..8])
-}
-
-#[test]
-fn the_same_inputs_give_the_same_bytes() {
-    let (mut rng, mut recording) = (Rng::with_seed(7), Vec::new());
-    let played = fingerprint(yard(7), |game| {
-        let inputs = next_inputs(game, &mut rng);
-        recording.push(postcard::to_stdvec(&inputs).unwrap());
-        inputs
-    });
-    let mut recording = recording.iter();
-    assert_eq!(fingerprint(yard(7), |_| postcard::from_bytes(recording.next().unwrap()).unwrap()), played);
-
-    // A change to this hash is a change to the rules, and old recordings stop replaying. Update it only on purpose.
-    assert_eq!(played, "338cffc06bf42cb4");
 }

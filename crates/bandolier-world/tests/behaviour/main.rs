@@ -37,6 +37,7 @@ mod pouches;
 mod reference_numbers;
 mod replaying;
 mod rules_files;
+mod same_bits;
 mod saving;
 mod scenarios;
 mod searching;
