@@ -20,7 +20,7 @@ spec:
           terminationGracePeriodSeconds: 60
           containers:
             - name: bandolier
-              image: example.invalid/bandolier:0.1.0
+              image: example.invalid/bandolier:0.1.1
               args: [serve, --listen, 0.0.0.0, --database, $(DATABASE_URL), --log-json]
               env:
                 - {name: DATABASE_URL, valueFrom: {secretKeyRef: {name: bandolier, key: url}}}

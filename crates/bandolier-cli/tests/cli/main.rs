@@ -6,6 +6,7 @@ mod blast;
 mod crashes;
 mod examples;
 mod fix;
+mod fixtures;
 mod fleet;
 mod folder;
 mod item_files;

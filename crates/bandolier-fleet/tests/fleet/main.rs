@@ -5,6 +5,7 @@
 mod copies;
 mod database;
 mod field_reports;
+mod fixtures;
 mod harness;
 mod leases;
 mod postgres;
