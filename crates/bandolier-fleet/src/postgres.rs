@@ -12,7 +12,7 @@ mod world;
 use std::fmt;
 use std::time::Duration;
 
-use bandolier_server::backend::{FORMAT, Image, Import};
+use bandolier_server::backend::{FORMAT, WorldImage, WorldImport};
 
 use self::client::{Client, Session};
 pub use self::error::DatabaseError;
@@ -86,14 +86,14 @@ impl Database {
     }
 
     /// A world as of its last save, whether or not a server has it.
-    pub fn read(&mut self, name: &str) -> Result<Image, DatabaseError> {
+    pub fn read(&mut self, name: &str) -> Result<WorldImage, DatabaseError> {
         check_name(name)?;
         let image = self.read_worlds(Some(name))?.pop();
         image.map(|(_, image)| image).ok_or_else(|| DatabaseError::NoSuchWorld(name.to_owned()))
     }
 
     /// Every world with its name, all as of one moment. So a player who is moving is in exactly one of them.
-    pub fn read_all(&mut self) -> Result<Vec<(String, Image)>, DatabaseError> {
+    pub fn read_all(&mut self) -> Result<Vec<(String, WorldImage)>, DatabaseError> {
         self.read_worlds(None)
     }
 
@@ -102,7 +102,7 @@ impl Database {
     /// # Errors
     ///
     /// If there is a world of that name, or one of the file's players is in the fleet already. Nothing is changed then.
-    pub fn import(&mut self, name: &str, import: &Import) -> Result<(), DatabaseError> {
+    pub fn import(&mut self, name: &str, import: &WorldImport) -> Result<(), DatabaseError> {
         self.write_world(name, import, false)
     }
 
@@ -110,11 +110,11 @@ impl Database {
     ///
     /// Accounts that the file lacks leave the fleet. A copy from before the last save is refused: it would bring back
     /// items that have gone to other worlds since, and destroy those that have come.
-    pub fn replace(&mut self, name: &str, import: &Import) -> Result<(), DatabaseError> {
+    pub fn replace(&mut self, name: &str, import: &WorldImport) -> Result<(), DatabaseError> {
         self.write_world(name, import, true)
     }
 
-    fn read_worlds(&mut self, only: Option<&str>) -> Result<Vec<(String, Image)>, DatabaseError> {
+    fn read_worlds(&mut self, only: Option<&str>) -> Result<Vec<(String, WorldImage)>, DatabaseError> {
         self.0.call(LONG_CALL, async |db| {
             if migrations::version(db).await? == 0 {
                 return Ok(Vec::new());
@@ -137,7 +137,7 @@ impl Database {
         })
     }
 
-    fn write_world(&mut self, name: &str, import: &Import, may_replace: bool) -> Result<(), DatabaseError> {
+    fn write_world(&mut self, name: &str, import: &WorldImport, may_replace: bool) -> Result<(), DatabaseError> {
         check_name(name)?;
         let layout = Layout::of(import.image.format)?;
         self.0.call(LONG_CALL, async |db| {
@@ -151,7 +151,7 @@ impl Database {
                 return Err(DatabaseError::InUse.into());
             }
             if let Some(format) = world.format {
-                let tick = |image: &Image| image.summary().ok().map(|summary| summary.tick);
+                let tick = |image: &WorldImage| image.summary().ok().map(|summary| summary.tick);
                 if tick(&import.image) < tick(&Layout::stored(format)?.read(db, world.id).await?) {
                     return Err(DatabaseError::OlderCopy.into());
                 }

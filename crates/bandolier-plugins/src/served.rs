@@ -81,7 +81,7 @@ impl Plugins {
         let own = plugins.share();
         let help = "list the plugins, or start them all afresh";
         service.add_command(ConsoleCommand::new(OWN_COMMAND, "[reload]", help, move |service, call| {
-            own.obey(service, call)
+            own.run_command(service, call)
         }));
         let own = plugins.share();
         service.add_login_check(move |service, pending| {
@@ -110,7 +110,7 @@ impl Plugins {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn obey<G: Scriptable>(&self, service: &mut Service<G>, call: &mut Call) -> Result<String, String> {
+    fn run_command<G: Scriptable>(&self, service: &mut Service<G>, call: &mut Call) -> Result<String, String> {
         match call.arguments()[..] {
             [] => call.mark_as_query(),
             ["reload"] => {

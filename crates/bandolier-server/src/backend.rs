@@ -10,7 +10,7 @@
 //! - **Where an account is.** It is in one world. A [`Commit`] that takes a player's rows out of a world also moves the
 //!   account, with those rows as a [`Parcel`]. The commit that puts them into the next world also deletes the parcel.
 //!
-//! Only those who write a backend, or a tool for one, need this module. It changes with the stored format.
+//! This module is shared with `bandolier-fleet` alone. It changes with the stored format, so it is not public API.
 
 mod image;
 
@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use bandolier::Account;
 
-pub use self::image::{ColumnType, FORMAT, Image, Import, Table, TableRows, Value, tables};
+pub use self::image::{ColumnType, FORMAT, Table, TableRows, Value, WorldImage, WorldImport, tables};
 use crate::TransferError;
 
 /// One world's place in a fleet's database. Its calls wait for the answer, for a bounded time, and come from one thread.
@@ -74,7 +74,7 @@ pub enum BackendError {
 #[derive(Debug)]
 pub struct Acquired {
     /// `None` if it is new. Its parcels are left to the first heartbeat.
-    pub image: Option<Image>,
+    pub image: Option<WorldImage>,
     /// The accounts that are in it, without those whose parcels are unopened.
     pub residents: Vec<Account>,
 }

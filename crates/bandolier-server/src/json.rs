@@ -286,11 +286,17 @@ fn attacker(body: Option<BodyId>, labels: &dyn Naming) -> Value {
 /// `item` and `quality`, with `dye`, `state` and what it `holds` if it has them.
 pub fn item(item: &Item, labels: &dyn Naming) -> Object {
     let mut fields = object(json!({ "item": labels.item(item.id), "quality": item.quality }));
-    fields.extend(item.state.dye().map(|dye| ("dye".to_owned(), dye.to_string().into())));
-    fields.extend((!item.state.as_bytes().is_empty()).then(|| ("state".to_owned(), json!(item.state))));
-    let inside =
-        item.contents.iter().map(|it| and(self::item(&it.item(), labels).into(), json!({ "count": it.count })));
-    fields.extend(item.is_packed().then(|| ("holds".to_owned(), inside.collect())));
+    if let Some(dye) = item.state.dye() {
+        fields.insert("dye".to_owned(), dye.to_string().into());
+    }
+    if !item.state.as_bytes().is_empty() {
+        fields.insert("state".to_owned(), json!(item.state));
+    }
+    if item.is_packed() {
+        let inside =
+            item.contents.iter().map(|it| and(self::item(&it.item(), labels).into(), json!({ "count": it.count })));
+        fields.insert("holds".to_owned(), inside.collect());
+    }
     fields
 }
 

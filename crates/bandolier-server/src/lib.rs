@@ -29,9 +29,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub mod json;
-
+#[doc(hidden)]
 pub mod backend;
+pub mod json;
 
 mod backups;
 mod clock;
@@ -46,6 +46,7 @@ mod store;
 mod summary;
 mod travel;
 
+pub use backend::{WorldImage, WorldImport};
 pub use backups::Backups;
 pub use bandolier_world::{Names, Portal};
 pub use maintenance::{MaintenanceError, Report, Task, maintain};

@@ -124,7 +124,9 @@ fn handle(
                     let Some(carried) = belongings.stack(id) else { continue };
                     let is_click = stack == Some(carried) && rotated == carried.cell.rotated;
                     let landing = layout.landing(point, carried, rotated).filter(|_| !is_click);
-                    landing.and_then(|(cell, _)| belongings.moving(carried, Some(cell))).into_iter().for_each(&mut ask);
+                    if let Some(command) = landing.and_then(|(cell, _)| belongings.moving(carried, Some(cell))) {
+                        ask(command);
+                    }
                 }
                 _ => {}
             },

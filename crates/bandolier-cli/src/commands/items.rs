@@ -148,13 +148,19 @@ fn summary(def: &ItemDef) -> String {
         _ if def.cosmetic => parts.push("cosmetic".to_owned()),
         ItemKind::Garment(garment) => {
             let (armor, storage) = (garment.explosion_armor, garment.storage);
-            parts.extend((garment.slot.stops_blasts() && armor != 1.0).then(|| format!("blast armour {armor}")));
-            parts.extend((storage.width > 0).then(|| format!("holds {} × {}", storage.width, storage.height)));
+            if garment.slot.stops_blasts() && armor != 1.0 {
+                parts.push(format!("blast armour {armor}"));
+            }
+            if storage.width > 0 {
+                parts.push(format!("holds {} × {}", storage.width, storage.height));
+            }
         }
         ItemKind::Throwable(throwable) => parts.extend(throwable_summary(throwable)),
         ItemKind::Buildable(buildable) if !matches!(buildable.role, Role::Charge(_)) => {
             parts.push(format!("{} health, {}", buildable.health, toughness(buildable)));
-            parts.extend(buildable.locked.then(|| "locked".to_owned()));
+            if buildable.locked {
+                parts.push("locked".to_owned());
+            }
         }
         _ => {}
     }

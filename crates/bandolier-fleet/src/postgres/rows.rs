@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use bandolier_server::backend::{self, ColumnType, FORMAT, Image, Table, TableRows, Value};
+use bandolier_server::backend::{self, ColumnType, FORMAT, Table, TableRows, Value, WorldImage};
 use futures_util::future::try_join_all;
 use tokio_postgres::Row;
 use tokio_postgres::types::ToSql;
@@ -55,7 +55,7 @@ impl Layout {
     }
 
     /// The caller's transaction keeps the world from changing meanwhile.
-    pub(super) async fn read(&self, db: &Session, world: WorldId) -> Result<Image, Failure> {
+    pub(super) async fn read(&self, db: &Session, world: WorldId) -> Result<WorldImage, Failure> {
         let mut tables = Vec::new();
         for (table, _) in &self.tables {
             let columns = list(table, |_, name, _| format!("\"{name}\""));
@@ -65,7 +65,7 @@ impl Layout {
             let written = written.collect::<Result<_, Failure>>()?;
             tables.push(TableRows { table: table.name.clone(), written, deleted: Vec::new() });
         }
-        Ok(Image { format: self.format, tables, parcels: Vec::new() })
+        Ok(WorldImage { format: self.format, tables, parcels: Vec::new() })
     }
 
     /// One statement for each table, all sent together.

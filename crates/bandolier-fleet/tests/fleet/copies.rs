@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bandolier_fleet::DatabaseError;
 use bandolier_net::quic::Identity;
-use bandolier_server::backend::{Backend, Import};
+use bandolier_server::backend::{Backend, WorldImport};
 use bandolier_server::{Service, Summary, back_up};
 
 use crate::harness::*;
@@ -16,7 +16,7 @@ fn a_world_of_the_first_release_goes_in_and_comes_out_whole() {
     let [old, new] = ["old", "new"].map(|name| fleet.folder.path().join(name));
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../bandolier-server/tests/fixtures/v1.world");
     std::fs::copy(fixture, &old).unwrap();
-    fleet.connect().import("north", &Import::read_file(&old).unwrap()).unwrap();
+    fleet.connect().import("north", &WorldImport::read_file(&old).unwrap()).unwrap();
     let image = fleet.connect().read("north").unwrap();
     image.write_file(&new).unwrap();
     assert!(image.write_file(&new).is_err(), "it never overwrites");
@@ -40,7 +40,7 @@ fn an_import_brings_players_bans_and_the_key_and_puts_nobody_in_two_worlds() {
     service.close().unwrap();
     back_up(&path, &copy).unwrap();
 
-    let (import, mut database) = (Import::read_file(&copy).unwrap(), fleet.connect());
+    let (import, mut database) = (WorldImport::read_file(&copy).unwrap(), fleet.connect());
     database.import("north", &import).unwrap();
     assert!(matches!(database.import("north", &import), Err(DatabaseError::WorldExists(_))));
     let clash = database.import("south", &import).unwrap_err().to_string();
@@ -65,7 +65,7 @@ fn only_a_fresh_copy_can_replace_a_world_and_only_a_stopped_one() {
     let copy = |fleet: &Fleet, name: &str| {
         let path = fleet.folder.path().join(name);
         fleet.connect().read("south").unwrap().write_file(&path).unwrap();
-        Import::read_file(&path).unwrap()
+        WorldImport::read_file(&path).unwrap()
     };
     let old = copy(&fleet, "old");
     assert!(matches!(fleet.connect().replace("south", &old), Err(DatabaseError::InUse)));

@@ -66,7 +66,9 @@ impl Hosted {
             let feet = game.character(player).expect("every player has a body").motion.position;
             let (steer, commands) = script.advance(seat, feet, &self.scene);
             game.steer(player, steer);
-            commands.into_iter().for_each(|command| game.submit(player, command));
+            for command in commands {
+                game.submit(player, command);
+            }
         }
         game.move_bodies();
         for &(body, handle) in &self.characters {

@@ -101,14 +101,18 @@ fn compare() {
     row("one blast among 5,120 charges", charge_field_laps());
     println!("\nmemory of the 1,000-player world and its server: {memory:.0} MB\n");
 
-    [&small.ours, &large, &level.ours].into_iter().for_each(check_work);
+    for run in [&small.ours, &large, &level.ours] {
+        check_work(run);
+    }
     assert!(
         walls_felled > 2000 && deaths > 500 && drops > deaths,
         "{walls_felled} walls, {deaths} deaths, {drops} drops"
     );
     let share_of_hits = hosted.hits as f64 / small.ours.work.hits as f64;
     assert!((0.8..1.25).contains(&share_of_hits), "on Rapier's queries, blasts hit {share_of_hits} times as much");
-    [&small, &breach, &level].into_iter().for_each(|it| it.rapier.check_against(&it.ours.game));
+    for pair in [&small, &breach, &level] {
+        pair.rapier.check_against(&pair.ours.game);
+    }
 
     let ratios = [
         ("sim_vs_rapier", sim / rapier),

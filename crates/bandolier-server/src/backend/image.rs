@@ -62,32 +62,40 @@ pub struct TableRows {
     pub deleted: Vec<i64>,
 }
 
-/// A whole world as of one save.
+/// A whole world of a fleet, as of one save.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Image {
+pub struct WorldImage {
     /// Its version.
+    #[doc(hidden)]
     pub format: u32,
     /// All its rows.
+    #[doc(hidden)]
     pub tables: Vec<TableRows>,
     /// The bytes of its unopened [parcels](super::Parcel), whose players count as in it.
+    #[doc(hidden)]
     pub parcels: Vec<Vec<u8>>,
 }
 
 /// A world file, made ready to join a fleet.
-pub struct Import {
+pub struct WorldImport {
     /// The name of its game.
+    #[doc(hidden)]
     pub game: String,
     /// Its rows. Groups that players formed have new numbers, which no other world's have.
-    pub image: Image,
+    #[doc(hidden)]
+    pub image: WorldImage,
     /// The accounts that are in it, with their names.
+    #[doc(hidden)]
     pub residents: Vec<(Account, String)>,
     /// Its bans, mutes, admins and whitelisted accounts.
+    #[doc(hidden)]
     pub rulings: Vec<Ruling>,
     /// The secret that its clients know its server by.
+    #[doc(hidden)]
     pub key: Option<[u8; 32]>,
 }
 
-impl Image {
+impl WorldImage {
     /// Its players and item totals.
     pub fn summary(&self) -> Result<Summary, WorldError> {
         Ok(Summary::of(self.snapshot()?))
@@ -107,13 +115,13 @@ impl Image {
     }
 }
 
-impl fmt::Debug for Import {
+impl fmt::Debug for WorldImport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Import").field("game", &self.game).finish_non_exhaustive()
+        f.debug_struct("WorldImport").field("game", &self.game).finish_non_exhaustive()
     }
 }
 
-impl Import {
+impl WorldImport {
     /// Reads a world as of its last save.
     pub fn read_file(path: &Path) -> Result<Self, WorldError> {
         let mut snapshot = file::read(path)?;
@@ -132,7 +140,7 @@ impl Import {
         let seats = snapshot.rows.players.iter().filter(|row| !row.name.is_empty() && !away.contains_key(&row.seat));
         let residents = seats.map(|row| (row.account, row.name.clone())).collect();
         let tables = Mirror::of_snapshot(&snapshot)?.take_all()?;
-        let image = Image { format: FORMAT, tables, parcels: Vec::new() };
+        let image = WorldImage { format: FORMAT, tables, parcels: Vec::new() };
         let (rulings, key) = (rulings::of_world(&mut records), ServerKeys::latest(&mut records));
         Ok(Self { game: snapshot.settings.game, image, residents, rulings, key })
     }

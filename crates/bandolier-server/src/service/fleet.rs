@@ -24,7 +24,7 @@ use super::{Service, Storage};
 use crate::Simulation;
 use crate::backend::Presence;
 use crate::store::courier::DATABASE_AWAY;
-use crate::store::link::{Link, News};
+use crate::store::link::{Link, LinkEvent};
 use crate::travel::CarriedKind;
 
 /// Each arrival is recorded whole, and a recording's tick has a size limit.
@@ -86,7 +86,7 @@ impl<G: Simulation> Service<G> {
         self.fleet.residents = std::mem::take(&mut link.residents).into_iter().collect();
         self.fleet.portals = portals::saved(self.records());
         rulings::forget_all(self.records());
-        self.take_news();
+        self.handle_link_events();
     }
 
     /// Runs before each tick.
@@ -106,7 +106,7 @@ impl<G: Simulation> Service<G> {
                 self.server.disconnect(connection, Goodbye::Refused(DATABASE_AWAY.to_owned()));
             }
         }
-        self.take_news();
+        self.handle_link_events();
         self.ask_about_logins();
         self.tell_presence();
     }
@@ -122,24 +122,26 @@ impl<G: Simulation> Service<G> {
         if is_away { Err(Refusal::Absent) } else { Ok(()) }
     }
 
-    fn take_news(&mut self) {
+    fn handle_link_events(&mut self) {
         let (mut arrivals, mut has_rulings) = (0, false);
         while arrivals < ARRIVALS_PER_TICK
-            && let Some(news) = self.link_mut().and_then(Link::next_news)
+            && let Some(event) = self.link_mut().and_then(Link::poll_event)
         {
-            match news {
-                News::Ruling(ruling) => {
-                    self.obey(&ruling);
+            match event {
+                LinkEvent::Ruling(ruling) => {
+                    self.apply_ruling(&ruling);
                     has_rulings = true;
                 }
-                News::Parcel(traveller, serial, bytes) => {
+                LinkEvent::Parcel(traveller, serial, bytes) => {
                     self.take_in(&traveller, serial, bytes);
                     arrivals += 1;
                 }
-                News::Expected(accounts) => self.fleet.expected = accounts,
-                News::Located(connection, account, location) => self.handle_location(connection, account, location),
-                News::Reserved(account, outcome) => self.handle_reservation(account, outcome),
-                News::Saved(departed, rulings) => {
+                LinkEvent::Expected(accounts) => self.fleet.expected = accounts,
+                LinkEvent::Located(connection, account, location) => {
+                    self.handle_location(connection, account, location)
+                }
+                LinkEvent::Reserved(account, outcome) => self.handle_reservation(account, outcome),
+                LinkEvent::Saved(departed, rulings) => {
                     self.fleet.note_rulings_saved(rulings);
                     for account in departed {
                         self.end_transfer(account, Ok(()));

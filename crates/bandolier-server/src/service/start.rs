@@ -98,7 +98,9 @@ impl<G: Simulation> Service<G> {
         Self::start(game, store, listener, (record, rotation), server)
     }
 
-    /// The same for a world of a fleet, which needs no disk. The config's `world` and `key` are not used.
+    /// The same for a world of a fleet, which needs no disk. `backend` is a `bandolier_fleet::DatabaseWorld`.
+    ///
+    /// The config's `world` and `key` are not used.
     ///
     /// # Errors
     ///

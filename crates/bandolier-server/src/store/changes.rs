@@ -97,6 +97,11 @@ fn keys_of(game: &impl Authority, changes: &[Change], bodies: &[BodyId]) -> impl
     of_rules.chain(bodies.iter().map(|&body| Key::of_body(game.engine(), body)))
 }
 
+fn stuck<G: Simulation>(game: &G) -> impl Iterator<Item = (ProjectileId, Vec3)> {
+    let stuck = game.engine().moving_projectiles().filter(|it| matches!(it.flight.contact, Contact::Stuck { .. }));
+    stuck.map(|it| (it.id, it.flight.position))
+}
+
 #[cfg(test)]
 mod tests {
     use bandolier::items::Catalog;
@@ -122,9 +127,4 @@ mod tests {
         assert_eq!(changes.take(&game), [Key::Player(player), Key::Belongings(player)]);
         assert_eq!(changes.take(&game), []);
     }
-}
-
-fn stuck<G: Simulation>(game: &G) -> impl Iterator<Item = (ProjectileId, Vec3)> {
-    let stuck = game.engine().moving_projectiles().filter(|it| matches!(it.flight.contact, Contact::Stuck { .. }));
-    stuck.map(|it| (it.id, it.flight.position))
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use bandolier::Account;
 use rustc_hash::FxHashMap;
 
-use super::link::{Extras, News, Passage, Question, Request, Shared};
+use super::link::{Extras, LinkEvent, Passage, Question, Request, Shared};
 use super::live::{CLOSING_PATIENCE, REMINDER};
 use super::mirror::Mirror;
 use super::writer::Job;
@@ -35,7 +35,7 @@ const BAD_PARCEL: &str = "this server can't read what you brought along. It is s
 pub(super) struct Courier {
     backend: Box<dyn Backend>,
     shared: Shared,
-    news: mpsc::Sender<News>,
+    events: mpsc::Sender<LinkEvent>,
     mirror: Option<Mirror>,
     commits: VecDeque<Commit>,
     last_number: u64,
@@ -51,13 +51,13 @@ pub(super) struct Courier {
 }
 
 impl Courier {
-    pub(super) fn new(backend: Box<dyn Backend>, shared: Shared, news: mpsc::Sender<News>) -> Self {
+    pub(super) fn new(backend: Box<dyn Backend>, shared: Shared, events: mpsc::Sender<LinkEvent>) -> Self {
         let (mirror, commits, last_number, questions, reservations, delivered, expected, failing) = Default::default();
         let next_heartbeat = Instant::now();
         Self {
             backend,
             shared,
-            news,
+            events,
             mirror,
             commits,
             last_number,
@@ -169,7 +169,7 @@ impl Courier {
             }
         }
         if !departed.is_empty() || !commit.rulings.is_empty() {
-            self.tell(News::Saved(departed, commit.rulings.into_iter().map(|ruling| ruling.key).collect()));
+            self.emit(LinkEvent::Saved(departed, commit.rulings.into_iter().map(|ruling| ruling.key).collect()));
         }
         self.note_recovery();
         let mut state = self.shared.lock();
@@ -191,21 +191,21 @@ impl Courier {
             self.note_recovery();
         }
         for ruling in bulletin.rulings {
-            self.tell(News::Ruling(ruling));
+            self.emit(LinkEvent::Ruling(ruling));
         }
         for parcel in bulletin.parcels {
             self.deliver(parcel);
         }
         if bulletin.expected != self.expected {
             self.expected.clone_from(&bulletin.expected);
-            self.tell(News::Expected(bulletin.expected));
+            self.emit(LinkEvent::Expected(bulletin.expected));
         }
         Ok(true)
     }
 
     fn answer(&mut self, question: Question) -> Result<(), Failure> {
         let can_ask = self.failing.is_none();
-        let news = match question {
+        let event = match question {
             Question::Locate(connection, account, claim) => {
                 let outcome = can_ask.then(|| self.backend.locate(account, claim));
                 let location = match outcome.map(|outcome| self.note(outcome)).transpose()?.flatten() {
@@ -218,7 +218,7 @@ impl Courier {
                     }
                     other => other.ok_or(DATABASE_AWAY),
                 };
-                News::Located(connection, account, location)
+                LinkEvent::Located(connection, account, location)
             }
             Question::Reserve(account, world) => {
                 let outcome = can_ask.then(|| self.backend.reserve(account, &world));
@@ -227,10 +227,10 @@ impl Courier {
                     self.reservations.push_back((account, Instant::now(), Instant::now() + RESERVATION_PERIOD));
                     return Ok(());
                 };
-                News::Reserved(account, Err(error))
+                LinkEvent::Reserved(account, Err(error))
             }
         };
-        self.tell(news);
+        self.emit(event);
         Ok(())
     }
 
@@ -240,10 +240,10 @@ impl Courier {
         };
         let outcome = self.failing.is_none().then(|| self.backend.reservation(account));
         match outcome.map(|outcome| self.note(outcome)).transpose()?.flatten() {
-            None => self.tell(News::Reserved(account, Err(TransferError::DatabaseAway))),
-            Some(Some(answer)) => self.tell(News::Reserved(account, answer)),
+            None => self.emit(LinkEvent::Reserved(account, Err(TransferError::DatabaseAway))),
+            Some(Some(answer)) => self.emit(LinkEvent::Reserved(account, answer)),
             Some(None) if made.elapsed() > RESERVATION_TIMEOUT => {
-                self.tell(News::Reserved(account, Err(TransferError::Down)))
+                self.emit(LinkEvent::Reserved(account, Err(TransferError::Down)))
             }
             Some(None) => self.reservations.push_back((account, made, Instant::now() + RESERVATION_PERIOD)),
         }
@@ -261,7 +261,7 @@ impl Courier {
         });
         let is_readable = traveller.is_ok();
         match traveller {
-            Ok(traveller) => self.tell(News::Parcel(Box::new(traveller), serial, bytes)),
+            Ok(traveller) => self.emit(LinkEvent::Parcel(Box::new(traveller), serial, bytes)),
             Err(error) => tracing::error!(%account, "what a player brought stays in the database, because {error}"),
         }
         self.delivered.insert(account, (serial, is_readable));
@@ -294,8 +294,8 @@ impl Courier {
         }
     }
 
-    fn tell(&self, news: News) {
-        _ = self.news.send(news);
+    fn emit(&self, event: LinkEvent) {
+        _ = self.events.send(event);
     }
 }
 

@@ -13,8 +13,9 @@ use crate::travel::{Away, CarriedKind, Ticket, Traveller};
 impl<G: Simulation> Store<G> {
     /// Takes the lease of a fleet's world, and [loads](Simulation::load) `game` from it. A new one is made from `game`.
     ///
-    /// Saves are as a file's. Only a [`Service`](crate::Service) keeps each account in one world, and stops when the
-    /// lease is lost; a loop of your own sees [`unsaved`](Self::unsaved) grow.
+    /// `backend` is a `bandolier_fleet::DatabaseWorld`. Saves are as a file's. Only a [`Service`](crate::Service) keeps
+    /// each account in one world, and stops when the lease is lost; a loop of your own sees
+    /// [`unsaved`](Self::unsaved) grow.
     ///
     /// # Errors
     ///

@@ -27,7 +27,7 @@ pub(crate) struct Link {
     /// Gone once the thread has ended.
     running: Option<(mpsc::Sender<Request>, JoinHandle<()>)>,
     /// The lock only lets a store be shared between threads.
-    news: Mutex<mpsc::Receiver<News>>,
+    events: Mutex<mpsc::Receiver<LinkEvent>>,
     /// How many saves it has been given.
     sent: u64,
     shared: Shared,
@@ -63,7 +63,7 @@ pub(crate) enum Question {
 }
 
 /// It comes in the order in which the database said it, saves included. So whatever follows `Saved` knows of that save.
-pub(crate) enum News {
+pub(crate) enum LinkEvent {
     Ruling(Ruling),
     /// Each comes once, with its serial number and its bytes.
     Parcel(Box<Traveller>, u64, Vec<u8>),
@@ -107,12 +107,12 @@ impl Link {
         let (world, lease) = (backend.world().to_owned(), backend.lease());
         let (presence, committed, trouble, failure) = Default::default();
         let state = State { presence, committed, renewed: Instant::now(), trouble, failure };
-        let (shared, (requests, queue), (tell, news)) =
+        let (shared, (requests, queue), (sender, events)) =
             (Shared(Arc::new(state.into())), mpsc::channel(), mpsc::channel());
-        let courier = Courier::new(backend, shared.clone(), tell);
+        let courier = Courier::new(backend, shared.clone(), sender);
         let thread = thread::Builder::new().name("saves".to_owned()).spawn(move || courier.run(&queue))?;
         let (extras, running) = (Extras::default(), Some((requests, thread)));
-        Ok(Self { world, residents, extras, lease, running, news: news.into(), sent: 0, shared })
+        Ok(Self { world, residents, extras, lease, running, events: events.into(), sent: 0, shared })
     }
 
     /// Waits until the world has been written as it was loaded.
@@ -142,8 +142,8 @@ impl Link {
         self.request(Request::Ask(question));
     }
 
-    pub(crate) fn next_news(&mut self) -> Option<News> {
-        self.news.get_mut().unwrap_or_else(PoisonError::into_inner).try_recv().ok()
+    pub(crate) fn poll_event(&mut self) -> Option<LinkEvent> {
+        self.events.get_mut().unwrap_or_else(PoisonError::into_inner).try_recv().ok()
     }
 
     pub(crate) fn set_presence(&self, presence: Presence) {

@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row, params_from_iter};
 
 use super::{Failure, WorldError, schema, tables};
-use crate::backend::{ColumnType, FORMAT, Image, Table, TableRows, Value};
+use crate::backend::{ColumnType, FORMAT, Table, TableRows, Value, WorldImage};
 use crate::rows::Snapshot;
 
 pub(crate) struct Mirror {
@@ -23,7 +23,7 @@ impl Mirror {
     }
 
     /// An older format is migrated.
-    pub(crate) fn of_image(image: &Image) -> Result<Self, Failure> {
+    pub(crate) fn of_image(image: &WorldImage) -> Result<Self, Failure> {
         let db = schema::empty(image.format)?;
         let known = describe(&db)?;
         for TableRows { table, written, .. } in &image.tables {

@@ -53,7 +53,9 @@ impl Surroundings {
             self.blocks.clear();
             self.at_rest = None;
             blocks.visit(known, true, |filed| {
-                self.blocks.extend(filed.block.blocks_walking.then(|| (filed.id, filed.shape.bounds(), filed.shape)));
+                if filed.block.blocks_walking {
+                    self.blocks.push((filed.id, filed.shape.bounds(), filed.shape));
+                }
             });
             self.blocks.sort_unstable_by_key(|block| block.0);
         }

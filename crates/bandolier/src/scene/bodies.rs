@@ -95,7 +95,9 @@ impl Bodies {
         if self.charges.remove(&body) {
             self.charge_grid.remove(body, placed.at);
             self.unmarked.remove(&body);
-            self.unmarked.extend(self.has_marked.then_some((body, false)));
+            if self.has_marked {
+                self.unmarked.insert(body, false);
+            }
             self.mounts.remove(&body);
             self.charge_revision += 1;
         }
@@ -104,7 +106,9 @@ impl Bodies {
 
     pub(crate) fn mark_charges(&mut self, host: &mut dyn Host) {
         self.has_marked = true;
-        std::mem::take(&mut self.unmarked).into_iter().for_each(|(body, is_charge)| host.mark_charge(body, is_charge));
+        for (body, is_charge) in std::mem::take(&mut self.unmarked) {
+            host.mark_charge(body, is_charge);
+        }
     }
 
     /// The charges that are on vehicles.

@@ -118,7 +118,9 @@ impl Brain {
                 let is_charge = |def: &ItemDef| def.buildable().is_some_and(|it| it.charge().is_some());
                 let own = session.engine().all_placed().filter(|(_, it)| it.owner == Some(session.id()));
                 let charges = own.filter(|(_, it)| is_charge(&session.catalog()[it.item.id])).map(|(body, _)| body);
-                charges.take(8).collect::<Vec<_>>().into_iter().for_each(|it| session.submit(Command::Select(it)));
+                for charge in Vec::from_iter(charges.take(8)) {
+                    session.submit(Command::Select(charge));
+                }
             }
         }
         true

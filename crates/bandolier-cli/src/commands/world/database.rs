@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bandolier_fleet::Database;
-use bandolier_server::Summary;
-use bandolier_server::backend::Import;
+use bandolier_server::{Summary, WorldImport};
 use serde_json::json;
 
 use crate::output::{self, printable};
@@ -33,7 +32,8 @@ impl DatabaseArgs {
     pub(super) fn summary(&self, url: &str, name: &Path, backup: Option<&Path>) -> Result<Summary> {
         let (name, mut database) = (name.to_str().context("a world's name must be UTF-8")?, Database::connect(url)?);
         if let Some(file) = &self.import {
-            let import = Import::read_file(file).with_context(|| format!("can't read the world {}", file.display()))?;
+            let import =
+                WorldImport::read_file(file).with_context(|| format!("can't read the world {}", file.display()))?;
             let outcome = if self.replace { database.replace(name, &import) } else { database.import(name, &import) };
             outcome.with_context(|| format!("can't import {}", file.display()))?;
             output::note(printable(&format!("copied {} to the world {name}", file.display())));

@@ -102,7 +102,7 @@ impl<G: Simulation> Service<G> {
         *self.fleet.unsaved_rulings.entry(ruling.key).or_default() += 1;
     }
 
-    pub(super) fn obey(&mut self, ruling: &Ruling) {
+    pub(super) fn apply_ruling(&mut self, ruling: &Ruling) {
         // This server's own will be committed later, and so wins everywhere.
         if self.fleet.unsaved_rulings.contains_key(&ruling.key) {
             return;

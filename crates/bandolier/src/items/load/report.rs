@@ -110,7 +110,9 @@ impl<'s> Report<'s> {
     pub(super) fn parse(&mut self) -> Option<Dict<'s>> {
         match bandolier_dat::parse(&self.file.text) {
             Ok(document) => {
-                document.mistakes().into_iter().for_each(|mistake| self.add_mistake(mistake));
+                for mistake in document.mistakes() {
+                    self.add_mistake(mistake);
+                }
                 Some(document.root)
             }
             Err(mistake) => {
