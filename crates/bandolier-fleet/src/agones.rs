@@ -26,13 +26,13 @@ const SIGTERM_WAIT: Duration = Duration::from_secs(5);
 /// # fn serve(game: bandolier_world::Game, url: &str) -> Result<(), Box<dyn std::error::Error>> {
 /// let stop = stop_on_signals()?;
 /// let agones = Agones::from_env()?.ok_or("this is not an Agones pod")?;
-/// let Some(name) = agones.wait_for_world(&stop) else { return Ok(()) };
+/// let Some(name) = agones.wait_for_world(stop) else { return Ok(()) };
 /// let mut config = ServiceConfig::new("");
-/// (config.listen, config.advertise) = ("0.0.0.0:27415".parse()?, agones.wait_for_address(&stop));
+/// (config.listen, config.advertise) = ("0.0.0.0:27415".parse()?, agones.wait_for_address(stop));
 /// let mut service = Service::open_in(Database::connect(url)?.into_world(&name)?, game, config)?;
 /// agones.watch(service.monitor());
-/// let outcome = service.run(&stop);
-/// agones.shut_down(&stop);
+/// let outcome = service.run(stop);
+/// agones.shut_down(stop);
 /// # Ok(outcome?) }
 /// ```
 #[derive(Debug)]

@@ -12,7 +12,7 @@
 //! # let game = bandolier_world::Game::new(Catalog::starter(), Rules::standard());
 //! let world = Database::connect("postgres://game@db.example/fleet?sslmode=verify-full")?.into_world("north")?;
 //! let service = Service::open_in(world, game, ServiceConfig::new(""))?;
-//! service.run(&*stop_on_signals()?)?;
+//! service.run(stop_on_signals()?)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

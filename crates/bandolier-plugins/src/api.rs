@@ -56,6 +56,7 @@ const FUNCTIONS: &[(&str, ApiFunction)] = &[
     ("set_data", change::set_data),
     ("hurt", change::hurt),
     ("heal", change::heal),
+    ("launch", change::launch),
     ("teleport", change::teleport),
     ("transfer", change::transfer),
     ("blast", change::blast),

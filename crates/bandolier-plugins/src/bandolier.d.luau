@@ -63,6 +63,7 @@ export type SignalEvent = {
 	name: string,
 	value: number,
 	at: Point?,
+	target: string?,
 }
 export type WornEvent = {
 	tick: number,
@@ -443,6 +444,7 @@ declare bandolier: {
 	set_data: (player: string, stack_id: number, data: any) -> (boolean, string?),
 	hurt: (target: string, amount: number, instigator: string?) -> (boolean, string?),
 	heal: (target: string, amount: number) -> (boolean, string?),
+	launch: (target: string, velocity: Place) -> (boolean, string?),
 	teleport: (target: string, to: Place) -> (boolean, string?),
 	transfer: (player: string, world: string, at: Place?) -> (boolean, string?),
 	blast: (at: Place, item: string, instigator: string?) -> (boolean, string?),

@@ -13,7 +13,7 @@
 //! # fn serve(game: bandolier_world::Game) -> Result<(), Box<dyn std::error::Error>> {
 //! let mut service = Service::open(game, ServiceConfig::new("island.world"))?;
 //! let mut plugins = Plugins::from_folder(&mut service, "plugins")?;
-//! service.run_mode(&*stop_on_signals()?, &mut plugins)?;
+//! service.run_mode(stop_on_signals()?, &mut plugins)?;
 //! # Ok(())
 //! # }
 //! ```

@@ -90,8 +90,9 @@ fn name_and_fields(event: &Event, labels: &dyn Naming) -> (&'static str, Value) 
         Event::PutAway { player, item, reason, .. } => {
             ("put_away", and(holding(player, item), json!({ "reason": reason })))
         }
-        Event::Signal { player, item, ref name, value, at, .. } => {
-            ("signal", and(holding(player, item), json!({ "name": name, "value": value, "at": at })))
+        Event::Signal { player, item, ref name, value, at, target, .. } => {
+            let target = target.map(|body| labels.body(body));
+            ("signal", and(holding(player, item), json!({ "name": name, "value": value, "at": at, "target": target })))
         }
 
         Event::Worn { player, slot, garment: ref worn, effect, .. } => {

@@ -203,6 +203,13 @@ impl Engine {
         }
     }
 
+    /// Queues a push for the next tick: `velocity` is added to a character's or a vehicle's, as by a blast.
+    ///
+    /// Nothing happens to any other body, to one in a safe zone, or if `velocity` is not finite.
+    pub fn launch(&mut self, body: BodyId, velocity: Vec3) {
+        self.scene.detonations.push(Detonation::Launch { body, velocity });
+    }
+
     /// Tells the next tick that the game itself killed or removed a body, last seen `at`.
     ///
     /// A player dies, a buildable breaks, and whatever rested on the body falls. A NaN in `at` counts as 0.

@@ -92,6 +92,8 @@ pub enum Event {
         #[serde(default)]
         at: Option<Vec3>,
         #[serde(default)]
+        target: Option<BodyId>,
+        #[serde(default)]
         witnessed: bool,
     },
 
@@ -147,7 +149,7 @@ pub enum Event {
     /// A body `distance` from an explosion, and within its range, lost none.
     #[non_exhaustive]
     Spared { target: BodyId, kind: TargetKind, item: ItemId, distance: f64, reason: Protection },
-    /// A blast added `velocity` to a character or vehicle that survived it.
+    /// A blast added `velocity` to a character or vehicle that survived it, or the game [did](crate::Engine::launch).
     #[non_exhaustive]
     Launched { target: BodyId, velocity: Vec3 },
     /// A character died.

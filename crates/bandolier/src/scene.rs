@@ -75,6 +75,11 @@ pub(crate) enum Detonation {
     },
     /// From a game's own useable.
     Hit(Box<Damage>),
+    /// From game code or its useables.
+    Launch {
+        body: BodyId,
+        velocity: Vec3,
+    },
 }
 
 impl Scene {

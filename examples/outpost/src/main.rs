@@ -63,7 +63,7 @@ fn serve(world: &Path, listen: SocketAddr, record: Option<PathBuf>, database: Op
     service.carry::<Experience>();
     println!("listening on {}", service.local_addr().unwrap_or(listen));
     service.console().attach_to_terminal()?;
-    Ok(service.run_mode(&stop, &mut Coop)?)
+    Ok(service.run_mode(stop, &mut Coop)?)
 }
 
 fn play(server: &str, count: u8, length: Duration) -> Result<()> {

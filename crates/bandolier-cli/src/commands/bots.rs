@@ -93,7 +93,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (stop, pins) = (bandolier_server::stop_on_signals()?, Pins::in_memory());
     let sockets = 0..usize::from(args.count).div_ceil(BOTS_PER_SOCKET);
     let dialers = sockets.map(|_| Dialer::new(&args.server, pins.clone())).collect::<Result<Vec<_>, _>>()?;
-    let bots = play(args, &dialers, &stop)?;
+    let bots = play(args, &dialers, stop)?;
     let report = Report::new(bots.iter().map(|bot| (&bot.tally, bot.connection.traffic(), bot.client.ended())));
     drop(dialers);
     for bot in bots {

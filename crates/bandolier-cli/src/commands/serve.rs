@@ -92,9 +92,9 @@ Examples:
 pub(crate) fn run(args: &Args) -> Result<()> {
     let (_log, stop) = (start_log(args.log_json), stop_on_signals()?);
     let agones = Agones::from_env()?;
-    let outcome = serve(args, agones.as_ref(), &stop);
+    let outcome = serve(args, agones.as_ref(), stop);
     if let Some(agones) = agones {
-        agones.shut_down(&stop);
+        agones.shut_down(stop);
     }
     outcome
 }

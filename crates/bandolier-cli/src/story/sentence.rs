@@ -97,8 +97,9 @@ fn hands(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
                 _ => plain(format!("uses {item}")),
             }
         }
-        Event::Signal { item, ref name, value, .. } => {
-            minor(format!("signals {name} with {}", labels.item(item))).with(value.to_string())
+        Event::Signal { item, ref name, value, target, .. } => {
+            let about = target.map_or_else(String::new, |body| format!(", for {}", labels.body(body)));
+            minor(format!("signals {name} with {}", labels.item(item))).with(format!("{value}{about}"))
         }
         Event::UseEnded { item, .. } => minor(format!("is done with {}", labels.item(item))),
         Event::UseCancelled { item, .. } => {

@@ -64,7 +64,12 @@ impl Arguments {
 
     pub(super) fn point(&self, place: usize) -> Result<Vec3, String> {
         let point = value::point(&self.0[place], MAX_COORDINATE).map(|parts| parts.map(|part| part as f32).into());
-        point.ok_or_else(|| self.expected(place, "a point {x, y, z} of three numbers within a million metres"))
+        point.ok_or_else(|| {
+            self.expected(
+                place,
+                "a point such as {1, 2, 3}, with no names for its three numbers and none past a million",
+            )
+        })
     }
 
     /// Anything that can be saved.

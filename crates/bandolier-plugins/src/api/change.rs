@@ -91,6 +91,14 @@ pub(super) fn heal(context: &mut Context<'_>, arguments: &Arguments) -> Outcome 
     Reply::of_change(outcome)
 }
 
+pub(super) fn launch(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {
+    let (target, velocity) = (target(arguments, context)?, arguments.point(1)?);
+    let host = context.host(1)?;
+    Reply::of_change(target.and_then(|(body, kind)| {
+        if kind.is_mobile() { host.edit(Edit::Launch { body, velocity }) } else { Err(Refusal::Invalid) }
+    }))
+}
+
 pub(super) fn teleport(context: &mut Context<'_>, arguments: &Arguments) -> Outcome {
     let (body, to) = (character(arguments, context)?, arguments.point(1)?);
     let host = context.host(1)?;

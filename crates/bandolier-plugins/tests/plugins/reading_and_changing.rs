@@ -119,6 +119,16 @@ fn an_items_data_goes_with_it_and_is_one_plugins_own() {
 }
 
 #[test]
+fn a_character_is_pushed_and_a_wall_is_not() {
+    let code = r#"bandolier.after(0, function()
+        print(bandolier.launch("Bo", { 0, 9, 0 }), (bandolier.launch("wall", { 0, 9, 0 })))
+    end)"#;
+    let stage = Stage::of(code).play(0.3);
+    assert_eq!(stage.log(), ["true false"]);
+    assert!(stage.game.character(BO).unwrap().motion.position.y > 1.0);
+}
+
+#[test]
 fn bodies_are_hurt_healed_moved_and_blown_up() {
     let code = r#"
         bandolier.on("died", function(event) print(event.target, event.killer, event.item) end)

@@ -39,6 +39,7 @@ fn every_function_survives_every_value_in_every_place() {
             near = { at, 5, "zombie" }, ground = { at, 5 }, give = { "Ash", "Frag", 1, {} }, dress = { "Ash", "Cap", {} },
             take = { "Ash", "Frag", 1 }, drop = { at, "Beans", 1, {} }, set_data = { "Ash", 1, 1 }, say = { "hi" },
             hurt = { "walker", 1, "Ash" }, heal = { "Ash", 1 }, teleport = { "Ash", at }, blast = { at, "Frag", "Ash" },
+            launch = { "walker", at },
             set_group = { "Ash", 1 }, tell = { "Ash", "hi" }, kick = { "Bo", "bye" }, log = { 1 }, cancel = { 0 },
             after = { 1, os.time }, every = { 9, os.time }, settings = { {} }, on = { "*", print }, time = {}, players = {},
             before = { "drop", print }, command = { "x", {}, print }, useable = { "Bandage", {}, print },

@@ -44,7 +44,7 @@ use crate::{Service, Simulation};
 ///     // The name is the `Useable` of the starter pack's Bandage, spelt as its file has it.
 ///     assert_eq!(game.engine.add_useable("Consumeable", Bandage), 1);
 ///     let service = Service::open(game, ServiceConfig::new("clinic.world"))?;
-///     Ok(service.run_mode(&*bandolier_server::stop_on_signals()?, &mut FirstAid)?)
+///     Ok(service.run_mode(bandolier_server::stop_on_signals()?, &mut FirstAid)?)
 /// }
 /// ```
 pub trait GameMode<G: Simulation = Game>: Hooks {

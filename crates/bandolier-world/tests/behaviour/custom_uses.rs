@@ -267,3 +267,44 @@ fn a_cast_that_is_not_finite_hits_nothing() {
     let sim = play(at_once(commit), |sim, ash| _ = sim.act(ash, Primary));
     assert_eq!(ticks!(sim, Event::Noise { .. }).len(), 1);
 }
+
+#[test]
+fn it_pushes_whom_it_hits_and_names_them_in_a_signal() {
+    let shove = at_once(|using| {
+        let body = using.cast(Sweep::ray(using.eye(), Vec3::X, 10.0)).unwrap().body;
+        using.launch(body, vec3(6.0, 4.0, f32::NAN));
+        using.emit(Signal::new("shove").target(body));
+    });
+    play(shove, |sim, ash| {
+        let bo = sim.game.join(Account::named("bo"), "bo");
+        let body = sim.body(bo);
+        sim.game.teleport(body, x(3.0)).unwrap();
+        sim.run(2);
+        sim.act(ash, Primary);
+        assert_eq!(
+            seen!(sim, Event::Launched { target, velocity, .. } => (target, velocity)),
+            [(body, vec3(6.0, 4.0, 0.0))]
+        );
+        assert_eq!(
+            seen!(sim, event @ Event::Signal { target, .. } => (target, event.subject())),
+            [(Some(body), Some(Subject::Body(body)))]
+        );
+        sim.run(50);
+        assert!(sim.feet(body).x > 5.0, "{}", sim.feet(body));
+    });
+}
+
+#[test]
+fn a_game_pushes_characters_and_vehicles_outside_safe_zones_and_nothing_else() {
+    let mut sim = Sim::new();
+    sim.game.world.add_safe_zone(SafeZone::new(x(40.0), 3.0));
+    let kinds = [TargetKind::Zombie, TargetKind::Vehicle, TargetKind::Resource, TargetKind::Object, TargetKind::Animal];
+    let mut bodies = Vec::from_iter((0..).zip(kinds).map(|(step, kind)| sim.spawn(kind, x(step as f32 * 10.0), 100)));
+    bodies.extend([World::GROUND, BodyId(999)]);
+    for &body in &bodies {
+        sim.game.engine.launch(body, Vec3::NAN);
+        sim.game.edit(Edit::Launch { body, velocity: Vec3::Z }).unwrap();
+    }
+    sim.tick();
+    assert_eq!(seen!(sim, Event::Launched { target, .. } => target), bodies[..2]);
+}

@@ -123,6 +123,7 @@ fn an_input_that_means_nothing_is_refused() {
         Edit::AddToGround { item: foreign.into(), count: 1, at: Vec3::ZERO },
         Edit::AddToGround { item: item("Frag").into(), count: 1, at: Vec3::NAN },
         Edit::SetOff { item: foreign, at: Vec3::ZERO, instigator: None },
+        Edit::Launch { body: BodyId(1), velocity: Vec3::NAN },
         Edit::Hurt(damage),
     ];
     let others = [

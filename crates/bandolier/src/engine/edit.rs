@@ -11,7 +11,8 @@ use crate::{
 
 /// A change that game code makes between ticks. Each variant is a call of the [`Engine`] method that it names.
 ///
-/// Its serde names are stored in recordings, and never change.
+/// A variant never gains a field, since games build them: a richer edit is a new variant. Its serde names are stored in
+/// recordings, and never change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -45,6 +46,8 @@ pub enum Edit {
     TakeFromStorage { storage: BodyId, which: Which, count: u32 },
     /// [`Engine::set_pouch`].
     Pouch { player: PlayerId, page: Page, pouch: Option<Box<Pouch>> },
+    /// [`Engine::launch`].
+    Launch { body: BodyId, velocity: Vec3 },
 }
 
 impl Edit {
@@ -62,6 +65,7 @@ impl Edit {
             | Self::TakeFromGround { .. }
             | Self::Hurt(_)
             | Self::SetOff { .. }
+            | Self::Launch { .. }
             | Self::Item { .. }
             | Self::GiveToStorage { .. }
             | Self::TakeFromStorage { .. }
@@ -91,6 +95,10 @@ impl Engine {
             Edit::SetOff { item, at, instigator } => {
                 self.check_valid([item], at)?;
                 self.set_off(item, at, instigator);
+            }
+            Edit::Launch { body, velocity } => {
+                self.check_valid([], velocity)?;
+                self.launch(body, velocity);
             }
             Edit::Profile { player, profile } => {
                 self.player(player).ok_or(Refusal::Absent)?;

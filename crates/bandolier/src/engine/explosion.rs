@@ -55,6 +55,7 @@ impl ServerTick<'_> {
                 Detonation::Projectile { id, cause } => self.burst(id, cause, scratch),
                 Detonation::Triggered { charge, cause, by } => self.trigger_charge(charge, cause, by, scratch),
                 Detonation::Hit(damage) => self.hurt(*damage),
+                Detonation::Launch { body, velocity } => self.launch(body, velocity),
                 Detonation::Item { item, at, instigator } => {
                     let ragdoll = self.ragdoll_of(instigator);
                     let source = Source { item, at, instigator, cause: Cause::Other, ragdoll, outlasted_by: None };

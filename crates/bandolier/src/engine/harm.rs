@@ -1,4 +1,4 @@
-//! Dealing damage, and what follows when it kills or destroys.
+//! Dealing damage and pushes, and what follows when damage kills or destroys.
 
 use glam::Vec3;
 
@@ -7,7 +7,7 @@ use crate::blast::{Exposure, clothing_armor};
 use crate::items::Slot;
 use crate::{
     BodyId, Cause, Damage, Death, DestroyReason, Event, Garment, Outcome, Protection, RagdollEffect, TargetKind,
-    Verdict, View,
+    Verdict, View, finite,
 };
 
 /// How damage lands, for the death that it may cause.
@@ -31,6 +31,18 @@ impl ServerTick<'_> {
         if !self.scene.bodies.is_gone(damage.target) && !self.host.is_safe(pose.position) {
             // `Spared` is for blasts alone, so the reason for no damage is dropped.
             _ = self.deal(damage, Blow::still(pose.position));
+        }
+    }
+
+    pub(super) fn launch(&mut self, body: BodyId, velocity: Vec3) {
+        let Some(pose) = self.host.pose(body).filter(|_| finite::is_valid(velocity)) else { return };
+        // Only the host knows the kind of most bodies, and it says so only of those near a point.
+        let mut near = Vec::new();
+        self.host.targets_within(pose.position, 1.0, &mut near);
+        let is_mobile = near.iter().any(|target| target.body == body && target.kind.is_mobile());
+        if is_mobile && !self.scene.bodies.is_gone(body) && !self.host.is_safe(pose.position) {
+            self.host.launch(body, velocity);
+            self.scene.journal.emit(Event::Launched { target: body, velocity });
         }
     }
 

@@ -90,6 +90,7 @@ impl Side for ServerSide<'_> {
             }
             WorldEffect::Place(placed) => self.place(placed),
             WorldEffect::Fire(charge) => self.scene.detonations.push(Detonation::Charge { charge, player: player.id }),
+            WorldEffect::Launch(body, velocity) => self.scene.detonations.push(Detonation::Launch { body, velocity }),
             WorldEffect::Hurt(damage) => self.scene.detonations.push(Detonation::Hit(Box::new(damage))),
         }
     }

@@ -130,8 +130,9 @@ impl Event {
             Self::UseStarted { player, witnessed: true, .. } | Self::Released { player, .. } => {
                 Facts::seen_on(player).predicted()
             }
-            Self::Signal { player, at, witnessed, .. } => {
-                Facts { position: at, ..if witnessed { Facts::seen_on(player) } else { Facts::by(player) } }.predicted()
+            Self::Signal { player, at, target, witnessed, .. } => {
+                let told = if witnessed { Facts::seen_on(player) } else { Facts::by(player) };
+                Facts { position: at, subject: target.map(Body), ..told }.predicted()
             }
             Self::UseStarted { player, .. } => Facts::by(player).told(Audience::Onlookers(player)).predicted(),
             // Others know how long each phase lasts.

@@ -61,4 +61,6 @@ pub(crate) enum WorldEffect {
     Fire(BodyId),
     /// The damage is dealt in this tick's last phase.
     Hurt(Damage),
+    /// So is the push.
+    Launch(BodyId, Vec3),
 }

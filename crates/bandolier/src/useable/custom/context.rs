@@ -11,14 +11,14 @@ use crate::items::{ItemDef, ItemId};
 use crate::player::{PlayerContext, WorldEffect};
 use crate::useable::throwable;
 use crate::{
-    Button, Change, Damage, DestroyReason, Event, Hit, Item, ItemState, Player, Refusal, StateTooLarge, Sweep, Ticks,
-    View, finite,
+    BodyId, Button, Change, Damage, DestroyReason, Event, Hit, Item, ItemState, Player, Refusal, StateTooLarge, Sweep,
+    Ticks, View, finite,
 };
 
 /// What a [`Useable`](crate::Useable) can see and do.
 ///
 /// On a client that predicts it, what it does to its holder, its signals and its projectiles all show at once. Damage,
-/// noise and dropped items are left to the server, and the [`view`](Self::view) has only the holder among its players.
+/// pushes, noise and dropped items are left to the server, and the [`view`](Self::view) has only the holder among its players.
 pub struct UseContext<'a> {
     pub(super) cx: PlayerContext<'a>,
     using: Use,
@@ -41,6 +41,7 @@ pub(crate) enum UseEffect {
     Throw { item: ItemId, velocity: Vec3 },
     Release,
     Cancel,
+    Launch { body: BodyId, velocity: Vec3 },
 }
 
 impl<'a> UseContext<'a> {
@@ -116,6 +117,15 @@ impl<'a> UseContext<'a> {
         let damage = Damage { instigator, item, exposure: damage.exposure.filter(Exposure::is_valid), ..damage };
         self.effects.push(UseEffect::Hurt(damage.clone()));
         self.cx.apply(WorldEffect::Hurt(damage));
+    }
+
+    /// Pushes a character or a vehicle later in this tick, as [`Engine::launch`](crate::Engine::launch) does.
+    ///
+    /// It is not predicted, even for the player's own body. A NaN counts as 0.
+    pub fn launch(&mut self, body: BodyId, velocity: Vec3) {
+        let velocity = finite::point(velocity);
+        self.effects.push(UseEffect::Launch { body, velocity });
+        self.cx.apply(WorldEffect::Launch(body, velocity));
     }
 
     /// Destroys one of the held stack. When none is left at the end of the use, another of its kind is equipped.
@@ -211,13 +221,14 @@ impl<'a> UseContext<'a> {
         self.emit(Signal::new(name).value(value));
     }
 
-    /// The same, for a signal that has a place or witnesses.
+    /// The same, for a signal that has a place, a target or witnesses.
     pub fn emit(&mut self, signal: Signal) {
         self.effects.push(UseEffect::Signal(signal.clone()));
         let (player, item) = (self.cx.player.id, self.cx.hand().item);
         // One from a recording has not been through the builder.
         let (value, at) = (finite::value(signal.value), signal.at.map(finite::point));
-        self.cx.emit(Event::Signal { player, item, name: signal.name, value, at, witnessed: signal.is_witnessed });
+        let Signal { name, target, is_witnessed: witnessed, .. } = signal;
+        self.cx.emit(Event::Signal { player, item, name, value, at, target, witnessed });
     }
 
     /// Goes on after this call as if the button had been released, if the use [waits](Self::is_held) for that.
@@ -246,6 +257,7 @@ impl<'a> UseContext<'a> {
             UseEffect::Throw { item, velocity } => _ = self.throw(item, velocity),
             UseEffect::Release => self.release(),
             UseEffect::Cancel => self.cancel(),
+            UseEffect::Launch { body, velocity } => self.launch(body, velocity),
         }
     }
 }
