@@ -202,6 +202,7 @@ impl Bot {
                 // Its places and its plan mean nothing in another world.
                 if self.joining_since.take().is_some() {
                     self.brain = Brain::new(self.account, self.crowd);
+                    session.follow_characters(false);
                 }
                 self.tally.observe(session);
                 self.brain.think(session);

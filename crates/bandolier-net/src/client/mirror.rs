@@ -39,6 +39,7 @@ pub(super) struct Mirror<R: Replica> {
     pub(super) ground: BTreeMap<StackId, (Region, GroundStack)>,
     pub(super) fires: BTreeMap<FireId, (Region, Fire)>,
     pub(super) changed: Vec<BodyId>,
+    pub(super) follows_characters: bool,
     bodies: FxHashMap<BodyId, Body<R::Shape>>,
     walkers: FxHashMap<BodyId, Walker>,
     movers: BTreeMap<BodyId, Mover>,
@@ -71,7 +72,7 @@ struct Walker {
 impl<R: Replica> Mirror<R> {
     pub(super) fn new(world: R) -> Self {
         let (players, ground, fires, changed, bodies, walkers, movers) = Default::default();
-        Self { world, players, ground, fires, changed, bodies, walkers, movers }
+        Self { world, players, ground, fires, changed, follows_characters: true, bodies, walkers, movers }
     }
 
     pub(super) fn put_body(
@@ -132,7 +133,10 @@ impl<R: Replica> Mirror<R> {
     }
 
     pub(super) fn push_pose(&mut self, sample: &PoseSample, tick: Tick, settled: bool) {
-        if let Some(walker) = self.walkers.get_mut(&sample.body) {
+        // No pose follows a settled one, so it is kept for when characters are followed again.
+        if (self.follows_characters || settled)
+            && let Some(walker) = self.walkers.get_mut(&sample.body)
+        {
             let aim = walker.player.map_or(Vec3::X, |_| sample.look().aim());
             walker.interpolator.push(tick, sample.position(), aim, settled);
         }
@@ -227,6 +231,9 @@ impl<R: Replica> Mirror<R> {
 
     /// The server's tick at which the moving character nearest to a line of sight is shown. In a crowd each has its own.
     pub(super) fn shown_along(&self, eye: Vec3, aim: Vec3, own: BodyId) -> Option<f64> {
+        if !self.follows_characters {
+            return None;
+        }
         let moving = self.walkers.iter().filter(|(id, _)| **id != own).filter_map(|(id, walker)| {
             let towards = (walker.shown + Vec3::Y - eye).normalize_or(aim);
             Some((towards.dot(aim), id, walker.interpolator.shown()?))
@@ -236,6 +243,9 @@ impl<R: Replica> Mirror<R> {
 
     /// Moves every character but the player's own on by a tick.
     pub(super) fn advance(&mut self, clock: &ServerClock, own: Option<BodyId>, catalog: &Catalog) {
+        if !self.follows_characters {
+            return;
+        }
         for (&id, walker) in self.walkers.iter_mut().filter(|(id, _)| Some(**id) != own) {
             let Some((position, aim)) = walker.interpolator.advance(clock) else { continue };
             walker.shown = position;

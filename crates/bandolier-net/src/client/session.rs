@@ -106,6 +106,14 @@ impl<R: Replica> Session<R> {
         self.own.steer = steer;
     }
 
+    /// Whether other characters move on this client, as they do at first. If not, their positions, aims and hands go stale.
+    ///
+    /// It is for a client that looks at nobody, such as a bot in a load test: following a crowd is most of a client's work.
+    /// The server sends and decides just the same.
+    pub fn follow_characters(&mut self, follows: bool) {
+        self.mirror.follows_characters = follows;
+    }
+
     /// Asks to live again.
     pub fn respawn(&mut self) {
         self.frames.queue(Input::Respawn);

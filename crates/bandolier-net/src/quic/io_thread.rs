@@ -15,8 +15,8 @@ use crate::{ConnectionId, Goodbye};
 
 /// With this many connections the thread rests between passes. Waking for each packet would cost more than the packet.
 const CROWD: usize = 32;
-/// The most that this delays a packet: a tenth of a tick.
-const REST: Duration = Duration::from_millis(2);
+/// The most that this delays a packet: a quarter of a tick.
+const REST: Duration = Duration::from_millis(5);
 const WAKER: mio::Token = mio::Token(usize::MAX);
 
 type Task<H> = Box<dyn FnOnce(&mut Endpoint<H>) + Send + Sync>;
