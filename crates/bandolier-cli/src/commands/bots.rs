@@ -23,12 +23,12 @@ use crate::output;
 const STAGGER: Duration = Duration::from_micros(7_640);
 const BOTS_PER_THREAD: usize = 50;
 /// Each socket has one thread and one buffer, and 500 bots on one overflow it.
-const BOTS_PER_SOCKET: usize = 125;
+const BOTS_PER_SOCKET: usize = 250;
 const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
 /// A bot that has fallen further behind than this drops the ticks, as a game would.
 const MAX_LAG: Duration = Duration::from_millis(100);
 /// The least time between two rounds of the bots, so that a crowd is not woken one by one.
-const ROUND: Duration = Duration::from_millis(2);
+const ROUND: Duration = Duration::from_millis(5);
 
 /// Connect bots that walk, dress, throw, detonate, trade and respawn
 ///
@@ -151,17 +151,19 @@ impl Crowd<'_> {
         while !self.stop.load(Ordering::Relaxed) {
             let round = Instant::now();
             // Those who start later find the level in the cache.
-            let is_downloading =
-                bots.iter().any(|bot: &Bot| matches!(bot.client.progress(), Progress::Downloading { .. }));
+            let is_downloading = waiting.peek().is_some()
+                && bots.iter().any(|bot: &Bot| matches!(bot.client.progress(), Progress::Downloading { .. }));
             while !is_downloading
                 && let Some(index) = waiting.next_if(|&index| round >= self.start + STAGGER * index as u32)
             {
                 bots.push(Bot::start(index + 1, self));
             }
-            bots.iter_mut().for_each(Bot::advance);
-
-            let ended = bots.iter().filter(|bot| bot.client.ended().is_some()).count();
-            let now_settled = bots.iter().filter(|bot| bot.client.ended().is_some() || bot.tally.has_played()).count();
+            let (mut ended, mut now_settled) = (0, 0);
+            for bot in &mut bots {
+                bot.advance();
+                ended += usize::from(bot.client.ended().is_some());
+                now_settled += usize::from(bot.client.ended().is_some() || bot.tally.has_played());
+            }
             self.settled.fetch_add(now_settled - std::mem::replace(&mut settled, now_settled), Ordering::Relaxed);
             if ended == bots.len() && waiting.peek().is_none() {
                 break;
@@ -202,7 +204,7 @@ impl Bot {
                 // Its places and its plan mean nothing in another world.
                 if self.joining_since.take().is_some() {
                     self.brain = Brain::new(self.account, self.crowd);
-                    session.follow_characters(false);
+                    session.set_watching(false);
                 }
                 self.tally.observe(session);
                 self.brain.think(session);

@@ -39,7 +39,7 @@ pub(super) struct Mirror<R: Replica> {
     pub(super) ground: BTreeMap<StackId, (Region, GroundStack)>,
     pub(super) fires: BTreeMap<FireId, (Region, Fire)>,
     pub(super) changed: Vec<BodyId>,
-    pub(super) follows_characters: bool,
+    pub(super) is_watching: bool,
     bodies: FxHashMap<BodyId, Body<R::Shape>>,
     walkers: FxHashMap<BodyId, Walker>,
     movers: BTreeMap<BodyId, Mover>,
@@ -72,7 +72,7 @@ struct Walker {
 impl<R: Replica> Mirror<R> {
     pub(super) fn new(world: R) -> Self {
         let (players, ground, fires, changed, bodies, walkers, movers) = Default::default();
-        Self { world, players, ground, fires, changed, follows_characters: true, bodies, walkers, movers }
+        Self { world, players, ground, fires, changed, is_watching: true, bodies, walkers, movers }
     }
 
     pub(super) fn put_body(
@@ -133,8 +133,8 @@ impl<R: Replica> Mirror<R> {
     }
 
     pub(super) fn push_pose(&mut self, sample: &PoseSample, tick: Tick, settled: bool) {
-        // No pose follows a settled one, so it is kept for when characters are followed again.
-        if (self.follows_characters || settled)
+        // No pose follows a settled one, so it is kept for when the client watches again.
+        if (self.is_watching || settled)
             && let Some(walker) = self.walkers.get_mut(&sample.body)
         {
             let aim = walker.player.map_or(Vec3::X, |_| sample.look().aim());
@@ -231,7 +231,7 @@ impl<R: Replica> Mirror<R> {
 
     /// The server's tick at which the moving character nearest to a line of sight is shown. In a crowd each has its own.
     pub(super) fn shown_along(&self, eye: Vec3, aim: Vec3, own: BodyId) -> Option<f64> {
-        if !self.follows_characters {
+        if !self.is_watching {
             return None;
         }
         let moving = self.walkers.iter().filter(|(id, _)| **id != own).filter_map(|(id, walker)| {
@@ -243,7 +243,7 @@ impl<R: Replica> Mirror<R> {
 
     /// Moves every character but the player's own on by a tick.
     pub(super) fn advance(&mut self, clock: &ServerClock, own: Option<BodyId>, catalog: &Catalog) {
-        if !self.follows_characters {
+        if !self.is_watching {
             return;
         }
         for (&id, walker) in self.walkers.iter_mut().filter(|(id, _)| Some(**id) != own) {

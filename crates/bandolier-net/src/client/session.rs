@@ -106,12 +106,12 @@ impl<R: Replica> Session<R> {
         self.own.steer = steer;
     }
 
-    /// Whether other characters move on this client, as they do at first. If not, their positions, aims and hands go stale.
+    /// Whether other characters and projectiles move on this client, as they do at first. If not, they go stale.
     ///
-    /// It is for a client that looks at nobody, such as a bot in a load test: following a crowd is most of a client's work.
-    /// The server sends and decides just the same.
-    pub fn follow_characters(&mut self, follows: bool) {
-        self.mirror.follows_characters = follows;
+    /// It is for a client that looks at nothing, such as a bot in a load test: moving a crowd is most of a client's work.
+    /// The server sends and decides just the same. A projectile that was held still stays that far behind.
+    pub fn set_watching(&mut self, is_watching: bool) {
+        self.mirror.is_watching = is_watching;
     }
 
     /// Asks to live again.
@@ -293,7 +293,9 @@ impl<R: Replica> Session<R> {
             }
         });
         self.drop_mispredicted_throws();
-        self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.pending_events);
+        if self.mirror.is_watching {
+            self.projectiles.advance(&self.predictor, &self.mirror.world, &mut self.pending_events);
+        }
 
         self.mailbox.tick();
         self.events.clear();

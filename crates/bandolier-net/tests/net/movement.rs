@@ -103,12 +103,12 @@ fn a_stall_that_empties_the_servers_queue_is_counted_and_corrected() {
 }
 
 #[test]
-fn a_client_that_follows_nobody_still_walks_and_catches_up_when_it_looks_again() {
+fn a_client_that_is_not_watching_still_walks_and_catches_up_when_it_looks_again() {
     let mut party = Party::new(clean(30), 0);
     let (ash, bo) = (party.join("Ash", at(0.0, 0.0)), party.join("Bo", at(0.0, 5.0)));
     let seen = |party: &Party| party.session(ash).world().character(party.body(bo)).unwrap().motion.position;
     party.run(60);
-    party.net.session_mut(ash.link).unwrap().follow_characters(false);
+    party.net.session_mut(ash.link).unwrap().set_watching(false);
     for (steer, ticks) in [(walk(1.0, 0.0), 200), (walk(0.0, 0.0), 100)] {
         party.steer(ash, steer);
         party.steer(bo, steer);
@@ -117,7 +117,7 @@ fn a_client_that_follows_nobody_still_walks_and_catches_up_when_it_looks_again()
     assert!(party.feet(bo).x > 10.0 && seen(&party).x.abs() < 0.01);
     assert_eq!((party.session(ash).position(), party.session(ash).stats().corrections), (party.feet(ash), 0));
 
-    party.net.session_mut(ash.link).unwrap().follow_characters(true);
+    party.net.session_mut(ash.link).unwrap().set_watching(true);
     party.run(200);
     assert!(seen(&party).distance(party.feet(bo)) < 0.02, "{}", seen(&party));
 }
