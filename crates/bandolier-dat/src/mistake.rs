@@ -91,7 +91,7 @@ pub enum MistakeKind {
     #[error("this comma separates nothing, and is read as text")]
     StrayComma,
     /// The tree would have more than [`MAX_NODES`].
-    #[error("the file has more than the limit of {MAX_NODES} keys and list items")]
+    #[error("the file has more than the limit of {MAX_NODES} keys and list items, a block counting as four")]
     TooManyNodes,
 }
 
