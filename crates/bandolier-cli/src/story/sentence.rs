@@ -97,9 +97,10 @@ fn hands(event: &Event, actor: &str, labels: &Labels) -> Option<Sentence> {
                 _ => plain(format!("uses {item}")),
             }
         }
-        Event::Signal { item, ref name, value, target, .. } => {
-            let about = target.map_or_else(String::new, |body| format!(", for {}", labels.body(body)));
-            minor(format!("signals {name} with {}", labels.item(item))).with(format!("{value}{about}"))
+        Event::Signal { item, ref name, value, target, witnessed, .. } => {
+            let about = target.map_or_else(String::new, |body| format!(" for {}", labels.body(body)));
+            let value = if value == 0.0 { String::new() } else { value.to_string() };
+            plain(format!("signals {name}{about} with {}", labels.item(item))).with(value).minor_if(!witnessed)
         }
         Event::UseEnded { item, .. } => minor(format!("is done with {}", labels.item(item))),
         Event::UseCancelled { item, .. } => {
