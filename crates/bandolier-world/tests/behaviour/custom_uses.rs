@@ -290,7 +290,8 @@ fn it_pushes_whom_it_hits_and_names_them_in_a_signal() {
             [(Some(body), Some(Subject::Body(body)))]
         );
         sim.run(50);
-        assert!(sim.feet(body).x > 5.0, "{}", sim.feet(body));
+        // It is in the air for 2 × 4 / 29.43 s, which at 6 m/s is 1.63 m.
+        assert!((sim.feet(body).x - 4.63).abs() < 0.15, "{}", sim.feet(body));
     });
 }
 
