@@ -34,7 +34,7 @@ await('the fix', function() return vim.fn.getline(7) == 'Fuse_Length 3.5' and #v
 assert(#vim.fn.readfile(path) == #item, 'the server wrote to the file')
 
 local hover = ask('textDocument/hover', 6, 3).contents.value
-for _, words in ipairs({ 'Seconds from release', 'Default: 2.5', 'Here: 3.5', '2 m for a player' }) do
+for _, words in ipairs({ 'Seconds from release', 'Default: 180 for a distraction, else 2.5', 'Here: 3.5', '2 m for a player' }) do
   assert(hover:find(words, 1, true), hover)
 end
 assert(ask('textDocument/hover', 5, 3).contents.value:find('Which loot table', 1, true))
