@@ -13,8 +13,9 @@ impl Simulation {
     /// Runs the rules in this app, on its own Avian world.
     ///
     /// Every collider but a sensor is cover, and something to bounce off. A body with a [`Target`] is hurt through its
-    /// [`Health`] and launched through its `LinearVelocity`. A character's feet are the bottom of its colliders. What
-    /// players place is spawned as a static box and despawned when it goes; despawning anything else is up to the game.
+    /// [`Health`](crate::Health) and launched through its `LinearVelocity`. A character's feet are the bottom of its
+    /// colliders. What players place is spawned as a static box and despawned when it goes; despawning anything else is up
+    /// to the game.
     ///
     /// The game may write `Health` too. At 0 a player dies and a buildable breaks, and above 0 a body is back.
     pub fn avian(engine: Engine) -> Self {
